@@ -1,0 +1,97 @@
+// JSON.parse rounds numbers and reorders members, so payloads are cut out of their source text
+// instead. Every function here expects text that JSON.parse has accepted.
+
+export interface JsonSlice {
+  /** The value as written, without the white space between its tokens. */
+  json: string;
+  /** Levels of objects and arrays: 0 for a string, 1 for `{}`. */
+  depth: number;
+}
+
+export interface JsonMember extends JsonSlice {
+  name: string;
+  /** The name as written, with its quotes and escapes. */
+  nameJson: string;
+}
+
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const COLON = 0x3a;
+const BACKSLASH = 0x5c;
+const SPACE = 0x20;
+const OPEN_ARRAY = 0x5b;
+const CLOSE_ARRAY = 0x5d;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
+
+/** The index of the quote that closes the string opened at `start`. */
+function closingQuote(text: string, start: number): number {
+  let quote = text.indexOf('"', start + 1);
+  for (;;) {
+    let backslashes = 0;
+    while (text.charCodeAt(quote - 1 - backslashes) === BACKSLASH) backslashes += 1;
+    if (backslashes % 2 === 0) return quote;
+    quote = text.indexOf('"', quote + 1);
+  }
+}
+
+/** The direct children of an object or array. An object's names and values alternate. */
+export function sliceChildren(text: string): JsonSlice[] {
+  const children: JsonSlice[] = [];
+  let json = '';
+  let level = 0;
+  let depth = 0;
+  let runStart = text.search(/[[{]/) + 1;
+
+  for (let index = runStart; level >= 0; index += 1) {
+    const code = text.charCodeAt(index);
+    if (code === QUOTE) {
+      index = closingQuote(text, index);
+    } else if (code === OPEN_OBJECT || code === OPEN_ARRAY) {
+      level += 1;
+      depth = Math.max(depth, level);
+    } else if (code === CLOSE_OBJECT || code === CLOSE_ARRAY) {
+      level -= 1;
+    } else if (code <= SPACE) {
+      json += text.slice(runStart, index);
+      runStart = index + 1;
+    }
+
+    if (level < 0 || (level === 0 && (code === COMMA || code === COLON))) {
+      json += text.slice(runStart, index);
+      if (json !== '') children.push({ json, depth });
+      json = '';
+      depth = 0;
+      runStart = index + 1;
+    }
+  }
+  return children;
+}
+
+/** An object's members in their written order, repeated names included. */
+export function sliceMembers(objectText: string): JsonMember[] {
+  const members: JsonMember[] = [];
+  let nameJson: string | null = null;
+  for (const { json, depth } of sliceChildren(objectText)) {
+    if (nameJson === null) {
+      nameJson = json;
+    } else {
+      members.push({ name: decodeString(nameJson), nameJson, json, depth });
+      nameJson = null;
+    }
+  }
+  return members;
+}
+
+/** Of a repeated name the last, as with JSON.parse. */
+export function findMember(objectText: string, name: string): JsonMember | undefined {
+  return sliceMembers(objectText).findLast((member) => member.name === name);
+}
+
+export function joinMembers(members: readonly JsonMember[]): string {
+  return `{${members.map((member) => `${member.nameJson}:${member.json}`).join(',')}}`;
+}
+
+export function decodeString(json: string): string {
+  return json.includes('\\') ? (JSON.parse(json) as string) : json.slice(1, -1);
+}

@@ -1,0 +1,37 @@
+export const environments = ['live', 'test'] as const;
+export type Environment = (typeof environments)[number];
+
+export const endpointModes = ['event', 'batch', 'summary'] as const;
+export type EndpointMode = (typeof endpointModes)[number];
+
+export const endpointFormats = ['json', 'slack', 'discord', 'teams'] as const;
+export type EndpointFormat = (typeof endpointFormats)[number];
+export type ChatFormat = Exclude<EndpointFormat, 'json'>;
+
+export const endpointStatuses = ['active', 'failing', 'paused'] as const;
+export type EndpointStatus = (typeof endpointStatuses)[number];
+
+export const deliveryKinds = ['event', 'batch', 'summary', 'test'] as const;
+export type DeliveryKind = (typeof deliveryKinds)[number];
+
+export const deliveryStatuses = ['pending', 'delivered', 'failed', 'cancelled'] as const;
+export type DeliveryStatus = (typeof deliveryStatuses)[number];
+
+export const memberRoles = ['owner', 'member'] as const;
+export type MemberRole = (typeof memberRoles)[number];
+
+export const staffRoles = ['support', 'operator'] as const;
+export type StaffRole = (typeof staffRoles)[number];
+
+export const keyRoles = ['publish', 'read', 'admin'] as const;
+export type KeyRole = (typeof keyRoles)[number];
+
+/** An organization as the outside world names it. */
+export interface OrganizationRef {
+  productId: string;
+  externalId: string;
+}
+
+export function isOrganizationId(text: string): boolean {
+  return /^[A-Za-z0-9._-]{1,128}$/.test(text) && !/^\.+$/.test(text);
+}
