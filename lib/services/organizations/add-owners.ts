@@ -1,0 +1,35 @@
+import type { Actor } from '@/lib/domain/actor';
+import type { Queryable } from '@/lib/infra/database';
+import { recordChange } from '../audit/record-change';
+
+/** Makes each address an owner, without mail. The caller holds the organization's lock. */
+export async function addOwners(
+  tx: Queryable,
+  actor: Actor,
+  { organizationId, emails, at }: { organizationId: number; emails: string[]; at: Date },
+): Promise<void> {
+  // Sorted, so that two calls cannot each wait for a user of the other.
+  for (const email of [...new Set(emails)].sort()) {
+    // With something to update, this is one atomic statement, which also locks the user.
+    const user = await tx.user.upsert({
+      where: { email },
+      create: { email, createdAt: at },
+      update: { email },
+    });
+    const member = { organizationId, userId: user.id };
+    const before = await tx.membership.findUnique({ where: { organizationId_userId: member } });
+    if (before?.role === 'owner') continue;
+
+    await tx.membership.upsert({
+      where: { organizationId_userId: member },
+      create: { ...member, role: 'owner', createdAt: at },
+      update: { role: 'owner' },
+    });
+    await recordChange(tx, actor, {
+      at,
+      organizationId,
+      action: before === null ? 'member_added' : 'member_role_changed',
+      details: { email, role: 'owner' },
+    });
+  }
+}

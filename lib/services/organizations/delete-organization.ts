@@ -1,0 +1,48 @@
+import type { Actor } from '@/lib/domain/actor';
+import type { OrganizationRef } from '@/lib/domain/vocabulary';
+import type { Queryable } from '@/lib/infra/database';
+import { lockOrganization } from '../access/lock-organization';
+import { reachOrganization } from '../access/reach';
+import { recordChange } from '../audit/record-change';
+import type { Context } from '../context';
+import { eraseOrganization } from '../retention/erase-organization';
+
+/** The address of someone who is known for this organization alone is part of its data. */
+async function forgetItsPeople(tx: Queryable, organizationId: number): Promise<void> {
+  // Locked first, so that the deletion sees a membership that was being added elsewhere.
+  await tx.$executeRaw`
+    SELECT FROM users
+    WHERE id IN (SELECT user_id FROM memberships WHERE organization_id = ${organizationId})
+    ORDER BY email COLLATE "C" FOR UPDATE`;
+  await tx.user.deleteMany({
+    where: {
+      staffRole: null,
+      memberships: { some: { organizationId }, every: { organizationId } },
+    },
+  });
+}
+
+export async function deleteOrganization(
+  ctx: Context,
+  actor: Actor,
+  ref: OrganizationRef,
+): Promise<void> {
+  const { id, productId, externalId } = await reachOrganization(
+    ctx,
+    actor,
+    ref,
+    'manage_organizations',
+  );
+
+  await ctx.db.$transaction(async (tx) => {
+    await lockOrganization(tx, id);
+    await forgetItsPeople(tx, id);
+    await recordChange(tx, actor, {
+      at: ctx.clock.now(),
+      organizationId: null,
+      action: 'organization_deleted',
+      details: { product: productId, organization: externalId },
+    });
+    await eraseOrganization(ctx, tx, id);
+  });
+}

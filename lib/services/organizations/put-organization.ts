@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import type { Actor } from '@/lib/domain/actor';
+import { emailInput } from '@/lib/domain/email';
+import { nameInput } from '@/lib/domain/name';
+import { parseInput } from '@/lib/domain/parse-input';
+import { authorize } from '@/lib/domain/permissions';
+import { notFound, Refusal } from '@/lib/domain/refusal';
+import { isOrganizationId, type OrganizationRef } from '@/lib/domain/vocabulary';
+import type { Queryable, Row } from '@/lib/infra/database';
+import { scopeOf } from '../access/scope';
+import { recordChange } from '../audit/record-change';
+import type { Context } from '../context';
+import { addOwners } from './add-owners';
+import { toOrganizationView, type OrganizationView } from './organization-view';
+
+export const putOrganizationInput = z.strictObject({
+  name: nameInput,
+  plan: z.string().trim().describe("One of the product's plans."),
+  owners: z
+    .array(emailInput)
+    .max(100)
+    .default([])
+    .describe('They are added, never removed, and get no mail for it.'),
+});
+
+export interface PutOrganizationResult {
+  organization: OrganizationView;
+  created: boolean;
+}
+
+/** Waits for other calls about this id, also while it has no row to lock. */
+async function findAndLock(tx: Queryable, ref: OrganizationRef): Promise<Row.Organization | null> {
+  const { productId, externalId } = ref;
+  const lockName = `organization ${productId} ${externalId}`;
+  await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${lockName}, 0))`;
+  await tx.$executeRaw`
+    SELECT FROM organizations WHERE product_id = ${productId} AND external_id = ${externalId}
+    FOR NO KEY UPDATE`;
+  return tx.organization.findFirst({ where: { productId, externalId } });
+}
+
+/** Creates the organization, or sets its name and plan. */
+export async function putOrganization(
+  ctx: Context,
+  actor: Actor,
+  { productId, externalId }: OrganizationRef,
+  input: unknown,
+): Promise<PutOrganizationResult> {
+  authorize(actor, 'manage_organizations');
+  const product = ctx.products.get(productId);
+  if (product === undefined || (scopeOf(actor).productId ?? productId) !== productId) {
+    throw notFound('product');
+  }
+  if (!isOrganizationId(externalId)) {
+    const message = "An organization's id is 1 to 128 of A-Z a-z 0-9 . _ - and not dots alone.";
+    throw new Refusal('invalid_request', message, {
+      field: 'id',
+      reason: 'invalid_organization_id',
+    });
+  }
+  const { name, plan, owners } = parseInput(putOrganizationInput, input);
+  if (!product.plans.has(plan)) {
+    const message = `plan: must be one of ${[...product.plans.keys()].join(', ')}`;
+    throw new Refusal('unknown_plan', message, { field: 'plan' });
+  }
+
+  return ctx.db.$transaction(async (tx) => {
+    const before = await findAndLock(tx, { productId, externalId });
+    const at = ctx.clock.now();
+    let organization = before;
+    if (organization?.name !== name || organization.plan !== plan) {
+      organization = await (before === null
+        ? tx.organization.create({ data: { productId, externalId, name, plan, createdAt: at } })
+        : tx.organization.update({ where: { id: before.id }, data: { name, plan } }));
+      await recordChange(tx, actor, {
+        at,
+        organizationId: organization.id,
+        action: before === null ? 'organization_created' : 'organization_updated',
+        details: { name, plan },
+      });
+    }
+    await addOwners(tx, actor, { organizationId: organization.id, emails: owners, at });
+    return { organization: toOrganizationView(organization), created: before === null };
+  });
+}
