@@ -3,7 +3,7 @@ import { coalesce } from './coalesce';
 import { connectionSettings } from './database';
 import type { Logger } from './logger';
 
-export type JobName = 'lane' | 'mail' | 'recover' | 'erase' | 'prune';
+export type JobName = 'lane' | 'summarize' | 'mail' | 'recover' | 'erase' | 'prune';
 
 /** Carries the ids of the endpoints whose lanes have news, separated by commas. */
 export const LANE_CHANNEL = 'postbode_lanes';
@@ -27,6 +27,7 @@ const wakeUp = {
 
 const queues: Record<JobName, Omit<QueueDefinition, 'name'>> = {
   lane: wakeUp,
+  summarize: { ...wakeUp, notify: true },
   mail: { ...wakeUp, notify: true },
   recover: { ...wakeUp, notify: true },
   prune: wakeUp,
@@ -40,7 +41,7 @@ export interface Queue {
    * never reject, as a lost wake-up only costs the time until the next sweep.
    */
   wakeLanes(endpointIds: readonly string[]): Promise<void>;
-  wake(job: 'mail' | 'recover', key?: string): Promise<void>;
+  wake(job: 'summarize' | 'mail' | 'recover', key?: string): Promise<void>;
 }
 
 /** Installs or upgrades pg-boss's own tables, and our queues in them. */
