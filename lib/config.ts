@@ -22,3 +22,8 @@ export interface Config {
   oidc: OidcConfig | null;
   logLevel: string;
 }
+
+/** Where to look for programs. */
+export function searchPath(): string {
+  return process.env.PATH ?? '/usr/local/bin:/usr/bin:/bin';
+}
