@@ -48,6 +48,11 @@ export function isEventId(text: string): boolean {
   return /^evt_[A-Za-z0-9]{22}$/.test(text);
 }
 
+export function timeOfEventId(id: string): Date {
+  const digits = [...id.slice('evt_'.length).slice(0, TIME_DIGITS)];
+  return new Date(digits.reduce((ms, digit) => ms * BASE62.length + BASE62.indexOf(digit), 0));
+}
+
 function uuidTimePart(time: Date): string {
   const hex = millisecondsOf(time).toString(16).padStart(12, '0');
   return `${hex.slice(0, 8)}-${hex.slice(8)}`;
@@ -67,4 +72,9 @@ export function newUuid(time: Date): string {
 
 export function isUuid(text: string): boolean {
   return /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(text);
+}
+
+/** Only a UUIDv7 holds a time. */
+export function timeOfUuid(id: string): Date | null {
+  return id[14] === '7' ? new Date(parseInt(id.slice(0, 8) + id.slice(9, 13), 16)) : null;
 }

@@ -47,6 +47,15 @@ function findIds(ctx: Context, actor: Actor, filter: EventFilter): Promise<strin
   return newestIds(ctx.db, selection);
 }
 
+export async function readEventPage(
+  ctx: Context,
+  actor: Actor,
+  filter: EventFilter,
+): Promise<Page<EventView>> {
+  const page = toPage(await findIds(ctx, actor, filter), filter.limit, (id) => id);
+  return { ...page, items: await readEvents(ctx.db, page.items) };
+}
+
 /** Newest first. The times go by an event's receipt. */
 export async function listEvents(
   ctx: Context,
@@ -54,7 +63,5 @@ export async function listEvents(
   query: unknown,
 ): Promise<Page<EventView>> {
   authorizeKey(actor, 'read');
-  const filter = parseInput(listEventsQuery, query);
-  const page = toPage(await findIds(ctx, actor, filter), filter.limit, (id) => id);
-  return { ...page, items: await readEvents(ctx.db, page.items) };
+  return readEventPage(ctx, actor, parseInput(listEventsQuery, query));
 }

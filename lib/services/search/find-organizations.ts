@@ -1,0 +1,59 @@
+import type { Actor } from '@/lib/domain/actor';
+import type { EndpointLabel, OrganizationLabel } from '@/lib/domain/history';
+import { can } from '@/lib/domain/permissions';
+import type { Queryable } from '@/lib/infra/database';
+import { labelRelations, toEndpointLabel, toOrganizationLabel } from '../history/read-labels';
+import { visibleOrganizationIds } from '../history/visible-rows';
+
+const SHOWN = 20;
+
+export interface OrganizationHit extends OrganizationLabel {
+  plan: string;
+  endpoints: EndpointLabel[];
+}
+
+async function idsByNameOrId(db: Queryable, actor: Actor, term: string): Promise<number[]> {
+  const rows = await db.$queryRaw<{ id: number }[]>`
+    SELECT id FROM organizations
+    WHERE id IN (${visibleOrganizationIds(actor)})
+      AND (lower(external_id) = lower(${term}) OR strpos(lower(name), lower(${term})) > 0)
+    ORDER BY lower(${term}) IN (lower(external_id), lower(name)) DESC, name, id
+    LIMIT ${SHOWN}`;
+  return rows.map((row) => row.id);
+}
+
+/** Only where the actor may read the list of members anyway. */
+async function idsByMember(db: Queryable, actor: Actor, term: string): Promise<number[]> {
+  if (!term.includes('@')) return [];
+  const memberships = await db.membership.findMany({
+    where: { user: { email: term.toLowerCase() } },
+  });
+  return memberships
+    .map((membership) => membership.organizationId)
+    .filter((id) => can(actor, 'read_members', id));
+}
+
+/** By id, by part of the name, or by a member's address. Exact matches come first. */
+export async function findOrganizations(
+  db: Queryable,
+  actor: Actor,
+  term: string,
+): Promise<OrganizationHit[]> {
+  const found = await Promise.all([idsByMember(db, actor, term), idsByNameOrId(db, actor, term)]);
+  const ids = found.flat().slice(0, SHOWN);
+  if (ids.length === 0) return [];
+
+  const organizations = await db.organization.findMany({
+    where: { id: { in: ids } },
+    include: {
+      endpoints: { where: { deletedAt: null }, include: labelRelations, orderBy: { id: 'asc' } },
+    },
+  });
+  return organizations
+    .sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id))
+    .map((organization) => ({
+      ...toOrganizationLabel(organization),
+      plan: organization.plan,
+      endpoints: organization.endpoints.map(toEndpointLabel),
+    }));
+}
