@@ -1,0 +1,68 @@
+import { originalOffset, toPlainText } from './unescape';
+
+const MASK = '[hidden]';
+/** Shorter parts are ordinary words, such as `hooks` and `true`, and are masked only in context. */
+const MIN_SEGMENT_LENGTH = 8;
+const MIN_VALUE_LENGTH = 6;
+/** This much of a secret's start gives an echo away, also if the server shortened it. */
+const TELLING_LENGTH = 12;
+
+type Span = [start: number, end: number];
+
+/** The path, the query and the header values, and the parts of them that a server may quote. */
+export function secretsOf(pathAndQuery: string, headerValues: readonly string[]): string[] {
+  const [path = '', query = ''] = pathAndQuery.split(/\?(.*)/);
+  const parameters = query.split('&');
+  const values = [
+    ...parameters,
+    ...parameters.map((parameter) => parameter.slice(parameter.indexOf('=') + 1)),
+    // The token of "Bearer token".
+    ...headerValues.map((value) => value.slice(value.indexOf(' ') + 1)),
+  ];
+  const secrets = [
+    ...[pathAndQuery, path].filter((text) => text !== '/'),
+    query,
+    ...headerValues,
+    ...path.split('/').filter((segment) => segment.length >= MIN_SEGMENT_LENGTH),
+    ...values.filter((value) => value.length >= MIN_VALUE_LENGTH),
+  ];
+  return [...new Set(secrets)].filter(Boolean).map((secret) => toPlainText(secret).text);
+}
+
+function findEchoes(text: string, secret: string): Span[] {
+  const spans: Span[] = [];
+  const opening = secret.slice(0, TELLING_LENGTH);
+  for (let start = text.indexOf(opening); start >= 0;) {
+    let length = opening.length;
+    while (length < secret.length && text[start + length] === secret[length]) length += 1;
+    spans.push([start, start + length]);
+    start = text.indexOf(opening, start + Math.max(1, length - opening.length + 1));
+  }
+  return spans;
+}
+
+/** The start of a secret at the very end of a text that was cut off. */
+function findCutEcho(text: string, secret: string): Span[] {
+  for (let length = Math.min(secret.length, TELLING_LENGTH); length > 1; length -= 1) {
+    if (text.endsWith(secret.slice(0, length))) return [[text.length - length, text.length]];
+  }
+  return [];
+}
+
+/** `bytes` and the result hold one byte to a character. */
+export function mask(bytes: string, secrets: readonly string[], isCut: boolean): string {
+  if (secrets.length === 0) return bytes;
+
+  const plain = toPlainText(bytes);
+  const spans = secrets.flatMap((secret) => findEchoes(plain.text, secret));
+  if (isCut) spans.push(...secrets.flatMap((secret) => findCutEcho(plain.text, secret)));
+
+  let masked = '';
+  let position = 0;
+  for (const [start, end] of spans.sort(([first], [second]) => first - second)) {
+    const from = originalOffset(plain, start);
+    if (from > position || masked === '') masked += bytes.slice(position, from) + MASK;
+    position = Math.max(position, originalOffset(plain, end));
+  }
+  return masked + bytes.slice(position);
+}
