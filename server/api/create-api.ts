@@ -1,0 +1,52 @@
+import type { IncomingMessage } from 'node:http';
+import createRouter, { type HTTPMethod } from 'find-my-way';
+import { authorize } from '@/lib/domain/permissions';
+import { Refusal } from '@/lib/domain/refusal';
+import type { Context } from '@/lib/services/context';
+import type { Answer } from '../http/answer';
+import { methodNotAllowed } from '../http/problem';
+import { pathOf, readQuery } from '../http/request';
+import { authenticate } from './authenticate';
+import { API_ROOT, type PathParams, type Route } from './route';
+import { routeGroups } from './route-table';
+
+type Responder = (request: IncomingMessage, params: PathParams) => Answer | Promise<Answer>;
+
+const METHODS: HTTPMethod[] = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'];
+/** Services judge an id's length. The router's own default is shorter than an organization's id. */
+const MAX_PARAM_LENGTH = 16 * 1024;
+
+function responderOf(ctx: Context, route: Route): Responder {
+  const queryNames = route.query && Object.keys(route.query.shape);
+  return async (request, params) => {
+    const actor = await authenticate(ctx, request);
+    authorize(actor, route.permission);
+    const query = queryNames ? readQuery(request, queryNames) : {};
+    return route.handle({ ctx, actor, request, params, query });
+  };
+}
+
+/** Answers a request under /api/v1, or throws a Refusal. */
+export function createApi(ctx: Context): (request: IncomingMessage) => Answer | Promise<Answer> {
+  const router = createRouter({ ignoreTrailingSlash: true, maxParamLength: MAX_PARAM_LENGTH });
+
+  function add(method: HTTPMethod, path: string, respond: Responder): void {
+    const pattern = API_ROOT + path.replace(/\{(\w+)\}/g, ':$1');
+    // Only the router's look-up is used, and it hands back the last argument as `store`.
+    router.on(method === 'GET' ? ['GET', 'HEAD'] : method, pattern, () => undefined, respond);
+  }
+
+  for (const route of routeGroups.flatMap((group) => group.routes)) {
+    add(route.method, route.path, responderOf(ctx, route));
+  }
+
+  return (request) => {
+    const path = pathOf(request);
+    const found = router.find(request.method as HTTPMethod, path);
+    if (found !== null) return (found.store as Responder)(request, found.params as PathParams);
+
+    const allowed = METHODS.filter((method) => router.find(method, path) !== null);
+    if (allowed.length > 0) return methodNotAllowed(allowed);
+    throw new Refusal('not_found', `There is no such call. ${API_ROOT}/docs lists them all.`);
+  };
+}

@@ -1,0 +1,21 @@
+import { z } from 'zod';
+import type { OrganizationView } from '@/lib/services/organizations/organization-view';
+import { time } from './common';
+
+export const organizationResource = z
+  .object({
+    id: z.string().describe('Your own id for this customer.'),
+    name: z.string(),
+    plan: z.string(),
+    created_at: time,
+  })
+  .meta({ id: 'Organization' });
+
+export function toOrganization(view: OrganizationView): z.infer<typeof organizationResource> {
+  return {
+    id: view.externalId,
+    name: view.name,
+    plan: view.plan,
+    created_at: view.createdAt.toISOString(),
+  };
+}

@@ -1,0 +1,50 @@
+import type { IncomingMessage } from 'node:http';
+import type { z } from 'zod';
+import type { KeyActor } from '@/lib/domain/actor';
+import type { Permission } from '@/lib/domain/permissions';
+import type { RefusalCode } from '@/lib/domain/refusal';
+import type { OrganizationRef } from '@/lib/domain/vocabulary';
+import type { Context } from '@/lib/services/context';
+import type { Answer } from '../http/answer';
+
+export const API_ROOT = '/api/v1';
+
+/** The names that a path may have in braces. A route reads only those in its own path. */
+export type PathParams = Record<'org' | 'id' | 'email', string>;
+
+export interface Call {
+  ctx: Context;
+  actor: KeyActor;
+  request: IncomingMessage;
+  params: PathParams;
+  query: Record<string, string>;
+}
+
+/** One call of the API. The router, the OpenAPI document and the reference page all read these. */
+export interface Route {
+  operationId: string;
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  path: string;
+  summary: string;
+  description?: string;
+  /** The service decides. This turns a key away before its body is read, and names the roles. */
+  permission: Permission;
+  /** The schemas by which the service parses its input. */
+  query?: z.ZodObject;
+  body?: { schema: z.ZodType; example: object };
+  /** By status. Null for an answer without a body. */
+  answers: Record<number, z.ZodType | null>;
+  /** Beyond those that any call with such input can give. */
+  refusals?: RefusalCode[];
+  handle(call: Call): Promise<Answer>;
+}
+
+export interface RouteGroup {
+  name: string;
+  description: string;
+  routes: Route[];
+}
+
+export function organizationOf({ actor, params }: Call): OrganizationRef {
+  return { productId: actor.productId, externalId: params.org };
+}
