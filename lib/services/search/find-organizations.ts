@@ -1,7 +1,7 @@
 import type { Actor } from '@/lib/domain/actor';
 import type { EndpointLabel, OrganizationLabel } from '@/lib/domain/history';
 import { can } from '@/lib/domain/permissions';
-import type { Queryable } from '@/lib/infra/database';
+import { Prisma, type Queryable } from '@/lib/infra/database';
 import { labelRelations, toEndpointLabel, toOrganizationLabel } from '../history/read-labels';
 import { visibleOrganizationIds } from '../history/visible-rows';
 
@@ -12,12 +12,20 @@ export interface OrganizationHit extends OrganizationLabel {
   endpoints: EndpointLabel[];
 }
 
+/** Without case or accents. The accents go first, as under the C locale `lower` knows only ASCII. */
+function folded(text: Prisma.Sql): Prisma.Sql {
+  const accents = '[\u0300-\u036f]';
+  return Prisma.sql`lower(regexp_replace(normalize(${text}, NFD), ${accents}, '', 'g'))`;
+}
+
 async function idsByNameOrId(db: Queryable, actor: Actor, term: string): Promise<number[]> {
+  const name = folded(Prisma.sql`name`);
+  const sought = folded(Prisma.sql`${term}::text`);
   const rows = await db.$queryRaw<{ id: number }[]>`
     SELECT id FROM organizations
     WHERE id IN (${visibleOrganizationIds(actor)})
-      AND (lower(external_id) = lower(${term}) OR strpos(lower(name), lower(${term})) > 0)
-    ORDER BY lower(${term}) IN (lower(external_id), lower(name)) DESC, name, id
+      AND (lower(external_id) = ${sought} OR strpos(${name}, ${sought}) > 0)
+    ORDER BY ${sought} IN (lower(external_id), ${name}) DESC, name, id
     LIMIT ${SHOWN}`;
   return rows.map((row) => row.id);
 }
