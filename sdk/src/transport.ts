@@ -1,0 +1,102 @@
+import type { Entry } from './entry.js';
+import { messageOf, PostbodeError } from './error.js';
+
+const REQUEST_TIMEOUT_MS = 10_000;
+const FIRST_RETRY_MS = 250;
+/** Keeps an event's wait within 10 s of the server's return. */
+const LONGEST_RETRY_MS = 5000;
+
+export interface Server {
+  bulkUrl: string;
+  key: string;
+}
+
+export type Reply =
+  /** For each entry its id, or why it was refused. */
+  | { kind: 'answered'; results: (string | PostbodeError)[] }
+  | { kind: 'too_large'; error: PostbodeError }
+  | { kind: 'outage'; error: PostbodeError; retryAfterMs: number };
+
+interface AnswerBody {
+  results?: { id?: string; error?: { code: string; message: string } }[];
+  code?: string;
+  detail?: string;
+}
+
+export function toServer(url: string | undefined, key: string | undefined): Server {
+  const address = url?.trim() ?? '';
+  const parsed = /^https?:\/\//i.test(address) && URL.canParse(address) ? new URL(address) : null;
+  if (parsed === null || parsed.username !== '' || parsed.password !== '') {
+    throw new TypeError('url must be the address of Postbode, such as https://hooks.example.com.');
+  }
+  const token = key?.trim() ?? '';
+  if (!/^[!-~]+$/.test(token)) throw new TypeError('key must be a Postbode API key.');
+
+  const base = parsed.pathname.replace(/(\/api\/v1)?\/?$/, '');
+  return { bulkUrl: `${parsed.origin}${base}/api/v1/events/bulk`, key: token };
+}
+
+function outage(reason: string, retryAfterMs = 0, cause?: unknown): Reply {
+  const error = new PostbodeError('unreachable', `Postbode is not available: ${reason}.`, {
+    cause,
+  });
+  return { kind: 'outage', error, retryAfterMs };
+}
+
+function toReply({ status, headers }: Response, body: AnswerBody | null, count: number): Reply {
+  if (status === 200 && body?.results?.length === count) {
+    const results = body.results.map(
+      ({ id, error }) => id ?? new PostbodeError(error?.code ?? 'refused', error?.message ?? ''),
+    );
+    return { kind: 'answered', results };
+  }
+  if (status === 413) {
+    const error = new PostbodeError('too_large', body?.detail ?? 'The event is too large.');
+    return { kind: 'too_large', error };
+  }
+
+  // Only Postbode's own "no" is final: a proxy may answer anything during a deploy.
+  const isFinal = status >= 400 && status < 500 && status !== 408 && status !== 429;
+  if (isFinal && typeof body?.code === 'string') {
+    const error = new PostbodeError(body.code, body.detail ?? `Refused with status ${status}.`);
+    return { kind: 'answered', results: Array.from({ length: count }, () => error) };
+  }
+  const hint = status < 500 && status !== 429 ? ', so check the url' : '';
+  return outage(`the answer was ${status}${hint}`, Number(headers.get('retry-after')) * 1000 || 0);
+}
+
+/** Never rejects. */
+export async function sendBulk(
+  server: Server,
+  entries: readonly Entry[],
+  stop: AbortSignal,
+): Promise<Reply> {
+  // AbortSignal.any would keep memory for as long as `stop` lives.
+  const request = new AbortController();
+  const abort = (): void => request.abort(new Error('no answer in time'));
+  const deadline = setTimeout(abort, REQUEST_TIMEOUT_MS);
+  stop.addEventListener('abort', abort);
+
+  try {
+    const response = await fetch(server.bulkUrl, {
+      method: 'POST',
+      headers: { Authorization: `Bearer ${server.key}`, 'Content-Type': 'application/json' },
+      body: `{"events":[${entries.map((entry) => entry.json).join(',')}]}`,
+      redirect: 'manual',
+      signal: request.signal,
+    });
+    const body = (await response.json().catch(() => null)) as AnswerBody | null;
+    return toReply(response, body, entries.length);
+  } catch (cause) {
+    return outage(messageOf(cause), 0, cause);
+  } finally {
+    clearTimeout(deadline);
+    stop.removeEventListener('abort', abort);
+  }
+}
+
+/** Doubles with each failure, with jitter so that many publishers do not return together. */
+export function retryDelayMs(failures: number, retryAfterMs: number): number {
+  const backoff = Math.min(FIRST_RETRY_MS * 2 ** (failures - 1), LONGEST_RETRY_MS);
+  return Math.min(Math.max(backoff * (1 - Math.random() / 2), retryAfterMs), LONGEST_RETRY_MS);
+}
