@@ -7,6 +7,7 @@ import { createLogger } from './infra/logger';
 import { Metrics } from './infra/metrics';
 import { createQueue } from './infra/queue';
 import { createSender } from './infra/sender/create-sender';
+import { readSnippets } from './infra/snippets';
 import type { Context } from './services/context';
 
 export type ProcessRole = 'web' | 'worker' | 'cli';
@@ -30,6 +31,7 @@ export function createContext(
     queue: createQueue(config.databaseUrl, log, { isWorker: role === 'worker' }),
     cipher: createCipher(config.secret),
     metrics: new Metrics(),
+    snippets: readSnippets,
   };
 }
 

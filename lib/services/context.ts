@@ -7,6 +7,7 @@ import type { Logger } from '@/lib/infra/logger';
 import type { Metrics } from '@/lib/infra/metrics';
 import type { Queue } from '@/lib/infra/queue';
 import type { Sender } from '@/lib/infra/sender/sender';
+import type { SnippetsFor } from '@/lib/infra/snippets';
 
 /** Everything outside itself that a service may use. */
 export interface Context {
@@ -17,6 +18,7 @@ export interface Context {
   queue: Queue;
   cipher: Cipher;
   sender: Sender;
+  snippets: SnippetsFor;
   metrics: Metrics;
   log: Logger;
 }
