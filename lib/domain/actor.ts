@@ -34,6 +34,9 @@ export interface SystemActor {
   kind: 'system';
 }
 
-export type Actor = UserActor | PortalActor | KeyActor | SystemActor;
+/** Whoever is signed in to the dashboard. */
+export type PersonActor = UserActor | PortalActor;
+
+export type Actor = PersonActor | KeyActor | SystemActor;
 
 export const systemActor: SystemActor = { kind: 'system' };

@@ -1,0 +1,36 @@
+import { getLocale, getTranslations } from 'next-intl/server';
+import type { ReactNode } from 'react';
+import { appContext } from '@/app/_server/context';
+import { requireActor } from '@/app/_server/current-actor';
+import { currentTheme } from '@/app/_server/current-theme';
+import { AccountMenu } from '@/components/frame/account-menu';
+import { Frame } from '@/components/frame/frame';
+import { rememberLocale } from '@/lib/services/people/remember-locale';
+import { signOutAction } from './actions';
+import { loadNavigation } from './navigation';
+
+export default async function DashboardLayout(props: { children: ReactNode }): Promise<ReactNode> {
+  const t = await getTranslations();
+  const ctx = appContext();
+  const actor = await requireActor();
+  await rememberLocale(ctx, actor, await getLocale());
+
+  const standing =
+    actor.kind === 'portal'
+      ? t('frame.portalSession')
+      : actor.staffRole && t(`common.role.${actor.staffRole}`);
+  const account = (
+    <AccountMenu
+      email={actor.email}
+      standing={standing}
+      theme={await currentTheme()}
+      signOut={signOutAction}
+    />
+  );
+
+  return (
+    <Frame navigation={await loadNavigation(ctx, actor)} account={account}>
+      {props.children}
+    </Frame>
+  );
+}

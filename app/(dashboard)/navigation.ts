@@ -1,0 +1,72 @@
+import { getLocale, getTranslations } from 'next-intl/server';
+import { cookies } from 'next/headers';
+import type { Navigation, NavLink } from '@/components/frame/nav-model';
+import { preferenceCookies } from '@/components/frame/preferences';
+import type { PersonActor } from '@/lib/domain/actor';
+import { organizationPath } from '@/lib/domain/paths';
+import { can } from '@/lib/domain/permissions';
+import { productById } from '@/lib/domain/product';
+import { capitalize, nounOf } from '@/lib/domain/product-words';
+import type { OrganizationRef } from '@/lib/domain/vocabulary';
+import { withQuery } from '@/lib/domain/with-query';
+import type { Context } from '@/lib/services/context';
+import { listOwnOrganizations } from '@/lib/services/people/list-own-organizations';
+
+export async function organizationLinks(
+  ctx: Context,
+  actor: PersonActor,
+  organization: OrganizationRef & { id: number },
+): Promise<NavLink[]> {
+  const t = await getTranslations('frame.nav');
+  const noun = nounOf(productById(ctx.products, organization.productId), await getLocale());
+  const filter = { product: organization.productId, organization: organization.externalId };
+
+  const links: NavLink[] = [
+    { icon: 'setup', label: t('setup'), href: organizationPath(organization, 'setup') },
+    { icon: 'events', label: capitalize(noun.plural), href: withQuery('/events', filter) },
+    { icon: 'deliveries', label: t('deliveries'), href: withQuery('/deliveries', filter) },
+  ];
+  if (can(actor, 'read_members', organization.id)) {
+    links.push({
+      icon: 'people',
+      label: t('people'),
+      href: organizationPath(organization, 'people'),
+    });
+  }
+  if (can(actor, 'read_audit_log', organization.id)) {
+    links.push({ icon: 'audit', label: t('audit'), href: organizationPath(organization, 'audit') });
+  }
+  return links;
+}
+
+const staffPages = [
+  { name: 'overview', href: '/overview', permission: 'read_installation' },
+  { name: 'events', href: '/events', permission: 'read' },
+  { name: 'deliveries', href: '/deliveries', permission: 'read' },
+  { name: 'organizations', href: '/admin/organizations', permission: 'read_installation' },
+  { name: 'keys', href: '/admin/keys', permission: 'manage_installation' },
+  { name: 'staff', href: '/admin/staff', permission: 'manage_installation' },
+  { name: 'audit', href: '/audit', permission: 'read_audit_log' },
+] as const;
+
+export async function loadNavigation(ctx: Context, actor: PersonActor): Promise<Navigation> {
+  const t = await getTranslations('frame.nav');
+  const staffLinks = staffPages
+    .filter(({ permission }) => can(actor, permission))
+    .map(({ name, href }) => ({ icon: name, label: t(name), href }));
+
+  // Staff reach every organization through the list, their own ones too.
+  const own = staffLinks.length > 0 ? [] : await listOwnOrganizations(ctx, actor);
+  const organizations = await Promise.all(
+    own.map(async (organization) => ({
+      productId: organization.productId,
+      externalId: organization.externalId,
+      name: organization.name,
+      productName: productById(ctx.products, organization.productId).name,
+      links: await organizationLinks(ctx, actor, organization),
+    })),
+  );
+
+  const lastVisited = (await cookies()).get(preferenceCookies.organization)?.value ?? null;
+  return { staffLinks, organizations, lastVisited };
+}

@@ -1,0 +1,23 @@
+import { redirect } from 'next/navigation';
+import { loadPage } from '@/app/_server/load-page';
+import { organizationKey } from '@/components/frame/nav-model';
+import type { PersonActor } from '@/lib/domain/actor';
+import { organizationPath } from '@/lib/domain/paths';
+import { can } from '@/lib/domain/permissions';
+import { notFound } from '@/lib/domain/refusal';
+import type { Context } from '@/lib/services/context';
+import { loadNavigation } from './navigation';
+
+async function homeOf(ctx: Context, actor: PersonActor): Promise<string> {
+  if (can(actor, 'read_installation')) return '/overview';
+
+  const { organizations, lastVisited } = await loadNavigation(ctx, actor);
+  const home =
+    organizations.find((each) => organizationKey(each) === lastVisited) ?? organizations[0];
+  if (home === undefined) throw notFound('organization');
+  return organizationPath(home, 'setup');
+}
+
+export default async function HomePage(): Promise<never> {
+  redirect(await loadPage(homeOf));
+}

@@ -1,0 +1,19 @@
+import { encodeRead, type ReadHandler } from '@/components/data/read-format';
+import type { PersonActor } from '@/lib/domain/actor';
+import { refusalStatus } from '@/lib/domain/refusal';
+import type { Context } from '@/lib/services/context';
+import { runAction } from './run-action';
+
+/** Makes the GET handler of a route that `useRead` polls. */
+export function defineRead<Data>(
+  read: (ctx: Context, actor: PersonActor, query: Record<string, string>) => Promise<Data>,
+): ReadHandler<Data> {
+  return async (request) => {
+    const query = Object.fromEntries(new URL(request.url).searchParams);
+    const result = await runAction((ctx, actor) => read(ctx, actor, query));
+    return new Response(encodeRead(result), {
+      status: result.ok ? 200 : refusalStatus[result.error.code],
+      headers: { 'Content-Type': 'application/json', 'Cache-Control': 'no-store' },
+    });
+  };
+}

@@ -1,0 +1,20 @@
+import { getTranslations } from 'next-intl/server';
+import type { ShownError } from '@/components/data/action-result';
+import { isRefusal } from '@/lib/domain/refusal';
+import type { Messages } from '@/messages';
+import { appContext } from './context';
+
+type ErrorKey = keyof Messages['errors'];
+
+/** Words a refusal in the viewer's language. A fault of ours is logged, and tells them nothing. */
+export async function describeError(error: unknown): Promise<ShownError> {
+  const t = await getTranslations('errors');
+  if (!isRefusal(error)) {
+    appContext().log.error({ err: error }, 'A dashboard request failed');
+    return { code: 'unavailable', message: t('unavailable'), field: null };
+  }
+
+  const { field = null, reason, values } = error.details;
+  const key = reason !== undefined && t.has(reason as ErrorKey) ? (reason as ErrorKey) : error.code;
+  return { code: error.code, message: t(key, values), field };
+}

@@ -1,0 +1,94 @@
+'use client';
+
+import { MenuIcon, X } from 'lucide-react';
+import { useTranslations } from 'next-intl';
+import { useState, type MouseEvent, type ReactNode } from 'react';
+import { Button, buttonClass } from '@/components/ui/button';
+import { Modal } from '@/components/ui/modal';
+import type { Navigation } from './nav-model';
+import { SearchBox } from './search-box';
+import { Sidebar } from './sidebar';
+import { useCurrentOrganization } from './use-current-organization';
+
+function Drawer({ children }: { children: ReactNode }): ReactNode {
+  const t = useTranslations();
+  const [open, setOpen] = useState(false);
+
+  function closeOnLeaving({ target, currentTarget }: MouseEvent): void {
+    const isLink = target instanceof Element && target.closest('a, [role=menuitemradio]') !== null;
+    if (isLink || target === currentTarget) setOpen(false);
+  }
+
+  return (
+    <div className="lg:hidden">
+      <Button
+        variant="ghost"
+        size="icon"
+        aria-label={t('frame.menu')}
+        onClick={() => setOpen(true)}
+      >
+        <MenuIcon className="size-5" />
+      </Button>
+      {open && (
+        <Modal
+          aria-label={t('frame.menu')}
+          onClose={() => setOpen(false)}
+          onClick={closeOnLeaving}
+          className="h-dvh max-h-none w-72 border-r bg-surface text-ink backdrop:bg-backdrop"
+        >
+          {children}
+          <Button
+            variant="ghost"
+            size="icon"
+            aria-label={t('common.close')}
+            className="absolute top-3 right-3"
+            onClick={() => setOpen(false)}
+          >
+            <X />
+          </Button>
+        </Modal>
+      )}
+    </div>
+  );
+}
+
+interface FrameProps {
+  navigation: Navigation;
+  account: ReactNode;
+  children: ReactNode;
+}
+
+/** What stands around every page of someone who is signed in. */
+export function Frame({ navigation, account, children }: FrameProps): ReactNode {
+  const t = useTranslations('frame');
+  const sidebar = <Sidebar navigation={navigation} current={useCurrentOrganization(navigation)} />;
+
+  return (
+    <div className="lg:pl-60">
+      <a
+        href="#content"
+        className={buttonClass({
+          className: 'fixed top-2.5 left-3 z-50 not-focus:-translate-y-20',
+        })}
+      >
+        {t('skipToContent')}
+      </a>
+      <div className="fixed inset-y-0 left-0 z-30 w-60 overflow-y-auto border-r bg-surface max-lg:hidden">
+        {sidebar}
+      </div>
+      <header className="sticky top-0 z-20 border-b bg-canvas">
+        <div className="mx-auto flex h-14 max-w-6xl items-center gap-3 px-4 sm:px-8">
+          <Drawer>{sidebar}</Drawer>
+          <SearchBox />
+          <div className="ml-auto flex">{account}</div>
+        </div>
+      </header>
+      <main
+        id="content"
+        className="mx-auto flex max-w-6xl flex-col gap-6 px-4 pt-6 pb-16 sm:px-8 sm:pt-8"
+      >
+        {children}
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,34 @@
+import type { OrganizationRef } from '@/lib/domain/vocabulary';
+
+export interface NavLink {
+  icon:
+    | 'overview'
+    | 'setup'
+    | 'events'
+    | 'deliveries'
+    | 'people'
+    | 'audit'
+    | 'organizations'
+    | 'keys'
+    | 'staff';
+  label: string;
+  href: string;
+}
+
+export interface NavOrganization extends OrganizationRef {
+  name: string;
+  productName: string;
+  links: NavLink[];
+}
+
+export interface Navigation {
+  staffLinks: NavLink[];
+  /** Those that the viewer belongs to. */
+  organizations: NavOrganization[];
+  /** An `organizationKey`. */
+  lastVisited: string | null;
+}
+
+export function organizationKey({ productId, externalId }: OrganizationRef): string {
+  return `${productId}/${externalId}`;
+}

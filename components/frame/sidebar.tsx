@@ -1,0 +1,36 @@
+'use client';
+
+import { useTranslations } from 'next-intl';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { Logo } from './logo';
+import { NavLinks } from './nav-links';
+import type { Navigation, NavOrganization } from './nav-model';
+import { OrganizationSwitcher } from './organization-switcher';
+
+interface SidebarProps {
+  navigation: Navigation;
+  current: NavOrganization | undefined;
+}
+
+export function Sidebar({ navigation, current }: SidebarProps): ReactNode {
+  const t = useTranslations('frame');
+  const { staffLinks, organizations } = navigation;
+
+  return (
+    <nav aria-label={t('navigation')} className="flex flex-col gap-3 px-3 pb-4">
+      <div className="flex h-14 items-center px-1.5">
+        <Link href="/" prefetch={false} className="flex rounded-lg">
+          <Logo />
+        </Link>
+      </div>
+      {staffLinks.length > 0 && <NavLinks links={staffLinks} />}
+      {current && (
+        <>
+          <OrganizationSwitcher current={current} organizations={organizations} />
+          <NavLinks links={current.links} />
+        </>
+      )}
+    </nav>
+  );
+}

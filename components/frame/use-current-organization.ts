@@ -1,0 +1,22 @@
+import { usePathname, useSearchParams } from 'next/navigation';
+import { useEffect, useState } from 'react';
+import { organizationKey, type Navigation, type NavOrganization } from './nav-model';
+import { savePreference } from './preferences';
+
+/** Of the viewer's own organizations, the one that the URL names, or else the last that it named. */
+export function useCurrentOrganization(navigation: Navigation): NavOrganization | undefined {
+  const { organizations, lastVisited } = navigation;
+  const params = useSearchParams();
+  const inPath = /^\/orgs\/([^/]+\/[^/]+)/.exec(usePathname())?.[1];
+  const named = inPath ?? `${params.get('product')}/${params.get('organization')}`;
+  const [lastNamed, setLastNamed] = useState(lastVisited);
+
+  const byKey = new Map(organizations.map((each) => [organizationKey(each), each]));
+  if (byKey.has(named) && named !== lastNamed) setLastNamed(named);
+
+  useEffect(() => {
+    if (lastNamed !== null) savePreference('organization', lastNamed);
+  }, [lastNamed]);
+
+  return byKey.get(lastNamed ?? '') ?? organizations[0];
+}
