@@ -10,7 +10,7 @@ export interface Change {
   details: AuditDetails;
 }
 
-function labelOf(actor: Actor): string {
+export function labelOf(actor: Actor): string {
   if (actor.kind === 'system') return 'Postbode';
   return actor.kind === 'key' ? actor.name : actor.email;
 }

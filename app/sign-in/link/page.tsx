@@ -1,0 +1,13 @@
+import type { ReactNode } from 'react';
+import { appContext } from '@/app/_server/context';
+import { queryOf, type QueryProps } from '@/app/_server/page-props';
+import { returnPath } from '@/lib/domain/return-path';
+import { previewLink } from '@/lib/services/sign-in/preview-link';
+import { LinkForm } from './link-form';
+
+/** Opening a link uses nothing up, as mail scanners open links too. Its button does. */
+export default async function LinkPage(props: QueryProps): Promise<ReactNode> {
+  const { token = '', next } = await queryOf(props);
+  const preview = await previewLink(appContext(), token);
+  return <LinkForm token={token} preview={preview} next={returnPath(next)} />;
+}

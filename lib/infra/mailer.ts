@@ -1,0 +1,33 @@
+import { createTransport } from 'nodemailer';
+import { SECOND } from '@/lib/domain/time';
+
+export interface OutgoingMail {
+  to: string;
+  subject: string;
+  text: string;
+  html: string;
+}
+
+/** Resolves once the mail server has accepted the mail. */
+export type Mailer = (mail: OutgoingMail) => Promise<void>;
+
+export function createMailer(smtpUrl: string, from: string): Mailer {
+  const transport = createTransport({
+    url: smtpUrl,
+    // The defaults run to minutes, for which one silent server would hold up all mail.
+    dnsTimeout: 10 * SECOND,
+    connectionTimeout: 10 * SECOND,
+    greetingTimeout: 10 * SECOND,
+    socketTimeout: 20 * SECOND,
+  });
+
+  return async ({ to, ...content }) => {
+    await transport.sendMail({
+      ...content,
+      from,
+      to: { name: '', address: to },
+      // Keeps out-of-office replies away (RFC 3834).
+      headers: { 'Auto-Submitted': 'auto-generated' },
+    });
+  };
+}

@@ -1,0 +1,85 @@
+import { once } from 'node:events';
+import { simpleParser } from 'mailparser';
+import { SMTPServer } from 'smtp-server';
+import { vi } from 'vitest';
+
+export interface ReceivedMail {
+  /** The envelope's recipients. */
+  to: string[];
+  from: string;
+  subject: string;
+  text: string;
+  html: string;
+  headerNames: string[];
+  /** The first URL in the text. */
+  link: string;
+}
+
+async function parse(stream, session): Promise<ReceivedMail> {
+  const mail = await simpleParser(stream);
+  return {
+    to: session.envelope.rcptTo.map((recipient) => recipient.address),
+    from: mail.from.text,
+    subject: mail.subject,
+    text: mail.text,
+    html: mail.html,
+    headerNames: [...mail.headers.keys()],
+    link: /^https?:\S+$/m.exec(mail.text)?.[0] ?? '',
+  };
+}
+
+/** A real SMTP server on loopback. After `stop`, `restart` brings it back on the same port. */
+export async function startMailServer() {
+  const messages: ReceivedMail[] = [];
+  const refused = new Set<string>();
+  let server;
+
+  async function listen(port: number): Promise<number> {
+    server = new SMTPServer({
+      authOptional: true,
+      disabledCommands: ['STARTTLS'],
+      disableReverseLookup: true,
+      closeTimeout: 50,
+      onRcptTo({ address }, _session, done) {
+        done(refused.has(address) ? new Error('No such mailbox') : undefined);
+      },
+      onData(stream, session, done) {
+        parse(stream, session).then((mail) => {
+          messages.push(mail);
+          done();
+        }, done);
+      },
+    });
+    // A sender that is killed in mid-mail resets its connection.
+    server.on('error', () => {});
+    await once(server.listen(port, '127.0.0.1'), 'listening');
+    return server.server.address().port;
+  }
+
+  async function stop(): Promise<void> {
+    const stopping = server;
+    server = undefined;
+    if (stopping) await new Promise((resolve) => stopping.close(resolve));
+  }
+
+  const port = await listen(0);
+  const messagesTo = (address: string) => messages.filter((mail) => mail.to.includes(address));
+
+  return {
+    url: `smtp://127.0.0.1:${port}`,
+    messages,
+    messagesTo,
+    /** Addresses that it answers with 550. */
+    refused,
+    stop,
+    async restart() {
+      await stop();
+      await listen(port);
+    },
+    /** The `count`th mail to this address, once it has come. */
+    waitForMail: (address: string, count = 1) =>
+      vi.waitUntil(() => messagesTo(address)[count - 1], { timeout: 20_000 }),
+  };
+}
+
+export type MailServer = Awaited<ReturnType<typeof startMailServer>>;
