@@ -26,8 +26,8 @@ function readProductFile(file: string): ParsedProduct {
   try {
     return parseProductFile(utf8.decode(readFileSync(file)));
   } catch (error) {
-    const message = `cannot be read as JSON in UTF-8: ${(error as Error).message}`;
-    return { faults: [{ path: [], message }] };
+    const cause = (error as Error).message.replace(/\s+/g, ' ');
+    return { faults: [{ path: [], message: `cannot be read as JSON in UTF-8: ${cause}` }] };
   }
 }
 
