@@ -1,9 +1,10 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import { collectDefaultMetrics, Registry } from 'prom-client';
+import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { Refusal } from '@/lib/domain/refusal';
 import { hashToken } from '@/lib/infra/encryption';
 import type { Context } from '@/lib/services/context';
+import { readQueueHealth } from '@/lib/services/overview/read-queue-health';
 import type { Answer } from './http/answer';
 import { bearerToken } from './http/request';
 
@@ -12,9 +13,25 @@ function isSameToken(given: string, expected: string): boolean {
   return timingSafeEqual(Buffer.from(hashToken(given)), Buffer.from(hashToken(expected)));
 }
 
+/** The other metrics matter most when the database is away, so that must not fail the scrape. */
+async function readOldestDueSeconds(ctx: Context): Promise<number> {
+  try {
+    return (await readQueueHealth(ctx)).oldestDueSeconds;
+  } catch (err) {
+    ctx.log.warn({ err }, 'The age of the oldest due delivery could not be read');
+    return NaN;
+  }
+}
+
 function createRegistry(ctx: Context): Registry {
   const registry = Registry.merge([ctx.metrics.registry]);
   collectDefaultMetrics({ register: registry });
+  const oldestDue: Gauge = new Gauge({
+    name: 'postbode_oldest_due_delivery_age_seconds',
+    help: 'How long the oldest due delivery has waited. NaN while the database is away.',
+    registers: [registry],
+    collect: async () => oldestDue.set(await readOldestDueSeconds(ctx)),
+  });
   return registry;
 }
 

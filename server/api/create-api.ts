@@ -1,12 +1,16 @@
 import type { IncomingMessage } from 'node:http';
 import createRouter, { type HTTPMethod } from 'find-my-way';
 import { authorize } from '@/lib/domain/permissions';
+import { productFileJsonSchema } from '@/lib/domain/product-file';
 import { Refusal } from '@/lib/domain/refusal';
 import type { Context } from '@/lib/services/context';
-import type { Answer } from '../http/answer';
+import { jsonAnswer, type Answer } from '../http/answer';
 import { methodNotAllowed } from '../http/problem';
 import { pathOf, readQuery } from '../http/request';
 import { authenticate } from './authenticate';
+import { answerMcp } from './mcp/answer-mcp';
+import { describeApi } from './openapi';
+import { referencePage } from './reference/page';
 import { API_ROOT, type PathParams, type Route } from './route';
 import { routeGroups } from './route-table';
 
@@ -26,9 +30,17 @@ function responderOf(ctx: Context, route: Route): Responder {
   };
 }
 
+/** Any site may read it, so that API explorers and editors can. */
+function openDocument(document: object): Answer {
+  return { ...jsonAnswer(200, document), headers: { 'Access-Control-Allow-Origin': '*' } };
+}
+
 /** Answers a request under /api/v1, or throws a Refusal. */
 export function createApi(ctx: Context): (request: IncomingMessage) => Answer | Promise<Answer> {
   const router = createRouter({ ignoreTrailingSlash: true, maxParamLength: MAX_PARAM_LENGTH });
+  const openApiAnswer = openDocument(describeApi(ctx.config.publicUrl));
+  const productSchemaAnswer = openDocument(productFileJsonSchema());
+  const referenceAnswer = referencePage(ctx.config.publicUrl);
 
   function add(method: HTTPMethod, path: string, respond: Responder): void {
     const pattern = API_ROOT + path.replace(/\{(\w+)\}/g, ':$1');
@@ -39,6 +51,10 @@ export function createApi(ctx: Context): (request: IncomingMessage) => Answer | 
   for (const route of routeGroups.flatMap((group) => group.routes)) {
     add(route.method, route.path, responderOf(ctx, route));
   }
+  add('POST', '/mcp', (request) => answerMcp(ctx, request));
+  add('GET', '/openapi.json', () => openApiAnswer);
+  add('GET', '/product.schema.json', () => productSchemaAnswer);
+  add('GET', '/docs', () => referenceAnswer);
 
   return (request) => {
     const path = pathOf(request);

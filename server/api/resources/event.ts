@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import type { EventView } from '@/lib/domain/history';
+import { outcomes } from '@/lib/domain/outcome';
+import { environments } from '@/lib/domain/vocabulary';
+import { RawJson } from '../../http/write-json';
+import { time, toTime } from './common';
+
+const outcome = z.object({
+  endpoint_id: z.string(),
+  outcome: z.enum(outcomes),
+  delivery_id: z.string().nullable().describe('The delivery that carries or counts the event.'),
+  since: time
+    .nullable()
+    .describe("When the summary's window, the pause or the failure began, or the quota ran out."),
+  plan: z.string().nullable().describe('With over_quota, the plan of that moment.'),
+  limit: z.int().nullable().describe('With over_quota and backlog_full, the limit of that moment.'),
+});
+
+export const eventResource = z
+  .object({
+    id: z.string(),
+    organization: z.string(),
+    environment: z.enum(environments),
+    type: z.string(),
+    at: time.describe('When it happened, as published.'),
+    received_at: time,
+    idempotency_key: z.string().nullable(),
+    data: z.looseObject({}).describe('The members that may leave, exactly as published.'),
+    outcomes: z.array(outcome).describe('One for each endpoint that the organization had then.'),
+  })
+  .meta({ id: 'Event' });
+
+type EventResource = Omit<z.infer<typeof eventResource>, 'data'> & { data: RawJson };
+
+export function toEvent(view: EventView): EventResource {
+  return {
+    id: view.id,
+    organization: view.organization.externalId,
+    environment: view.environment,
+    type: view.type,
+    at: view.at.toISOString(),
+    received_at: view.receivedAt.toISOString(),
+    idempotency_key: view.idempotencyKey,
+    data: new RawJson(view.data),
+    outcomes: view.outcomes.map((item) => ({
+      endpoint_id: item.endpointId,
+      outcome: item.outcome,
+      delivery_id: item.deliveryId,
+      since: toTime(item.since),
+      plan: item.plan,
+      limit: item.cap,
+    })),
+  };
+}

@@ -1,0 +1,43 @@
+// What follows from a route's entry, for the OpenAPI document and the reference page alike.
+import type { KeyActor } from '@/lib/domain/actor';
+import { can } from '@/lib/domain/permissions';
+import { refusalStatus, type RefusalCode } from '@/lib/domain/refusal';
+import { keyRoles, type Environment, type KeyRole } from '@/lib/domain/vocabulary';
+import type { Route } from './route';
+
+export const API_SUMMARY =
+  'Publish events, manage organizations and their endpoints, and ask what became of any event. ' +
+  'A key belongs to one product and one environment, and sees nothing of the others.';
+
+export function pathParamsOf(route: Route): string[] {
+  return route.path.match(/(?<=\{)\w+(?=\})/g) ?? [];
+}
+
+function mayCall(route: Route, role: KeyRole, environment: Environment): boolean {
+  const identity = { keyId: '', name: '', productId: '', organizationId: null };
+  const key: KeyActor = { kind: 'key', role, environment, ...identity };
+  return can(key, route.permission);
+}
+
+/** Such as `['read', 'admin']` or `['live admin']`. */
+export function keysOf(route: Route): string[] {
+  return keyRoles
+    .filter((role) => mayCall(route, role, 'live'))
+    .map((role) => (mayCall(route, role, 'test') ? role : `live ${role}`));
+}
+
+/** The codes that a call can be refused with, by status. */
+export function refusalsOf(route: Route): Map<number, RefusalCode[]> {
+  const codes = new Set<RefusalCode>(['unauthorized', 'forbidden', 'unavailable']);
+  if (pathParamsOf(route).length > 0) codes.add('not_found');
+  if (route.body) codes.add('invalid_json').add('too_large');
+  if (route.body || route.query) codes.add('invalid_request');
+  for (const code of route.refusals ?? []) codes.add(code);
+
+  const byStatus = new Map<number, RefusalCode[]>();
+  for (const code of [...codes].sort((a, b) => refusalStatus[a] - refusalStatus[b])) {
+    const status = refusalStatus[code];
+    byStatus.set(status, [...(byStatus.get(status) ?? []), code]);
+  }
+  return byStatus;
+}

@@ -1,0 +1,37 @@
+import { getEvent } from '@/lib/services/events/get-event';
+import { listEvents, listEventsQuery } from '@/lib/services/events/list-events';
+import { jsonAnswer } from '../../http/answer';
+import { listOf, toList } from '../resources/common';
+import { eventResource, toEvent } from '../resources/event';
+import type { RouteGroup } from '../route';
+
+export const eventRoutes: RouteGroup = {
+  name: 'Events',
+  description: 'Every accepted event, sent or not, with its outcome at each endpoint.',
+  routes: [
+    {
+      operationId: 'listEvents',
+      method: 'GET',
+      path: '/events',
+      summary: 'List events',
+      description: 'The times go by receipt.',
+      permission: 'read',
+      query: listEventsQuery.omit({ product: true }),
+      answers: { 200: listOf(eventResource) },
+      async handle({ ctx, actor, query }) {
+        return jsonAnswer(200, toList(await listEvents(ctx, actor, query), toEvent));
+      },
+    },
+    {
+      operationId: 'getEvent',
+      method: 'GET',
+      path: '/events/{id}',
+      summary: 'Get an event',
+      permission: 'read',
+      answers: { 200: eventResource },
+      async handle({ ctx, actor, params }) {
+        return jsonAnswer(200, toEvent(await getEvent(ctx, actor, params.id)));
+      },
+    },
+  ],
+};
