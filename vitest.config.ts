@@ -26,6 +26,7 @@ export default defineConfig({
         test: {
           name: 'built',
           include: builtTests,
+          globalSetup: 'test/support/build-setup.ts',
           testTimeout: 120_000,
           hookTimeout: 120_000,
         },

@@ -1,4 +1,8 @@
 // The only reader of the environment.
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import { SetupError } from './domain/setup-error';
+import { packageRoot } from './infra/package-root';
 
 export interface OidcConfig {
   issuer: string;
@@ -9,6 +13,8 @@ export interface OidcConfig {
 export interface Config {
   port: number;
   host: string;
+  /** Where a worker serves its health and metrics. Null: nowhere. */
+  workerPort: number | null;
   /** An origin, without a trailing slash. */
   publicUrl: string;
   databaseUrl: string;
@@ -21,6 +27,136 @@ export interface Config {
   mailFrom: string;
   oidc: OidcConfig | null;
   logLevel: string;
+}
+
+/** What the environment says. The data folder supplies the database and secret that it leaves out. */
+export interface Settings extends Omit<Config, 'databaseUrl' | 'secret'> {
+  databaseUrl: string | null;
+  secret: string | null;
+  /** For `postbode secret change`. */
+  newSecret: string | null;
+  dataDir: string;
+}
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+const OIDC_NAMES = ['OIDC_ISSUER', 'OIDC_CLIENT_ID', 'OIDC_CLIENT_SECRET'] as const;
+const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
+const MAKE_A_SECRET = 'make one with: openssl rand -base64 36';
+
+function isUrl(text: string, protocols: string[]): boolean {
+  return URL.canParse(text) && protocols.includes(new URL(text).protocol);
+}
+
+function isOrigin(text: string): boolean {
+  if (!isUrl(text, ['http:', 'https:']) || text.includes('*')) return false;
+  const url = new URL(text);
+  return url.href === `${url.origin}/`;
+}
+
+// No message repeats a value, which may hold a password.
+const port = z
+  .string()
+  .refine((text) => /^[1-9]\d*$/.test(text) && Number(text) < 65536, 'must be from 1 to 65535')
+  .transform(Number);
+const origin = z
+  .string()
+  .trim()
+  .refine(isOrigin, 'must be a scheme, a host and at most a port, such as https://example.com:8443')
+  .transform((text) => new URL(text).origin);
+const secret = z.string().min(32, `must have 32 characters or more; ${MAKE_A_SECRET}`);
+
+function serverUrl(protocols: string[], example: string): z.ZodString {
+  const message = `must be a URL such as ${example}, with any # / ? in a password percent-encoded`;
+  // A URL for a Unix socket has a user but no host, which pg takes and the URL standard does not.
+  return z.string().refine((text) => isUrl(text.replace('@/', '@socket/'), protocols), message);
+}
+
+const variablesSchema = z.object({
+  PORT: port.default(3000),
+  HOST: z.string().default('127.0.0.1'),
+  PUBLIC_URL: origin.optional(),
+  DATABASE_URL: serverUrl(['postgres:', 'postgresql:'], 'postgres://user:pass@host/db').optional(),
+  POSTBODE_SECRET: secret.optional(),
+  POSTBODE_NEW_SECRET: secret.optional(),
+  POSTBODE_DATA_DIR: z.string().default('.postbode'),
+  POSTBODE_PRODUCTS: z.string().optional(),
+  POSTBODE_ALLOWED_ORIGINS: z
+    .string()
+    .transform((list) => list.split(',').filter((item) => item.trim() !== ''))
+    .pipe(z.array(origin))
+    .default([]),
+  POSTBODE_METRICS_TOKEN: z.string().optional(),
+  POSTBODE_WORKER_PORT: port.optional(),
+  SMTP_URL: serverUrl(['smtp:', 'smtps:'], 'smtps://user:pass@host:465').optional(),
+  MAIL_FROM: z
+    .string()
+    .regex(/^.*[^\s@<]@[^\s@]+$/, 'must be an address, such as Acme <webhooks@example.com>')
+    .optional(),
+  OIDC_ISSUER: z.url({ protocol: /^https?$/, error: "must be the provider's URL" }).optional(),
+  OIDC_CLIENT_ID: z.string().optional(),
+  OIDC_CLIENT_SECRET: z.string().optional(),
+  LOG_LEVEL: z
+    .string()
+    .toLowerCase()
+    .refine((level) => LOG_LEVELS.includes(level), `must be one of ${LOG_LEVELS.join(', ')}`)
+    .default('info'),
+});
+
+/** An empty variable counts as unset, as compose files and .env templates leave them so. */
+function givenVariables(variables: Variables): Variables {
+  const trimmed = Object.entries(variables).map(([name, value]) => [name, value?.trim()] as const);
+  return Object.fromEntries(trimmed.filter(([, value]) => value));
+}
+
+function missingCompanions(given: Variables): string[] {
+  const faults: string[] = [];
+  if (given.DATABASE_URL !== undefined && given.POSTBODE_SECRET === undefined) {
+    faults.push(`POSTBODE_SECRET is needed with DATABASE_URL; ${MAKE_A_SECRET}`);
+  }
+  const oidcName = OIDC_NAMES.find((name) => name in given);
+  for (const name of OIDC_NAMES) {
+    if (oidcName !== undefined && !(name in given))
+      faults.push(`${name} is needed with ${oidcName}`);
+  }
+  return faults;
+}
+
+function describeIssue({ path: [name, item], message }: z.core.$ZodIssue): string {
+  return `${String(name)}${typeof item === 'number' ? `, item ${item + 1},` : ''} ${message}`;
+}
+
+/** Throws a SetupError with a line for each fault. */
+export function readSettings(variables: Variables = process.env): Settings {
+  const given = givenVariables(variables);
+  const { data, error } = variablesSchema.safeParse(given);
+  const faults = [...(error?.issues.map(describeIssue) ?? []), ...missingCompanions(given)];
+  if (data === undefined || faults.length > 0) throw new SetupError(faults.join('\n'));
+
+  const publicUrl = data.PUBLIC_URL ?? new URL(`http://localhost:${data.PORT}`).origin;
+  const { OIDC_ISSUER: issuer, OIDC_CLIENT_ID: clientId, OIDC_CLIENT_SECRET: clientSecret } = data;
+  return {
+    port: data.PORT,
+    host: data.HOST,
+    workerPort: data.POSTBODE_WORKER_PORT ?? null,
+    publicUrl,
+    databaseUrl: data.DATABASE_URL ?? null,
+    secret: data.POSTBODE_SECRET ?? null,
+    newSecret: data.POSTBODE_NEW_SECRET ?? null,
+    dataDir: resolve(data.POSTBODE_DATA_DIR),
+    productsDir: resolve(data.POSTBODE_PRODUCTS ?? join(packageRoot(), 'products')),
+    allowedOrigins: new Set(data.POSTBODE_ALLOWED_ORIGINS),
+    metricsToken: data.POSTBODE_METRICS_TOKEN ?? null,
+    smtpUrl: data.SMTP_URL ?? null,
+    mailFrom: data.MAIL_FROM ?? `Postbode <postbode@${new URL(publicUrl).hostname}>`,
+    oidc: issuer && clientId && clientSecret ? { issuer, clientId, clientSecret } : null,
+    logLevel: data.LOG_LEVEL,
+  };
+}
+
+/** This process's environment with some changes, to hand to another. */
+export function variablesWith(changes: Variables): NodeJS.ProcessEnv {
+  return { ...process.env, ...changes };
 }
 
 /** Where to look for programs. */

@@ -5,7 +5,7 @@ import { link, mkdir, open, readFile, realpath, rm, writeFile } from 'node:fs/pr
 import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { randomText } from '@/lib/domain/random-text';
-import { errorCode } from './error-code';
+import { errorCode } from './read-error';
 
 export interface FolderLock {
   release(): Promise<void>;
@@ -13,6 +13,12 @@ export interface FolderLock {
 
 /** The flag by which open() takes a lock on macOS and the BSDs. Node has no name for it. */
 const O_EXLOCK = 0x20;
+
+/** It may lie in someone's repository, which must never take in the secret or the database. */
+async function ensureFolder(folder: string): Promise<void> {
+  const made = await mkdir(folder, { recursive: true, mode: 0o700 });
+  if (made !== undefined) await writeFile(join(folder, '.gitignore'), '*\n');
+}
 
 async function lockWithAbstractSocket(path: string): Promise<FolderLock> {
   const name = `\0postbode-${createHash('sha256').update(path).digest('hex')}`;
@@ -31,7 +37,7 @@ async function lockWithFile(path: string): Promise<FolderLock> {
  * unlike a pid file it is never stale.
  */
 export async function tryLock(folder: string, name: string): Promise<FolderLock | null> {
-  await mkdir(folder, { recursive: true, mode: 0o700 });
+  await ensureFolder(folder);
   const path = join(await realpath(folder), `${name}.lock`);
   try {
     return await (process.platform === 'linux' ? lockWithAbstractSocket(path) : lockWithFile(path));
@@ -51,7 +57,7 @@ export async function keptSecret(path: string): Promise<string> {
 
   // Linked into place, so that neither a crash nor a second process leaves another text there.
   const draft = `${path}.${process.pid}`;
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  await ensureFolder(dirname(path));
   await writeFile(draft, `${randomText(48)}\n`, { mode: 0o600, flush: true });
   try {
     await link(draft, path);

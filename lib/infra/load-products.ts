@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { Product, Products } from '@/lib/domain/product';
 import { parseProductFile, type ParsedProduct } from '@/lib/domain/product-file-parser';
+import { SetupError } from '@/lib/domain/setup-error';
 
 /** Its message has a line for each fault, naming file and field, and is meant for the operator. */
-export class ProductFileError extends Error {}
+export class ProductFileError extends SetupError {}
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 

@@ -1,6 +1,6 @@
 import type { Actor } from '@/lib/domain/actor';
 import type { OrganizationRef } from '@/lib/domain/vocabulary';
-import type { Queryable } from '@/lib/infra/database';
+import type { Queryable, Row } from '@/lib/infra/database';
 import { lockOrganization } from '../access/lock-organization';
 import { reachOrganization } from '../access/reach';
 import { recordChange } from '../audit/record-change';
@@ -22,18 +22,12 @@ async function forgetItsPeople(tx: Queryable, organizationId: number): Promise<v
   });
 }
 
-export async function deleteOrganization(
+/** The caller has authorized the actor. */
+export async function removeOrganization(
   ctx: Context,
   actor: Actor,
-  ref: OrganizationRef,
+  { id, productId, externalId }: Row.Organization,
 ): Promise<void> {
-  const { id, productId, externalId } = await reachOrganization(
-    ctx,
-    actor,
-    ref,
-    'manage_organizations',
-  );
-
   await ctx.db.$transaction(async (tx) => {
     await lockOrganization(tx, id);
     await forgetItsPeople(tx, id);
@@ -45,4 +39,13 @@ export async function deleteOrganization(
     });
     await eraseOrganization(ctx, tx, id);
   });
+}
+
+export async function deleteOrganization(
+  ctx: Context,
+  actor: Actor,
+  ref: OrganizationRef,
+): Promise<void> {
+  const organization = await reachOrganization(ctx, actor, ref, 'manage_organizations');
+  await removeOrganization(ctx, actor, organization);
 }

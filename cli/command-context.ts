@@ -1,0 +1,54 @@
+import { readSettings, type Config, type Settings } from '@/lib/config';
+import { SetupError } from '@/lib/domain/setup-error';
+import { createLogger } from '@/lib/infra/logger';
+import { migrate } from '@/lib/infra/migrations/migrate';
+import { closeContext, createContext, type Replacements } from '@/lib/runtime';
+import type { Context } from '@/lib/services/context';
+import { isMigrated } from '@/lib/services/installation/is-migrated';
+import { borrowDatabase } from './database';
+import { unlessStopped } from './stopping';
+
+export const NOT_MIGRATED = 'The database is not migrated. Run `postbode migrate`.';
+
+/** It logs to standard error, so that what a command prints stands alone on standard output. */
+export async function withContext<Result>(
+  config: Config,
+  work: (ctx: Context) => Promise<Result>,
+  replacements: Replacements = {},
+): Promise<Result> {
+  const log = createLogger('cli', config.logLevel, process.stderr);
+  const ctx = createContext(config, 'cli', { log, ...replacements });
+  try {
+    return await work(ctx);
+  } finally {
+    await closeContext(ctx);
+  }
+}
+
+export async function withDatabase(
+  settings: Settings,
+  stopping: AbortSignal,
+  work: (ctx: Context) => Promise<void>,
+): Promise<void> {
+  const database = await borrowDatabase(settings, stopping);
+  try {
+    await withContext(database.config, (ctx) => unlessStopped(work(ctx), stopping));
+  } finally {
+    await database.close();
+  }
+}
+
+/** The private database is migrated as needed. One of the operator's is only when they say so. */
+export function withMigratedDatabase(
+  stopping: AbortSignal,
+  work: (ctx: Context, settings: Settings) => Promise<void>,
+): Promise<void> {
+  const settings = readSettings();
+  return withDatabase(settings, stopping, async (ctx) => {
+    if (!(await isMigrated(ctx))) {
+      if (settings.databaseUrl !== null) throw new SetupError(NOT_MIGRATED);
+      await migrate(ctx.config.databaseUrl);
+    }
+    await work(ctx, settings);
+  });
+}

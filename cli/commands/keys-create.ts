@@ -1,0 +1,12 @@
+import { systemActor } from '@/lib/domain/actor';
+import { checkSecret } from '@/lib/services/installation/check-secret';
+import { createKey } from '@/lib/services/keys/create-key';
+import { withMigratedDatabase } from '../command-context';
+
+export function keysCreate(stopping: AbortSignal, options: unknown): Promise<void> {
+  return withMigratedDatabase(stopping, async (ctx) => {
+    await checkSecret(ctx);
+    const { token } = await createKey(ctx, systemActor, options);
+    console.log(token);
+  });
+}

@@ -1,0 +1,31 @@
+import { readSettings } from '@/lib/config';
+import { loadProducts } from '@/lib/infra/load-products';
+import { migrate } from '@/lib/infra/migrations/migrate';
+import { checkInstallation } from '@/lib/services/installation/check-installation';
+import { createFirstOperatorLink } from '@/lib/services/sign-in/create-first-operator-link';
+import { withContext } from '../command-context';
+import { ownDatabase } from '../database';
+import { runParts } from '../parts';
+
+export async function start(stopping: AbortSignal, { dev = false } = {}): Promise<void> {
+  const settings = readSettings();
+  // A faulty file is reported before a database is made.
+  const products = loadProducts(settings.productsDir);
+
+  const { config, close } = await ownDatabase(settings);
+  try {
+    await migrate(config.databaseUrl);
+    await withContext(config, checkInstallation, { products });
+
+    await runParts(config, { dev }, stopping, async () => {
+      const link = await withContext(config, createFirstOperatorLink, { products });
+      const lines = [`Postbode is running at ${config.publicUrl}`];
+      if (settings.databaseUrl === null) lines.push(`Its data is in ${settings.dataDir}`);
+      if (link !== null)
+        lines.push('', 'Open this one-time link to become its operator:', link.url);
+      console.log(`\n${lines.join('\n')}\n`);
+    });
+  } finally {
+    await close();
+  }
+}

@@ -1,0 +1,23 @@
+import { readSettings } from '@/lib/config';
+import { closeContext, createContext } from '@/lib/runtime';
+import { isReachable } from '@/lib/services/installation/is-reachable';
+import { startWeb } from '@/server/main';
+import { deployedConfig } from '../database';
+import { runUntilStopped, waitForDatabase } from '../life-cycle';
+
+export async function web(stopping: AbortSignal, { dev = false } = {}): Promise<void> {
+  const ctx = createContext(await deployedConfig(readSettings()), 'web');
+  let hasStarted = false;
+  const isReady = async (): Promise<boolean> => hasStarted && (await isReachable(ctx));
+
+  const server = await startWeb(ctx, { isReady, dev });
+  try {
+    hasStarted = await waitForDatabase(ctx, stopping);
+    if (!hasStarted) return;
+    ctx.log.info({ url: ctx.config.publicUrl, port: server.port }, 'The web process is ready');
+    await runUntilStopped(ctx, stopping);
+  } finally {
+    await server.stop();
+    await closeContext(ctx);
+  }
+}

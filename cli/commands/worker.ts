@@ -1,0 +1,28 @@
+import { readSettings } from '@/lib/config';
+import { closeContext, createContext } from '@/lib/runtime';
+import { startWorkerMonitor } from '@/server/worker-monitor';
+import { startWorker } from '@/worker/main';
+import { deployedConfig } from '../database';
+import { runUntilStopped, waitForDatabase } from '../life-cycle';
+
+export async function worker(stopping: AbortSignal): Promise<void> {
+  const ctx = createContext(await deployedConfig(readSettings()), 'worker');
+  let running: Awaited<ReturnType<typeof startWorker>> | null = null;
+  const isHealthy = (): boolean => running?.isHealthy() ?? false;
+
+  const port = ctx.config.workerPort;
+  const monitor = port === null ? null : await startWorkerMonitor(ctx, { port, isHealthy });
+  try {
+    if (!(await waitForDatabase(ctx, stopping))) return;
+    running = await startWorker(ctx);
+    ctx.log.info('The worker is ready');
+    if (ctx.config.smtpUrl === null) {
+      ctx.log.warn('SMTP_URL is not set, so e-mails to owners wait unsent');
+    }
+    await runUntilStopped(ctx, stopping);
+  } finally {
+    await running?.stop();
+    await monitor?.stop();
+    await closeContext(ctx);
+  }
+}

@@ -1,0 +1,16 @@
+import { isRefusal } from '@/lib/domain/refusal';
+import { SetupError } from '@/lib/domain/setup-error';
+import { errorCode } from '@/lib/infra/read-error';
+
+/** What the operator can mend is said in a sentence. Only a fault of ours shows its stack. */
+export function describeFailure(error: unknown): string {
+  if (error instanceof SetupError || isRefusal(error)) return error.message;
+  if (!(error instanceof Error)) return String(error);
+
+  if ('syscall' in error && error.syscall === 'listen') {
+    return errorCode(error) === 'EADDRINUSE' && 'port' in error
+      ? `Port ${String(error.port)} is in use. Stop what uses it, or choose another, as in PORT=3001.`
+      : `${error.message}. Check HOST and PORT.`;
+  }
+  return 'syscall' in error ? error.message : (error.stack ?? error.message);
+}

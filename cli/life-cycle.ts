@@ -1,0 +1,55 @@
+// What the web process and the worker share, from waiting for the database to stopping.
+import { SetupError } from '@/lib/domain/setup-error';
+import { SECOND } from '@/lib/domain/time';
+import { messageOf } from '@/lib/infra/read-error';
+import { DatabaseUnreachable } from '@/lib/infra/with-connection';
+import type { Context } from '@/lib/services/context';
+import { checkInstallation } from '@/lib/services/installation/check-installation';
+import { checkSecret } from '@/lib/services/installation/check-secret';
+import { isMigrated } from '@/lib/services/installation/is-migrated';
+import { NOT_MIGRATED } from './command-context';
+import { pause, untilStopped } from './stopping';
+
+const RETRY_MS = SECOND / 2;
+/** Shorter than the pool keeps an idle connection, by which `secret change` sees this process. */
+const WATCH_MS = 5 * SECOND;
+
+/** Null once the database can be used. */
+async function findObstacle(ctx: Context): Promise<string | null> {
+  try {
+    if (!(await isMigrated(ctx))) return NOT_MIGRATED;
+    await checkInstallation(ctx);
+    await ctx.queue.boss.start();
+    return null;
+  } catch (error) {
+    const mayPass = error instanceof DatabaseUnreachable && !error.isLoginRefused;
+    if (error instanceof SetupError && !mayPass) throw error;
+    return messageOf(error);
+  }
+}
+
+/** The parts of a deployment start in any order, so each waits. False if it is stopped first. */
+export async function waitForDatabase(ctx: Context, stopping: AbortSignal): Promise<boolean> {
+  let lastObstacle: string | null = null;
+  do {
+    const obstacle = await findObstacle(ctx);
+    if (obstacle === null) return !stopping.aborted;
+    if (obstacle !== lastObstacle) ctx.log.warn({ cause: obstacle }, 'Waiting for the database');
+    lastObstacle = obstacle;
+  } while (await pause(RETRY_MS, stopping));
+  return false;
+}
+
+async function watchSecret(ctx: Context, stopping: AbortSignal): Promise<void> {
+  while (await pause(WATCH_MS, stopping)) {
+    await checkSecret(ctx).catch((error: unknown) => {
+      if (error instanceof SetupError) throw error;
+    });
+  }
+}
+
+/** Resolves at a stop. Throws if the database comes to have another secret, as after a restore. */
+export async function runUntilStopped(ctx: Context, stopping: AbortSignal): Promise<void> {
+  if (process.connected) process.send?.('ready');
+  await Promise.race([watchSecret(ctx, stopping), untilStopped(stopping)]);
+}

@@ -1,0 +1,108 @@
+// Each command is imported when it is run, so that none pays for the libraries of another.
+import { Command, Option } from 'commander';
+import { environments, keyRoles, staffRoles } from '@/lib/domain/vocabulary';
+import { description, version } from '@/package.json';
+
+interface DevOptions {
+  dev?: boolean;
+}
+
+const devOption = (): Option =>
+  new Option('--dev', 'compile the dashboard on demand, in a checkout').hideHelp();
+
+function addProcesses(program: Command, stopping: AbortSignal): void {
+  program
+    .command('start')
+    .description('migrate, then run the web process and a worker')
+    .addOption(devOption())
+    .action(async (options: DevOptions) => {
+      await (await import('./commands/start')).start(stopping, options);
+    });
+
+  program
+    .command('migrate')
+    .description('bring the database up to date')
+    .action(async () => {
+      await (await import('./commands/migrate')).migrateDatabase(stopping);
+    });
+
+  program
+    .command('web')
+    .description('run the API and the dashboard')
+    .addOption(devOption())
+    .action(async (options: DevOptions) => {
+      await (await import('./commands/web')).web(stopping, options);
+    });
+
+  program
+    .command('worker')
+    .description('run a worker, which sends deliveries and mail')
+    .action(async () => {
+      await (await import('./commands/worker')).worker(stopping);
+    });
+}
+
+function addAccess(program: Command, stopping: AbortSignal): void {
+  const required = (flags: string, text: string, choices: readonly string[]): Option =>
+    new Option(flags, text).choices(choices).makeOptionMandatory();
+
+  program
+    .command('keys')
+    .description('make API keys')
+    .command('create')
+    .description('print a new API key')
+    .requiredOption('--product <id>', 'the product that it belongs to')
+    .addOption(required('--environment <name>', 'the environment that it reaches', environments))
+    .addOption(required('--role <role>', 'what it may do', keyRoles))
+    .option('--name <text>', 'what the dashboard and the audit log call it')
+    .action(async (options: unknown) => {
+      await (await import('./commands/keys-create')).keysCreate(stopping, options);
+    });
+
+  program
+    .command('login-link')
+    .description('print a one-time sign-in link')
+    .argument('<email>')
+    .addOption(new Option('--staff <role>', 'also give this staff role').choices(staffRoles))
+    .action(async (email: string, { staff }: { staff?: string }) => {
+      await (await import('./commands/login-link')).loginLink(stopping, email, staff);
+    });
+
+  program
+    .command('secret')
+    .description('change POSTBODE_SECRET')
+    .command('change')
+    .description('re-encrypt everything under POSTBODE_NEW_SECRET, while Postbode is stopped')
+    .action(async () => {
+      await (await import('./commands/secret-change')).secretChange(stopping);
+    });
+}
+
+function addProducts(program: Command, stopping: AbortSignal): void {
+  const products = program.command('products').description('check or remove products');
+
+  products
+    .command('check')
+    .description('check the product files')
+    .argument('[folder]', 'by default POSTBODE_PRODUCTS')
+    .action(async (folder?: string) => {
+      (await import('./commands/products-check')).productsCheck(folder);
+    });
+
+  products
+    .command('remove')
+    .description("erase a product's organizations and keys")
+    .argument('<id>')
+    .option('-y, --yes', 'do not ask')
+    .action(async (id: string, options: { yes?: boolean }) => {
+      await (await import('./commands/products-remove')).productsRemove(stopping, id, options);
+    });
+}
+
+export function createProgram(stopping: AbortSignal): Command {
+  const program = new Command('postbode').description(description).version(version);
+  addProcesses(program, stopping);
+  addAccess(program, stopping);
+  addProducts(program, stopping);
+  return program;
+}
