@@ -34,6 +34,7 @@ function bytesOf(body: unknown): Uint8Array | null {
 
 /** Why the request is not genuine, for your log. Null if it is. Never throws. */
 export function findFault(request: SignedRequest): string | null {
+  if (typeof request !== 'object' || request === null) return 'No request was given.';
   const { toleranceSeconds = DEFAULT_TOLERANCE_SECONDS, now = new Date() } = request;
   const body = bytesOf(request.body);
   const secrets = stringsOf(request.secret);
@@ -69,8 +70,8 @@ export function verify(request: SignedRequest): boolean {
 
 /** The typed body of a genuine request, or else null. Never throws. */
 export function readWebhook(request: SignedRequest): Webhook | null {
-  const bytes = bytesOf(request.body);
-  if (bytes === null || !verify(request)) return null;
+  const bytes = verify(request) ? bytesOf(request.body) : null;
+  if (bytes === null) return null;
   try {
     return toWebhook(JSON.parse(new TextDecoder().decode(bytes)) as UnknownBody);
   } catch {

@@ -65,7 +65,8 @@ export async function attempt(
   closed.throwIfAborted();
   const durationMs = Math.round(performance.now() - startedAt);
   if (durationMs > timeoutMs + FROZEN_MS) throw new Error('The process stalled during an attempt.');
-  if (ending.kind === 'timeout') return unanswered(timeoutFailure(timeoutMs), durationMs);
+  if (ending.kind === 'timeout')
+    return unanswered(timeoutFailure(ending.stage, timeoutMs), durationMs);
   if (isOwnFault(ending.error)) throw ending.error;
   return unanswered(connectionFailure(ending.error), durationMs);
 }

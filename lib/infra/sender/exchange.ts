@@ -1,11 +1,23 @@
 import { request as startRequest, type RequestOptions } from 'node:http';
+import { isIP, type Socket } from 'node:net';
 import { answerOfStatusLine, readAnswer, type Answer } from './answer';
+import type { Stage } from './failures';
 
 export type Ending =
   | { kind: 'answer'; answer: Answer }
-  | { kind: 'timeout' }
+  | { kind: 'timeout'; stage: Stage }
   /** Stale: a reused socket failed before any answer, as when the server had just closed it. */
   | { kind: 'error'; error: Error; isStale: boolean };
+
+function followStages(
+  socket: Socket,
+  { host }: RequestOptions,
+  enter: (stage: Stage) => void,
+): void {
+  enter(isIP(host ?? '') === 0 ? 'lookup' : 'connection');
+  socket.once('lookup', () => enter('connection'));
+  socket.once('connect', () => enter('answer'));
+}
 
 /** One request on one socket, which is free again or closed after `timeoutMs` at the latest. */
 export function exchange(
@@ -18,6 +30,7 @@ export function exchange(
     let firstBytes: Buffer | null = null;
     let firstBytesAt = 0;
     let hasResponse = false;
+    let stage: Stage = 'answer';
 
     function endWithoutResponse(ending: Ending): void {
       if (hasResponse) return;
@@ -27,11 +40,12 @@ export function exchange(
 
     // One deadline for everything: an idle timeout never fires on an answer that drips.
     const deadline = setTimeout(() => {
-      endWithoutResponse({ kind: 'timeout' });
+      endWithoutResponse({ kind: 'timeout', stage });
       request.destroy();
     }, timeoutMs);
 
     request.on('socket', (socket) => {
+      if (socket.connecting) followStages(socket, options, (next) => (stage = next));
       socket.prependOnceListener('data', (bytes: Buffer) => {
         firstBytes = bytes;
         firstBytesAt = performance.now();

@@ -7,6 +7,9 @@ export interface Failure {
   error: string;
 }
 
+/** What an attempt is waiting for. */
+export type Stage = 'lookup' | 'connection' | 'answer';
+
 type ConnectionCause = Exclude<FailureCause, 'status' | 'redirect' | 'timeout'>;
 
 const wording: Record<ConnectionCause, string> = {
@@ -70,9 +73,13 @@ export function connectionFailure(error: Error): Failure {
   return failureOf(match?.[1] ?? 'unreachable');
 }
 
-export function timeoutFailure(timeoutMs: number): Failure {
-  const error = `No answer in ${timeoutMs / 1000} s. Answer first, and do the work afterwards.`;
-  return { cause: 'timeout', error };
+export function timeoutFailure(stage: Stage, timeoutMs: number): Failure {
+  if (stage === 'lookup') return failureOf('name_lookup_failed');
+  const advice =
+    stage === 'connection'
+      ? 'No connection was made: check the server’s firewall.'
+      : 'Answer first, and do the work afterwards.';
+  return { cause: 'timeout', error: `No answer in ${timeoutMs / 1000} s. ${advice}` };
 }
 
 /** Null for a success. The server's own reason phrase is not used, as it may echo the URL. */
