@@ -55,10 +55,10 @@ export async function attempt(
   for (const [name, value] of Object.entries(signedHeaders)) headers.push(name, value);
 
   closed.throwIfAborted();
-  let ending = await exchange({ ...options, headers, agent: pool.reusing }, body, timeoutMs);
+  let ending = await exchange({ headers, agent: pool.reusing, ...options }, body, timeoutMs);
   if (ending.kind === 'error' && ending.isStale && !closed.aborted) {
     const remainingMs = Math.max(1, startedAt + timeoutMs - performance.now());
-    ending = await exchange({ ...options, headers, agent: pool.fresh }, body, remainingMs);
+    ending = await exchange({ headers, agent: pool.fresh, ...options }, body, remainingMs);
   }
   if (ending.kind === 'answer') return answered(ending.answer, route.secrets, startedAt);
 
