@@ -9,7 +9,7 @@ export function describeFailure(error: unknown): string {
 
   if ('syscall' in error && error.syscall === 'listen') {
     return errorCode(error) === 'EADDRINUSE' && 'port' in error
-      ? `Port ${String(error.port)} is in use. Stop what uses it, or choose another, as in PORT=3001.`
+      ? `Port ${String(error.port)} is in use. Stop what uses it, or choose another port.`
       : `${error.message}. Check HOST and PORT.`;
   }
   return 'syscall' in error ? error.message : (error.stack ?? error.message);

@@ -52,4 +52,5 @@ async function watchSecret(ctx: Context, stopping: AbortSignal): Promise<void> {
 export async function runUntilStopped(ctx: Context, stopping: AbortSignal): Promise<void> {
   if (process.connected) process.send?.('ready');
   await Promise.race([watchSecret(ctx, stopping), untilStopped(stopping)]);
+  ctx.log.info('Stopping once the work in hand is done');
 }

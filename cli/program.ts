@@ -1,7 +1,8 @@
 // Each command is imported when it is run, so that none pays for the libraries of another.
-import { Command, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { environments, keyRoles, staffRoles } from '@/lib/domain/vocabulary';
 import { description, version } from '@/package.json';
+import type { ListenOptions } from './commands/listen';
 
 interface DevOptions {
   dev?: boolean;
@@ -99,10 +100,39 @@ function addProducts(program: Command, stopping: AbortSignal): void {
     });
 }
 
+function wholeNumber(min: number, max: number): (text: string) => number {
+  return (text) => {
+    const value = /^\d+$/.test(text) ? Number(text) : NaN;
+    if (value >= min && value <= max) return value;
+    throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
+  };
+}
+
+function addTools(program: Command, stopping: AbortSignal): void {
+  program
+    .command('listen')
+    .description('receive deliveries on this machine, verify them and print them')
+    .option('--port <number>', 'where to listen; 0 picks a free port', wholeNumber(0, 65535), 4000)
+    .option('--secret <secret...>', "the endpoint's secret; it can also be pasted while listening")
+    .option('--status <code>', 'the status to answer with', wholeNumber(200, 599), 200)
+    .option('--delay <ms>', 'how long to wait before answering', wholeNumber(0, 600_000), 0)
+    .action(async (options: ListenOptions) => {
+      await (await import('./commands/listen')).listen(stopping, options);
+    });
+
+  program
+    .command('doctor')
+    .description('check the settings, database, worker and mail, and say how to mend each')
+    .action(async () => {
+      await (await import('./commands/doctor')).doctor(stopping);
+    });
+}
+
 export function createProgram(stopping: AbortSignal): Command {
   const program = new Command('postbode').description(description).version(version);
   addProcesses(program, stopping);
   addAccess(program, stopping);
   addProducts(program, stopping);
+  addTools(program, stopping);
   return program;
 }

@@ -11,8 +11,8 @@ export interface OutgoingMail {
 /** Resolves once the mail server has accepted the mail. */
 export type Mailer = (mail: OutgoingMail) => Promise<void>;
 
-export function createMailer(smtpUrl: string, from: string): Mailer {
-  const transport = createTransport({
+function transportFor(smtpUrl: string) {
+  return createTransport({
     url: smtpUrl,
     // The defaults run to minutes, for which one silent server would hold up all mail.
     dnsTimeout: 10 * SECOND,
@@ -20,7 +20,15 @@ export function createMailer(smtpUrl: string, from: string): Mailer {
     greetingTimeout: 10 * SECOND,
     socketTimeout: 20 * SECOND,
   });
+}
 
+/** Connects and logs in, but sends nothing. */
+export async function checkMailServer(smtpUrl: string): Promise<void> {
+  await transportFor(smtpUrl).verify();
+}
+
+export function createMailer(smtpUrl: string, from: string): Mailer {
+  const transport = transportFor(smtpUrl);
   return async ({ to, ...content }) => {
     await transport.sendMail({
       ...content,

@@ -1,0 +1,109 @@
+import { readSettings, type Settings } from '@/lib/config';
+import { SetupError } from '@/lib/domain/setup-error';
+import { loadProducts } from '@/lib/infra/load-products';
+import { checkMailServer } from '@/lib/infra/mailer';
+import { hasCluster } from '@/lib/infra/postgres/cluster';
+import { messageOf } from '@/lib/infra/read-error';
+import type { Context } from '@/lib/services/context';
+import { checkProducts } from '@/lib/services/installation/check-products';
+import { checkSecret } from '@/lib/services/installation/check-secret';
+import { isMigrated } from '@/lib/services/installation/is-migrated';
+import { readQueueHealth } from '@/lib/services/overview/read-queue-health';
+import { NOT_MIGRATED, withDatabase } from '../command-context';
+
+const LONG_DELAY_SECONDS = 60;
+
+/** Postbode runs, but not as it should in production. */
+class Warning extends Error {}
+
+function print(verdict: string, subject: string, text: string): void {
+  const heading = `${verdict.padEnd(6)}${subject.padEnd(12)}`;
+  console.log(heading + text.replaceAll('\n', `\n${' '.repeat(heading.length)}`));
+}
+
+function reportFault(subject: string, error: unknown): void {
+  print(error instanceof Warning ? 'warn' : 'FAIL', subject, messageOf(error));
+  if (!(error instanceof Warning)) process.exitCode = 1;
+}
+
+/** A check says what it found, or throws what is wrong and how to mend it. */
+async function examine(subject: string, check: () => string | Promise<string>): Promise<boolean> {
+  try {
+    print('ok', subject, await check());
+    return true;
+  } catch (error) {
+    reportFault(subject, error);
+    return false;
+  }
+}
+
+function checkAddress({ publicUrl, host }: Settings): string {
+  const { hostname, protocol } = new URL(publicUrl);
+  if (hostname === 'localhost' && host !== '127.0.0.1' && host !== 'localhost') {
+    throw new Warning(`HOST is ${host}, but links lead to ${publicUrl}. Set PUBLIC_URL.`);
+  }
+  if (hostname !== 'localhost' && protocol === 'http:') {
+    throw new Warning(`Keys and sessions travel to ${publicUrl} unencrypted. Put HTTPS in front.`);
+  }
+  return `Served at ${publicUrl}`;
+}
+
+async function checkMail({ smtpUrl, mailFrom }: Settings): Promise<string> {
+  if (smtpUrl === null) throw new Warning('E-mails to owners wait unsent. Set SMTP_URL.');
+  await checkMailServer(smtpUrl).catch((error: unknown) => {
+    throw new SetupError(`The mail server cannot be used: ${messageOf(error)}. Check SMTP_URL.`);
+  });
+  return `The server accepts a connection. Mail is from ${mailFrom}`;
+}
+
+async function checkWorker(ctx: Context): Promise<string> {
+  const { workersAlive, oldestDueSeconds, sendsMail } = await readQueueHealth(ctx);
+  if (workersAlive === 0) {
+    throw new SetupError(
+      'None runs, so nothing is sent. Run `postbode worker` or `postbode start`.',
+    );
+  }
+  if (oldestDueSeconds > LONG_DELAY_SECONDS) {
+    const delay = Math.round(oldestDueSeconds);
+    throw new Warning(`A delivery has been due for ${delay} s. See the overview, or add a worker.`);
+  }
+  if (ctx.config.smtpUrl !== null && !sendsMail) {
+    throw new Warning('No worker sends mail. Give the workers SMTP_URL too.');
+  }
+  return `${workersAlive} running`;
+}
+
+async function examineDatabase(ctx: Context): Promise<void> {
+  const migrated = await isMigrated(ctx);
+  print('ok', 'database', 'Reachable');
+  if (!migrated) return reportFault('migrations', NOT_MIGRATED);
+  print('ok', 'migrations', 'All applied');
+
+  await examine('secret', () => checkSecret(ctx).then(() => 'Fits the database'));
+  await examine('in use', () =>
+    checkProducts(ctx).then(() => 'Every product, plan and mode exists'),
+  );
+  await examine('worker', () => checkWorker(ctx));
+}
+
+export async function doctor(stopping: AbortSignal): Promise<void> {
+  let settings: Settings;
+  try {
+    settings = readSettings();
+  } catch (error) {
+    return reportFault('settings', error);
+  }
+  const { productsDir, databaseUrl, dataDir } = settings;
+
+  await examine('settings', () => checkAddress(settings));
+  await examine('mail', () => checkMail(settings));
+  if (!(await examine('products', () => [...loadProducts(productsDir).keys()].join(', ')))) return;
+
+  if (databaseUrl === null && !hasCluster(dataDir)) {
+    const advice = 'Set DATABASE_URL, or run `postbode start` to make one.';
+    return reportFault('database', `There is none in ${dataDir}. ${advice}`);
+  }
+  await withDatabase(settings, stopping, examineDatabase).catch((error: unknown) =>
+    reportFault('database', error),
+  );
+}
