@@ -22,7 +22,9 @@ export function proxy(request: NextRequest): NextResponse {
   headers.set(REQUESTED_PATH_HEADER, request.nextUrl.pathname + request.nextUrl.search);
 
   const response = NextResponse.next({ request: { headers } });
-  response.headers.set('Content-Security-Policy', policy);
+  // Next's development tools need eval and inline styles.
+  if (process.env.NODE_ENV === 'production')
+    response.headers.set('Content-Security-Policy', policy);
   if (request.headers.get('x-forwarded-proto') === 'https') {
     response.headers.set('Strict-Transport-Security', 'max-age=31536000');
   }

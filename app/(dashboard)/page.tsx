@@ -6,9 +6,12 @@ import { organizationPath } from '@/lib/domain/paths';
 import { can } from '@/lib/domain/permissions';
 import { notFound } from '@/lib/domain/refusal';
 import type { Context } from '@/lib/services/context';
+import { getFirstSteps } from '@/lib/services/overview/get-first-steps';
 import { loadNavigation } from './navigation';
 
 async function homeOf(ctx: Context, actor: PersonActor): Promise<string> {
+  const isNew = can(actor, 'manage_installation') && (await getFirstSteps(ctx, actor)) !== null;
+  if (isNew) return '/admin/organizations';
   if (can(actor, 'read_installation')) return '/overview';
 
   const { organizations, lastVisited } = await loadNavigation(ctx, actor);

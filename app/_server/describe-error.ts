@@ -15,6 +15,7 @@ export async function describeError(error: unknown): Promise<ShownError> {
   }
 
   const { field = null, reason, values } = error.details;
-  const key = reason !== undefined && t.has(reason as ErrorKey) ? (reason as ErrorKey) : error.code;
-  return { code: error.code, message: t(key, values), field };
+  const wordings = [reason, error.code === 'invalid_request' && `invalid_${field}`];
+  const key = wordings.find((each): each is ErrorKey => !!each && t.has(each as ErrorKey));
+  return { code: error.code, message: t(key ?? error.code, values), field };
 }

@@ -44,7 +44,7 @@ export function Field({ name, label, hint, className, children }: FieldProps): R
 
   return (
     <div className={clsx('flex min-w-0 flex-col gap-1.5', className)}>
-      <label htmlFor={id} className="font-medium">
+      <label htmlFor={id} className="font-medium wrap-anywhere">
         {label}
       </label>
       <ControlContext value={control}>{children}</ControlContext>

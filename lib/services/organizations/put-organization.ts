@@ -45,6 +45,7 @@ export async function putOrganization(
   actor: Actor,
   { productId, externalId }: OrganizationRef,
   input: unknown,
+  { mustBeNew = false } = {},
 ): Promise<PutOrganizationResult> {
   authorize(actor, 'manage_organizations');
   const product = ctx.products.get(productId);
@@ -66,6 +67,10 @@ export async function putOrganization(
 
   return ctx.db.$transaction(async (tx) => {
     const before = await findAndLock(tx, { productId, externalId });
+    if (mustBeNew && before !== null) {
+      const details = { field: 'id', reason: 'organization_exists' };
+      throw new Refusal('conflict', 'An organization has this id already.', details);
+    }
     const at = ctx.clock.now();
     let organization = before;
     if (organization?.name !== name || organization.plan !== plan) {

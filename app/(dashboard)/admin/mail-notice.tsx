@@ -1,0 +1,17 @@
+import { getTranslations } from 'next-intl/server';
+import type { ReactNode } from 'react';
+import { appContext } from '@/app/_server/context';
+import { Code } from '@/components/ui/code-block';
+import { Notice } from '@/components/ui/notice';
+import { canSendMail } from '@/lib/services/mail/can-send-mail';
+
+export async function MailNotice(): Promise<ReactNode> {
+  if (await canSendMail(appContext())) return null;
+
+  const t = await getTranslations('admin.noMail');
+  return (
+    <Notice tone="warning" title={t('title')}>
+      {t.rich('text', { code: (text) => <Code>{text}</Code> })}
+    </Notice>
+  );
+}

@@ -1,0 +1,97 @@
+'use client';
+
+import { Pencil, Trash2, Users } from 'lucide-react';
+import { useTranslations } from 'next-intl';
+import { useState, type ReactNode } from 'react';
+import type { ShownError } from '@/components/data/action-result';
+import { useAction } from '@/components/data/use-action';
+import { Field, Input } from '@/components/ui/field';
+import { ConfirmDialog } from '@/components/ui/confirm-dialog';
+import { Menu, MenuItem, MenuLink, MenuSeparator } from '@/components/ui/menu';
+import { organizationPath } from '@/lib/domain/paths';
+import type { OrganizationView } from '@/lib/services/organizations/organization-view';
+import type { ProductChoice } from '../product-choices';
+import { deleteOrganizationAction, updateOrganizationAction } from './actions';
+import { OrganizationFields, organizationInput } from './organization-fields';
+
+interface MenuProps {
+  organization: OrganizationView;
+  product: ProductChoice | undefined;
+}
+
+type DialogProps = MenuProps & { onClose: () => void };
+
+function EditDialog({ organization, product, onClose }: DialogProps): ReactNode {
+  const t = useTranslations();
+  const save = useAction(updateOrganizationAction, {
+    done: t('admin.organizations.saved'),
+    onSuccess: onClose,
+  });
+  return (
+    <ConfirmDialog
+      title={t('admin.organizations.editTitle', { name: organization.name })}
+      confirmLabel={t('common.save')}
+      state={save}
+      onConfirm={(values) => save.run(organization, organizationInput(values))}
+      onClose={onClose}
+    >
+      <OrganizationFields product={product} organization={organization} />
+    </ConfirmDialog>
+  );
+}
+
+function DeleteDialog({ organization, onClose }: DialogProps): ReactNode {
+  const t = useTranslations('admin.organizations');
+  const [mismatch, setMismatch] = useState<ShownError | null>(null);
+  const erase = useAction(deleteOrganizationAction, { done: t('deleted'), onSuccess: onClose });
+
+  function confirm(values: FormData): void {
+    const matches = String(values.get('id')).trim() === organization.externalId;
+    setMismatch(matches ? null : { code: 'invalid_request', field: 'id', message: t('wrongId') });
+    if (matches) erase.run(organization);
+  }
+
+  return (
+    <ConfirmDialog
+      danger
+      title={t('deleteTitle', { name: organization.name })}
+      description={t('deleteText')}
+      confirmLabel={t('delete')}
+      state={{ pending: erase.pending, error: mismatch ?? erase.error }}
+      onConfirm={confirm}
+      onClose={onClose}
+    >
+      <Field name="id" label={t('typeId', { id: organization.externalId })}>
+        <Input autoComplete="off" autoCapitalize="none" spellCheck={false} />
+      </Field>
+    </ConfirmDialog>
+  );
+}
+
+export function OrganizationMenu(props: MenuProps): ReactNode {
+  const t = useTranslations();
+  const [dialog, setDialog] = useState<'edit' | 'delete' | null>(null);
+  const close = (): void => setDialog(null);
+
+  return (
+    <>
+      <Menu label={t('common.actionsFor', { name: props.organization.name })}>
+        <MenuItem onSelect={() => setDialog('edit')}>
+          <Pencil />
+          {t('admin.organizations.edit')}
+        </MenuItem>
+        <MenuLink href={organizationPath(props.organization, 'people')}>
+          <Users />
+          {t('frame.nav.people')}
+        </MenuLink>
+        <MenuSeparator />
+        <MenuItem danger onSelect={() => setDialog('delete')}>
+          <Trash2 />
+          {t('admin.organizations.delete')}
+        </MenuItem>
+      </Menu>
+      {dialog === 'edit' && <EditDialog {...props} onClose={close} />}
+      {dialog === 'delete' && <DeleteDialog {...props} onClose={close} />}
+    </>
+  );
+}

@@ -1,0 +1,41 @@
+'use server';
+
+import { getLocale } from 'next-intl/server';
+import { runAction } from '@/app/_server/run-action';
+import type { ActionResult } from '@/components/data/action-result';
+import type { ShownKey } from '@/components/keys/new-key-dialog';
+import type { OrganizationRef } from '@/lib/domain/vocabulary';
+import { createOrganizationKey } from '@/lib/services/keys/create-organization-key';
+import { changeMemberRole } from '@/lib/services/people/change-member-role';
+import { inviteMember } from '@/lib/services/people/invite-member';
+import { removeMember } from '@/lib/services/people/remove-member';
+
+type Done = Promise<ActionResult<void>>;
+
+export async function inviteMemberAction(ref: OrganizationRef, input: object): Done {
+  const locale = await getLocale();
+  return runAction((ctx, actor) => inviteMember(ctx, actor, ref, { ...input, locale }));
+}
+
+export async function changeRoleAction(ref: OrganizationRef, input: unknown): Done {
+  return runAction((ctx, actor) => changeMemberRole(ctx, actor, ref, input));
+}
+
+export async function removeMemberAction(ref: OrganizationRef, email: string): Done {
+  return runAction((ctx, actor) => removeMember(ctx, actor, ref, email));
+}
+
+export async function createReadKeyAction(
+  ref: OrganizationRef,
+  input: unknown,
+): Promise<ActionResult<ShownKey>> {
+  return runAction(async (ctx, actor) => {
+    const { token } = await createOrganizationKey(ctx, actor, ref, input);
+    const server = {
+      type: 'http',
+      url: `${ctx.config.publicUrl}/api/v1/mcp`,
+      headers: { Authorization: `Bearer ${token}` },
+    };
+    return { token, usage: JSON.stringify({ mcpServers: { [ref.productId]: server } }, null, 2) };
+  });
+}

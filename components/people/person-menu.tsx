@@ -1,0 +1,88 @@
+'use client';
+
+import { UserCog, UserMinus } from 'lucide-react';
+import { useTranslations } from 'next-intl';
+import { useState, type ReactNode } from 'react';
+import type { ActionResult } from '@/components/data/action-result';
+import { useAction } from '@/components/data/use-action';
+import { ConfirmDialog } from '@/components/ui/confirm-dialog';
+import { Menu, MenuItem } from '@/components/ui/menu';
+import { RoleField, type Group, type Role } from './role-field';
+
+export interface Person {
+  email: string;
+  role: Role;
+  since?: Date;
+}
+
+export interface PersonActions {
+  changeRole: (input: { email: string; role: unknown }) => Promise<ActionResult<void>>;
+  remove: (email: string) => Promise<ActionResult<void>>;
+}
+
+interface PersonMenuProps {
+  group: Group;
+  person: Person;
+  actions: PersonActions;
+}
+
+type DialogProps = PersonMenuProps & { onClose: () => void };
+
+function RoleDialog({ group, person, actions, onClose }: DialogProps): ReactNode {
+  const t = useTranslations();
+  const change = useAction(actions.changeRole, {
+    done: t('people.roleChanged'),
+    onSuccess: onClose,
+  });
+  return (
+    <ConfirmDialog
+      title={t('people.changeRole')}
+      description={person.email}
+      confirmLabel={t('common.save')}
+      state={change}
+      onConfirm={(values) => change.run({ email: person.email, role: values.get('role') })}
+      onClose={onClose}
+    >
+      <RoleField group={group} current={person.role} />
+    </ConfirmDialog>
+  );
+}
+
+function RemoveDialog({ group, person, actions, onClose }: DialogProps): ReactNode {
+  const t = useTranslations('people');
+  const remove = useAction(actions.remove, { done: t('removed'), onSuccess: onClose });
+  return (
+    <ConfirmDialog
+      danger
+      title={t('removeTitle', { email: person.email })}
+      description={t(`${group}.removeText`)}
+      confirmLabel={t('remove')}
+      state={remove}
+      onConfirm={() => remove.run(person.email)}
+      onClose={onClose}
+    />
+  );
+}
+
+export function PersonMenu(props: PersonMenuProps): ReactNode {
+  const t = useTranslations();
+  const [dialog, setDialog] = useState<'role' | 'remove' | null>(null);
+  const close = (): void => setDialog(null);
+
+  return (
+    <>
+      <Menu label={t('common.actionsFor', { name: props.person.email })}>
+        <MenuItem onSelect={() => setDialog('role')}>
+          <UserCog />
+          {t('people.changeRole')}
+        </MenuItem>
+        <MenuItem danger onSelect={() => setDialog('remove')}>
+          <UserMinus />
+          {t('people.remove')}
+        </MenuItem>
+      </Menu>
+      {dialog === 'role' && <RoleDialog {...props} onClose={close} />}
+      {dialog === 'remove' && <RemoveDialog {...props} onClose={close} />}
+    </>
+  );
+}
