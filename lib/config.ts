@@ -163,3 +163,8 @@ export function variablesWith(changes: Variables): NodeJS.ProcessEnv {
 export function searchPath(): string {
   return process.env.PATH ?? '/usr/local/bin:/usr/bin:/bin';
 }
+
+/** For libraries that take their settings from the environment alone. */
+export function exportVariables(changes: Variables): void {
+  Object.assign(process.env, changes);
+}

@@ -1,19 +1,11 @@
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { exportVariables } from '@/lib/config';
+import { packageRoot } from '@/lib/infra/package-root';
 import type { Context } from '@/lib/services/context';
 import type { Handler } from './http/listen';
 
 export interface Dashboard {
   handle: Handler;
   close(): Promise<void>;
-}
-
-/** This file runs from the source tree or from a bundle, at different depths. */
-function findAppDir(dir = dirname(fileURLToPath(import.meta.url))): string {
-  if (existsSync(join(dir, 'next.config.js'))) return dir;
-  if (dirname(dir) === dir) throw new Error('The package has no next.config.js.');
-  return findAppDir(dirname(dir));
 }
 
 /** Whatever a proxy or a client says of the address, PUBLIC_URL is the one that counts. */
@@ -39,7 +31,7 @@ export async function startDashboard(
 ): Promise<Dashboard> {
   // Next's bundle has its own copy of our modules, and finds the one context here.
   Object.assign(globalThis, { [Symbol.for('postbode.context')]: ctx });
-  Object.assign(process.env, {
+  exportVariables({
     NODE_ENV: dev ? 'development' : 'production',
     NEXT_TELEMETRY_DISABLED: '1',
     AUTH_URL: ctx.config.publicUrl,
@@ -49,7 +41,7 @@ export async function startDashboard(
 
   // Imported only now, as Next and React read NODE_ENV when they load.
   const { default: next } = await import('next');
-  const app = next({ dir: findAppDir(), dev, webpack: true, hostname: 'localhost', port });
+  const app = next({ dir: packageRoot(), dev, webpack: true, hostname: 'localhost', port });
   await app.prepare();
 
   const handleInNext = app.getRequestHandler();

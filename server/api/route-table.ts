@@ -1,5 +1,6 @@
 import type { RouteGroup } from './route';
 import { eventRoutes } from './routes/events';
 import { organizationRoutes } from './routes/organizations';
+import { peopleRoutes } from './routes/people';
 
-export const routeGroups: RouteGroup[] = [organizationRoutes, eventRoutes];
+export const routeGroups: RouteGroup[] = [organizationRoutes, peopleRoutes, eventRoutes];

@@ -1,6 +1,7 @@
 import type { Actor } from '@/lib/domain/actor';
 import type { Queryable } from '@/lib/infra/database';
 import { recordChange } from '../audit/record-change';
+import { holdUser } from '../people/users';
 
 /** Makes each address an owner, without mail. The caller holds the organization's lock. */
 export async function addOwners(
@@ -10,12 +11,7 @@ export async function addOwners(
 ): Promise<void> {
   // Sorted, so that two calls cannot each wait for a user of the other.
   for (const email of [...new Set(emails)].sort()) {
-    // With something to update, this is one atomic statement, which also locks the user.
-    const user = await tx.user.upsert({
-      where: { email },
-      create: { email, createdAt: at },
-      update: { email },
-    });
+    const user = await holdUser(tx, email, at);
     const member = { organizationId, userId: user.id };
     const before = await tx.membership.findUnique({ where: { organizationId_userId: member } });
     if (before?.role === 'owner') continue;

@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { removeMember } from '@/lib/services/people/remove-member';
+import { createPortalLink, portalLinkInput } from '@/lib/services/sign-in/create-portal-link';
+import { jsonAnswer, noContent } from '../../http/answer';
+import { readJson } from '../../http/request';
+import { organizationOf, type RouteGroup } from '../route';
+
+export const peopleRoutes: RouteGroup = {
+  name: 'People',
+  description: "Who gets into an organization's dashboard.",
+  routes: [
+    {
+      operationId: 'createPortalLink',
+      method: 'POST',
+      path: '/organizations/{org}/portal-links',
+      summary: 'Make a portal link',
+      description:
+        'Redirect your signed-in customer to it. It works once, and opens this organization ' +
+        'alone, in this role. The address is a label for the audit log.',
+      permission: 'make_portal_links',
+      body: { schema: portalLinkInput, example: { email: 'owner@example.com', role: 'owner' } },
+      answers: { 201: z.object({ url: z.url() }) },
+      async handle(call) {
+        const input = await readJson(call.request);
+        const { url } = await createPortalLink(call.ctx, call.actor, organizationOf(call), input);
+        return jsonAnswer(201, { url });
+      },
+    },
+    {
+      operationId: 'removeMember',
+      method: 'DELETE',
+      path: '/organizations/{org}/members/{email}',
+      summary: 'Remove a member',
+      description: 'It works at their next request. The last owner stays.',
+      permission: 'manage_members',
+      answers: { 204: null },
+      refusals: ['last_owner'],
+      async handle(call) {
+        await removeMember(call.ctx, call.actor, organizationOf(call), call.params.email);
+        return noContent;
+      },
+    },
+  ],
+};
