@@ -90,3 +90,18 @@ export interface EventView {
   /** One for each endpoint that the organization had at the time. */
   outcomes: OutcomeView[];
 }
+
+// A payload is large and never changes, so the pages that keep asking for news leave it out.
+
+export type WithoutData<Event> = Omit<Event, 'data'>;
+export type WithoutBody<Delivery> = Omit<Delivery, 'body'>;
+
+export function withoutData<Event extends { data: string }>(event: Event): WithoutData<Event> {
+  return { ...event, data: undefined };
+}
+
+export function withoutBody<Delivery extends { body: string | null }>(
+  delivery: Delivery,
+): WithoutBody<Delivery> {
+  return { ...delivery, body: undefined };
+}

@@ -1,14 +1,17 @@
-import { sliceChildren, sliceMembers } from './exact-json';
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\}|\[\]|[{}[\],:]/g;
 
-/** Lays JSON out over lines with its digits, escapes and order intact. JSON.parse must accept it. */
-export function indentJson(text: string, margin = ''): string {
-  const json = text.trim();
-  if (!/^[[{]/.test(json)) return json;
+/** Lays minified JSON out over lines. It only adds white space, so digits and order stay. */
+export function indentJson(json: string): string {
+  let level = 0;
+  const newLine = (step: number): string => {
+    level += step;
+    return `\n${'  '.repeat(level)}`;
+  };
 
-  const inner = `${margin}  `;
-  const lines = json.startsWith('{')
-    ? sliceMembers(json).map((member) => `${member.nameJson}: ${indentJson(member.json, inner)}`)
-    : sliceChildren(json).map((item) => indentJson(item.json, inner));
-  const content = lines.length === 0 ? '' : `\n${inner}${lines.join(`,\n${inner}`)}\n${margin}`;
-  return json.charAt(0) + content + json.slice(-1);
+  return json.replace(TOKEN, (token) => {
+    if (token === '{' || token === '[') return token + newLine(1);
+    if (token === '}' || token === ']') return newLine(-1) + token;
+    if (token === ',') return token + newLine(0);
+    return token === ':' ? ': ' : token;
+  });
 }

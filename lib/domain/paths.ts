@@ -18,3 +18,17 @@ export function deliveryPath(id: string): string {
 export function eventPath(id: string): string {
   return `/events/${id}`;
 }
+
+/** Set-up, with the endpoint's Recover dialog open from a given time. */
+export function recoverPath(organization: OrganizationRef, endpointId: string, from: Date): string {
+  const query = `recover=${endpointId}&from=${from.toISOString()}`;
+  return `${organizationPath(organization, 'setup')}?${query}#${endpointId}`;
+}
+
+export function activityPath(endpointId: string): string {
+  return `/endpoints/${endpointId}`;
+}
+
+export function historyPath(list: 'events' | 'deliveries', organization: OrganizationRef): string {
+  return `/${list}?product=${organization.productId}&organization=${organization.externalId}`;
+}

@@ -1,23 +1,33 @@
+import activity from './activity.json';
 import admin from './admin.json';
 import audit from './audit.json';
 import causes from './causes.json';
 import common from './common.json';
 import errors from './errors.json';
 import frame from './frame.json';
+import history from './history.json';
 import keys from './keys.json';
 import mail from './mail.json';
+import outcomes from './outcomes.json';
+import overview from './overview.json';
 import people from './people.json';
+import search from './search.json';
 import signIn from './signIn.json';
 
 export const en = {
+  activity,
   admin,
   audit,
   causes,
   common,
   errors,
   frame,
+  history,
   keys,
   mail,
+  outcomes,
+  overview,
   people,
+  search,
   signIn,
 };

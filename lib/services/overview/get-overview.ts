@@ -34,6 +34,7 @@ export interface OrganizationAtLimit extends OrganizationLabel {
 
 export interface Overview {
   queue: QueueHealth;
+  organizations: number;
   failing: Listing<TroubledEndpoint>;
   paused: Listing<TroubledEndpoint>;
   atLimit: Listing<OrganizationAtLimit>;
@@ -91,12 +92,13 @@ async function listAtLimit(ctx: Context): Promise<Listing<OrganizationAtLimit>> 
 export async function getOverview(ctx: Context, actor: Actor): Promise<Overview> {
   authorize(actor, 'read_installation');
   const isFailing = { pausedAt: null, lane: { failingSince: { not: null } } };
-  const [queue, failing, paused, atLimit, refusedPublishes] = await Promise.all([
+  const [organizations, queue, failing, paused, atLimit, refusedPublishes] = await Promise.all([
+    ctx.db.organization.count(),
     readQueueHealth(ctx),
     listEndpoints(ctx, isFailing, { lane: { failingSince: 'desc' } }),
     listEndpoints(ctx, { pausedAt: { not: null } }, { pausedAt: 'desc' }),
     listAtLimit(ctx),
     findRefusedPublishes(ctx),
   ]);
-  return { queue, failing, paused, atLimit, refusedPublishes };
+  return { organizations, queue, failing, paused, atLimit, refusedPublishes };
 }

@@ -1,0 +1,114 @@
+'use client';
+
+import { X } from 'lucide-react';
+import { useTranslations } from 'next-intl';
+import { usePathname, useRouter } from 'next/navigation';
+import { startTransition, useOptimistic, type ReactNode } from 'react';
+import { ButtonLink } from '@/components/ui/button';
+import { Field, Select } from '@/components/ui/field';
+import { deliveryStatuses } from '@/lib/domain/vocabulary';
+import { withQuery } from '@/lib/domain/with-query';
+import { isFiltered } from './list-parts';
+import type { Choices, ListQuery } from './load-list';
+import { hostOf, shortId } from './names';
+import { OrganizationOptions, organizationValue } from './organization-options';
+import { TimeFilter } from './time-filter';
+
+type Option = { value: string; label: string };
+
+interface FiltersProps {
+  list: 'deliveries' | 'events';
+  query: ListQuery;
+  choices: Choices;
+  types: string[];
+}
+
+export function Filters({ list, choices, types, ...props }: FiltersProps): ReactNode {
+  const t = useTranslations();
+  const router = useRouter();
+  const pathname = usePathname();
+  const [query, showQuery] = useOptimistic(props.query);
+
+  function change(changes: ListQuery): void {
+    const next = { ...query, ...changes, cursor: '' };
+    startTransition(() => {
+      showQuery(next);
+      router.push(withQuery(pathname, next), { scroll: false });
+    });
+  }
+
+  function choose(name: 'endpoint' | 'status' | 'type', options: Option[]): ReactNode {
+    const value = query[name] ?? '';
+    const isListed = value === '' || options.some((option) => option.value === value);
+    return (
+      <Field name={name} label={t(`history.fields.${name}`)} className="grow basis-32">
+        <Select value={value} onChange={(event) => change({ [name]: event.target.value })}>
+          <option value="">{t('history.list.all')}</option>
+          {!isListed && <option>{value}</option>}
+          {options.map((option) => (
+            <option key={option.value} value={option.value}>
+              {option.label}
+            </option>
+          ))}
+        </Select>
+      </Field>
+    );
+  }
+
+  const endpoints = choices.endpoints.map(({ id, origin }) => ({
+    value: id,
+    label: `${hostOf(origin)} ${shortId(id)}`,
+  }));
+  const statuses = deliveryStatuses.map((value) => ({ value, label: t(`common.status.${value}`) }));
+  const { product, organization } = props.query;
+
+  return (
+    <div
+      role="group"
+      aria-label={t('history.list.filters')}
+      className="flex flex-wrap items-end gap-3"
+    >
+      {choices.organizations.length > 1 && (
+        <Field
+          name="organization"
+          label={t('history.fields.organization')}
+          className="grow basis-44"
+        >
+          <Select
+            value={organizationValue(query)}
+            onChange={({ target }) => {
+              const [product = '', organization = ''] = target.value.split('/');
+              change({ product, organization, endpoint: '', delivery: '' });
+            }}
+          >
+            <OrganizationOptions choices={choices} query={query} />
+          </Select>
+        </Field>
+      )}
+      {list === 'deliveries' && endpoints.length > 0 && choose('endpoint', endpoints)}
+      {list === 'deliveries' && choose('status', statuses)}
+      {choose(
+        'type',
+        types.map((type) => ({ value: type, label: type })),
+      )}
+      <div className="flex grow basis-[25rem] flex-wrap gap-3">
+        {(['from', 'to'] as const).map((name) => (
+          <Field
+            key={name}
+            name={name}
+            label={t(`history.fields.${name}`)}
+            className="grow basis-48"
+          >
+            <TimeFilter value={query[name] ?? ''} onChange={(value) => change({ [name]: value })} />
+          </Field>
+        ))}
+      </div>
+      {isFiltered(props.query) && (
+        <ButtonLink variant="ghost" href={withQuery(pathname, { product, organization })}>
+          <X />
+          {t('history.list.clear')}
+        </ButtonLink>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,59 @@
+import { Download, FunnelX, Inbox } from 'lucide-react';
+import { useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+import { buttonClass, ButtonLink } from '@/components/ui/button';
+import { Card } from '@/components/ui/card';
+import { EmptyState } from '@/components/ui/empty-state';
+import { Notice } from '@/components/ui/notice';
+import { SECOND } from '@/lib/domain/time';
+import { withQuery } from '@/lib/domain/with-query';
+import type { ListQuery } from './load-list';
+
+export const REFRESH_MS = 3 * SECOND;
+
+/** The organization is where the viewer is, rather than something to filter by. */
+export function isFiltered(query: ListQuery): boolean {
+  return Object.keys(query).some((name) => name !== 'product' && name !== 'organization');
+}
+
+export function DownloadLink({ path, query }: { path: string; query: ListQuery }): ReactNode {
+  const t = useTranslations('history.list');
+  const href = withQuery(`${path}/export`, { ...query, cursor: null });
+  return (
+    <a href={href} download className={buttonClass({})}>
+      <Download />
+      {t('download')}
+    </a>
+  );
+}
+
+export function BadFilter({ path, name }: { path: string; name: string }): ReactNode {
+  const t = useTranslations('history.list');
+  const clear = <ButtonLink href={path}>{t('clear')}</ButtonLink>;
+  return (
+    <Card>
+      <EmptyState icon={FunnelX} level={1} title={t('badFilter')} actions={clear}>
+        {t('badFilterHint', { name })}
+      </EmptyState>
+    </Card>
+  );
+}
+
+export function EmptyList({ query, hint }: { query: ListQuery; hint: string }): ReactNode {
+  const t = useTranslations('history.list');
+  return isFiltered(query) ? (
+    <EmptyState icon={FunnelX} title={t('noMatch')}>
+      {t('noMatchHint')}
+    </EmptyState>
+  ) : (
+    <EmptyState icon={Inbox} title={t('empty')}>
+      {hint}
+    </EmptyState>
+  );
+}
+
+/** A page that has stopped refreshing must not pass for a quiet one. */
+export function StaleNotice({ isStale }: { isStale: boolean }): ReactNode {
+  const t = useTranslations('history.list');
+  return isStale && <Notice tone="warning">{t('stale')}</Notice>;
+}

@@ -1,0 +1,85 @@
+'use client';
+
+import { RotateCw, Send } from 'lucide-react';
+import { useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+import { useAction } from '@/components/data/use-action';
+import { Button, ButtonLink } from '@/components/ui/button';
+import type { DeliveryView, EndpointLabel } from '@/lib/domain/history';
+import { endpointPath, recoverPath } from '@/lib/domain/paths';
+import type { Remedy } from '@/lib/domain/remedy';
+import { resendAction, retryAction } from './actions';
+
+export interface Rights {
+  mayResend: boolean;
+  mayManage: boolean;
+}
+
+interface RemedyProps {
+  remedy: Remedy;
+  rights: Rights;
+  endpoint: EndpointLabel;
+  delivery: DeliveryView | null;
+  /** Where Recover should start. */
+  lostSince: Date;
+}
+
+function RemedyButton({ remedy, endpoint, delivery, lostSince }: RemedyProps): ReactNode {
+  const t = useTranslations('outcomes.actions');
+  const resend = useAction(resendAction, { done: t('resent'), toastError: true });
+  const retry = useAction(retryAction, { done: t('retried'), toastError: true });
+
+  if (remedy === 'retry') {
+    return (
+      <Button size="sm" pending={retry.pending} onClick={() => retry.run(endpoint.id)}>
+        <RotateCw />
+        {t('retry')}
+      </Button>
+    );
+  }
+  if (delivery !== null && (remedy === 'resend' || remedy === 'resendDelivered')) {
+    const variant = remedy === 'resend' ? 'primary' : 'secondary';
+    return (
+      <Button
+        size="sm"
+        variant={variant}
+        pending={resend.pending}
+        onClick={() => resend.run(delivery.id)}
+      >
+        <Send />
+        {t(delivery.kind === 'batch' ? 'resendBatch' : 'resend')}
+      </Button>
+    );
+  }
+  if (remedy === 'recover' || remedy === 'recoverQuota') {
+    const href = recoverPath(endpoint.organization, endpoint.id, lostSince);
+    return (
+      <ButtonLink size="sm" variant="primary" href={href}>
+        {t('recover')}
+      </ButtonLink>
+    );
+  }
+  return (
+    <ButtonLink size="sm" href={endpointPath(endpoint.organization, endpoint.id)}>
+      {t('openSetup')}
+    </ButtonLink>
+  );
+}
+
+/** What to do about it, with the button that does it for those who may. */
+export function RemedyLine(props: RemedyProps): ReactNode {
+  const t = useTranslations('outcomes');
+  const { remedy, rights } = props;
+  const isResending = remedy === 'retry' || remedy === 'resend' || remedy === 'resendDelivered';
+  const isAllowed = isResending ? rights.mayResend : rights.mayManage;
+  const isPossible = remedy !== 'endpointGone';
+
+  return (
+    <div className="mt-1 flex flex-wrap items-center gap-x-4 gap-y-2">
+      <p className="grow basis-64 text-muted">
+        {t(`remedy.${remedy}`)} {isPossible && !isAllowed && t('askOwner')}
+      </p>
+      {isPossible && isAllowed && <RemedyButton {...props} />}
+    </div>
+  );
+}

@@ -1,0 +1,6 @@
+import { exportDeliveries } from '@/lib/services/deliveries/export-deliveries';
+import { downloadCsv } from '../../_parts/download-csv';
+
+export function GET(request: Request): Promise<Response> {
+  return downloadCsv(request, 'deliveries', exportDeliveries);
+}

@@ -1,0 +1,47 @@
+import type { Metadata } from 'next';
+import { getTranslations } from 'next-intl/server';
+import type { ReactNode } from 'react';
+import { queryOf, type QueryProps } from '@/app/_server/page-props';
+import { PageHeader } from '@/components/ui/page-header';
+import { PING_TYPE } from '@/lib/domain/message';
+import type { Product } from '@/lib/domain/product';
+import { listDeliveries } from '@/lib/services/deliveries/list-deliveries';
+import { Filters } from '../_parts/filters';
+import { BadFilter, DownloadLink } from '../_parts/list-parts';
+import { loadList } from '../_parts/load-list';
+import { DeliveryList } from './delivery-list';
+
+export async function generateMetadata(): Promise<Metadata> {
+  return { title: (await getTranslations('history.deliveries'))('title') };
+}
+
+/** Each `type` that a body of this product can have. */
+function bodyTypesOf({ modes, eventTypes, noun }: Product): string[] {
+  const byMode = {
+    event: [...eventTypes.keys(), PING_TYPE],
+    batch: [noun.plural, 'test'],
+    summary: ['summary', 'test'],
+  };
+  return modes.flatMap((mode) => byMode[mode]);
+}
+
+export default async function DeliveriesPage(props: QueryProps): Promise<ReactNode> {
+  const t = await getTranslations('history.deliveries');
+  const query = await queryOf(props);
+  const list = await loadList(listDeliveries, query);
+  if ('badFilter' in list) return <BadFilter path="/deliveries" name={list.badFilter} />;
+
+  const { page, choices, products, organization } = list;
+  const types = [...new Set(products.flatMap(bodyTypesOf))].sort();
+  return (
+    <>
+      <PageHeader
+        title={t('title')}
+        description={t('description')}
+        actions={<DownloadLink path="/deliveries" query={query} />}
+      />
+      <Filters list="deliveries" query={query} choices={choices} types={types} />
+      <DeliveryList query={query} firstPage={page} showOrganization={organization === null} />
+    </>
+  );
+}

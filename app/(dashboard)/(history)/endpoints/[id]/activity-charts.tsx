@@ -1,0 +1,116 @@
+'use client';
+
+import { useFormatter, useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+import type { GET } from '@/app/api/reads/activity/route';
+import { BarChart } from '@/components/charts/bar-chart';
+import { attemptSeries, dropSeries, timeSeries } from '@/components/charts/series';
+import { useRead } from '@/components/data/use-read';
+import { ButtonLink } from '@/components/ui/button';
+import { Card, CardBody } from '@/components/ui/card';
+import { PageHeader } from '@/components/ui/page-header';
+import { activityRanges, type ActivityCounts } from '@/lib/domain/activity';
+import { activityPath, endpointPath } from '@/lib/domain/paths';
+import { withQuery } from '@/lib/domain/with-query';
+import type { EndpointActivity } from '@/lib/services/statistics/get-endpoint-activity';
+import { Figure, Figures } from '../../_parts/figure';
+import { REFRESH_MS, StaleNotice } from '../../_parts/list-parts';
+import { EndpointStatusBadge, EndpointTraits, hostOf } from '../../_parts/names';
+import { ActivityTable } from './activity-table';
+
+function Totals({ total, plural }: { total: ActivityCounts; plural: string }): ReactNode {
+  const t = useTranslations();
+  const format = useFormatter();
+  const { attempts, delivered, failed, successRate, averageMs, slowestMs } = total;
+  // Rounded down, so that 100% means that nothing failed.
+  const rate = successRate === null ? null : Math.floor(successRate * 1000) / 1000;
+  const dropped = total.overQuota + total.backlogFull;
+
+  return (
+    <Figures>
+      <Figure
+        label={t('activity.successRate')}
+        value={
+          rate === null ? '–' : format.number(rate, { style: 'percent', maximumFractionDigits: 1 })
+        }
+        hint={t('activity.successRateHint', { delivered, attempts })}
+      />
+      <Figure
+        label={t('activity.failed')}
+        value={format.number(failed)}
+        hint={t('activity.failedHint')}
+        isAlarming={failed > 0}
+      />
+      <Figure
+        label={t('activity.dropped', { plural })}
+        value={format.number(dropped)}
+        hint={t('activity.droppedHint')}
+        isAlarming={dropped > 0}
+      />
+      <Figure
+        label={t('activity.answerTime')}
+        value={averageMs === null ? '–' : t('history.milliseconds', { durationMs: averageMs })}
+        hint={slowestMs !== null && t('activity.answerTimeHint', { slowestMs })}
+      />
+    </Figures>
+  );
+}
+
+export function ActivityCharts({
+  first,
+  plural,
+}: {
+  first: EndpointActivity;
+  plural: string;
+}): ReactNode {
+  const t = useTranslations('activity');
+  const { data: activity, isError } = useRead<typeof GET>('/api/reads/activity', {
+    query: { id: first.endpoint.id, range: first.range },
+    initialData: first,
+    refetchInterval: REFRESH_MS,
+  });
+  const { endpoint } = activity;
+
+  const ranges = activityRanges.map((range) => (
+    <ButtonLink
+      key={range}
+      size="sm"
+      variant={range === activity.range ? 'secondary' : 'ghost'}
+      aria-current={range === activity.range}
+      href={withQuery(activityPath(endpoint.id), { range })}
+    >
+      {t(`range.${range}`)}
+    </ButtonLink>
+  ));
+
+  return (
+    <>
+      <PageHeader
+        back={{
+          href: endpointPath(endpoint.organization, endpoint.id),
+          label: endpoint.organization.name,
+        }}
+        title={hostOf(endpoint.origin)}
+        badge={<EndpointStatusBadge endpoint={endpoint} />}
+        description={<EndpointTraits endpoint={endpoint} />}
+        actions={ranges}
+      />
+      <StaleNotice isStale={isError} />
+      <Totals total={activity.total} plural={plural} />
+      <Card>
+        <CardBody>
+          <BarChart title={t('attempts')} activity={activity} series={attemptSeries} />
+        </CardBody>
+        <div className="grid border-y max-lg:divide-y lg:grid-cols-2 lg:divide-x">
+          <CardBody>
+            <BarChart title={t('dropped', { plural })} activity={activity} series={dropSeries} />
+          </CardBody>
+          <CardBody>
+            <BarChart title={t('answerTimes')} activity={activity} series={timeSeries} />
+          </CardBody>
+        </div>
+        <ActivityTable bars={activity.bars} />
+      </Card>
+    </>
+  );
+}

@@ -1,0 +1,58 @@
+import { clsx } from 'clsx';
+import { useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+import { Card, CardBody, CardHeader } from '@/components/ui/card';
+import { Time } from '@/components/ui/time';
+import type { TimelineStep } from '@/lib/domain/timeline';
+import { AttemptResult } from '../../_parts/attempt-result';
+import { hostOf, shortId } from '../../_parts/names';
+
+function StepText({ step }: { step: TimelineStep }): ReactNode {
+  const t = useTranslations('history.timeline');
+  if (step.kind === 'queued') return t('queued', { kind: step.delivery.kind });
+  if (step.kind !== 'attempt') return t(step.kind);
+  return t.rich('attempt', {
+    number: step.attempt.number,
+    result: () => <AttemptResult attempt={step.attempt} />,
+  });
+}
+
+function dotClass(step: TimelineStep): string {
+  if (step.kind === 'attempt') return step.attempt.cause === null ? 'bg-success' : 'bg-danger';
+  return step.kind === 'next' ? 'border-2 border-accent-ink bg-surface' : 'bg-line-strong';
+}
+
+export function Timeline({ steps }: { steps: readonly TimelineStep[] }): ReactNode {
+  const t = useTranslations('history.timeline');
+  return (
+    <Card>
+      <CardHeader title={t('title')} />
+      <CardBody>
+        <ol aria-label={t('title')}>
+          {steps.map((step, index) => (
+            <li
+              key={index}
+              className="group relative flex gap-x-4 pb-3 pl-6 last:pb-0 max-sm:flex-col"
+            >
+              <span className="absolute top-2 left-1 h-full w-0.5 bg-line group-last:hidden" />
+              <span
+                className={clsx('absolute top-1.25 left-0 size-2.5 rounded-full', dotClass(step))}
+              />
+              <span className="shrink-0 text-muted sm:w-32">
+                <Time value={step.at} />
+              </span>
+              <span className="min-w-0 grow wrap-anywhere">
+                <StepText step={step} />
+              </span>
+              {step.endpoint && (
+                <span className="text-xs/5 wrap-anywhere text-muted sm:max-w-56 sm:text-right">
+                  {hostOf(step.endpoint.origin)} {shortId(step.endpoint.id)}
+                </span>
+              )}
+            </li>
+          ))}
+        </ol>
+      </CardBody>
+    </Card>
+  );
+}

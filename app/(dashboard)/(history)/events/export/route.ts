@@ -1,0 +1,6 @@
+import { exportEvents } from '@/lib/services/events/export-events';
+import { downloadCsv } from '../../_parts/download-csv';
+
+export function GET(request: Request): Promise<Response> {
+  return downloadCsv(request, 'events', exportEvents);
+}

@@ -1,0 +1,68 @@
+import type { Metadata } from 'next';
+import { getTranslations } from 'next-intl/server';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { loadPage } from '@/app/_server/load-page';
+import { queryOf, type QueryProps } from '@/app/_server/page-props';
+import { Code } from '@/components/ui/code-block';
+import { Notice } from '@/components/ui/notice';
+import { PageHeader } from '@/components/ui/page-header';
+import { withoutData } from '@/lib/domain/history';
+import { deliveryPath } from '@/lib/domain/paths';
+import { capitalize } from '@/lib/domain/product-words';
+import { listEvents } from '@/lib/services/events/list-events';
+import { visibleProducts } from '@/lib/services/history/visible-products';
+import { Filters } from '../_parts/filters';
+import { BadFilter, DownloadLink } from '../_parts/list-parts';
+import { loadList } from '../_parts/load-list';
+import { shortId } from '../_parts/names';
+import { pluralFor } from '../_parts/product-words';
+import { EventList } from './event-list';
+
+export async function generateMetadata(props: QueryProps): Promise<Metadata> {
+  const { product } = await queryOf(props);
+  const ids = (await loadPage(visibleProducts)).map(({ id }) => id);
+  return { title: capitalize(await pluralFor(ids.filter((id) => id === (product ?? id)))) };
+}
+
+export default async function EventsPage(props: QueryProps): Promise<ReactNode> {
+  const t = await getTranslations('history.events');
+  const query = await queryOf(props);
+  const list = await loadList(listEvents, query);
+  if ('badFilter' in list) return <BadFilter path="/events" name={list.badFilter} />;
+
+  const { page, choices, products, organization } = list;
+  const { delivery, reference } = query;
+  const title = capitalize(await pluralFor(products.map(({ id }) => id)));
+  const types = [...new Set(products.flatMap((product) => [...product.eventTypes.keys()]))];
+  return (
+    <>
+      <PageHeader
+        title={title}
+        description={t('description')}
+        actions={<DownloadLink path="/events" query={query} />}
+      />
+      <Filters list="events" query={query} choices={choices} types={types} />
+      {delivery !== undefined && (
+        <Notice>
+          {t.rich('onlyDelivery', {
+            delivery: () => (
+              <Link href={deliveryPath(delivery)} className="link">
+                {shortId(delivery)}
+              </Link>
+            ),
+          })}
+        </Notice>
+      )}
+      {reference !== undefined && (
+        <Notice>{t.rich('onlyReference', { reference: () => <Code>{reference}</Code> })}</Notice>
+      )}
+      <EventList
+        label={title}
+        query={query}
+        firstPage={{ ...page, items: page.items.map(withoutData) }}
+        showOrganization={organization === null}
+      />
+    </>
+  );
+}

@@ -1,0 +1,66 @@
+'use client';
+
+import { CircleCheck, Rocket } from 'lucide-react';
+import { useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+import type { GET } from '@/app/api/reads/overview/route';
+import { useRead } from '@/components/data/use-read';
+import { ButtonLink } from '@/components/ui/button';
+import { Card } from '@/components/ui/card';
+import { EmptyState } from '@/components/ui/empty-state';
+import type { Overview } from '@/lib/services/overview/get-overview';
+import { REFRESH_MS, StaleNotice } from '../_parts/list-parts';
+import type { ProductWords } from '../_parts/product-words';
+import { RefusedPublishes } from '../_parts/refused-table';
+import { QueueFigures } from './queue-figures';
+import { OrganizationsAtLimit, TroubledEndpoints } from './trouble';
+
+function NoTrouble({ isEmpty }: { isEmpty: boolean }): ReactNode {
+  const t = useTranslations('overview');
+  const start = (
+    <ButtonLink variant="primary" href="/admin/organizations">
+      {t('start')}
+    </ButtonLink>
+  );
+  return (
+    <Card>
+      {isEmpty ? (
+        <EmptyState icon={Rocket} title={t('empty')} actions={start}>
+          {t('emptyHint')}
+        </EmptyState>
+      ) : (
+        <EmptyState icon={CircleCheck} title={t('calm')}>
+          {t('calmHint')}
+        </EmptyState>
+      )}
+    </Card>
+  );
+}
+
+export function LiveOverview({
+  first,
+  products,
+}: {
+  first: Overview;
+  products: ProductWords[];
+}): ReactNode {
+  const { data: overview, isError } = useRead<typeof GET>('/api/reads/overview', {
+    initialData: first,
+    refetchInterval: REFRESH_MS,
+  });
+  const { failing, paused, atLimit } = overview;
+
+  return (
+    <>
+      <StaleNotice isStale={isError} />
+      <QueueFigures queue={overview.queue} organizations={overview.organizations} />
+      {failing.total + paused.total + atLimit.total === 0 && (
+        <NoTrouble isEmpty={overview.organizations === 0} />
+      )}
+      <TroubledEndpoints kind="failing" listing={failing} products={products} />
+      <TroubledEndpoints kind="paused" listing={paused} products={products} />
+      <OrganizationsAtLimit listing={atLimit} products={products} />
+      <RefusedPublishes notes={overview.refusedPublishes} />
+    </>
+  );
+}

@@ -1,0 +1,133 @@
+import { useFormatter, useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+import { Badge } from '@/components/ui/badge';
+import { Card, CardHeader } from '@/components/ui/card';
+import { RowLink, Table } from '@/components/ui/table';
+import { RelativeTime, Time } from '@/components/ui/time';
+import { activityPath, organizationPath } from '@/lib/domain/paths';
+import type {
+  Listing,
+  OrganizationAtLimit,
+  TroubledEndpoint,
+} from '@/lib/services/overview/get-overview';
+import { EndpointName } from '../_parts/names';
+import type { ProductWords } from '../_parts/product-words';
+
+interface TroubleProps<Item> {
+  listing: Listing<Item>;
+  products: readonly ProductWords[];
+}
+
+function TroubleCard(props: {
+  title: string;
+  listing: Listing<unknown>;
+  children: ReactNode;
+}): ReactNode {
+  const t = useTranslations('overview');
+  const { items, total } = props.listing;
+  if (total === 0) return null;
+  return (
+    <Card>
+      <CardHeader
+        title={
+          <>
+            {props.title} <Badge>{total}</Badge>
+          </>
+        }
+        description={total > items.length && t('partial', { shown: items.length, total })}
+      />
+      {props.children}
+    </Card>
+  );
+}
+
+export function TroubledEndpoints({
+  kind,
+  listing,
+  products,
+}: TroubleProps<TroubledEndpoint> & { kind: 'failing' | 'paused' }): ReactNode {
+  const t = useTranslations();
+
+  function reasonOf({
+    pausedByHand,
+    lastCause,
+    lastStatus,
+    organization,
+  }: TroubledEndpoint): string | null {
+    if (pausedByHand) return t('overview.pausedByHand');
+    const seconds = products.find(({ id }) => id === organization.productId)?.timeoutSeconds ?? 0;
+    return lastCause && t(`causes.${lastCause}`, { status: String(lastStatus), seconds });
+  }
+
+  return (
+    <TroubleCard title={t(`overview.${kind}`)} listing={listing}>
+      <Table
+        label={t(`overview.${kind}`)}
+        rows={listing.items}
+        rowKey={(endpoint) => endpoint.id}
+        columns={[
+          {
+            header: t('history.fields.organization'),
+            className: 'wrap-anywhere md:w-1/4',
+            cell: ({ id, organization }) => (
+              <RowLink href={activityPath(id)}>{organization.name}</RowLink>
+            ),
+          },
+          {
+            header: t('history.fields.endpoint'),
+            className: 'md:w-1/4',
+            cell: (endpoint) => <EndpointName endpoint={endpoint} />,
+          },
+          { header: t('history.fields.reason'), cell: reasonOf },
+          {
+            header: t('overview.since'),
+            align: 'right',
+            cell: ({ since }) => since && <RelativeTime value={since} />,
+          },
+        ]}
+      />
+    </TroubleCard>
+  );
+}
+
+export function OrganizationsAtLimit({
+  listing,
+  products,
+}: TroubleProps<OrganizationAtLimit>): ReactNode {
+  const t = useTranslations();
+  const format = useFormatter();
+  return (
+    <TroubleCard title={t('overview.atLimit')} listing={listing}>
+      <Table
+        label={t('overview.atLimit')}
+        rows={listing.items}
+        rowKey={({ productId, externalId }) => `${productId}/${externalId}`}
+        columns={[
+          {
+            header: t('history.fields.organization'),
+            className: 'wrap-anywhere md:w-1/4',
+            cell: (organization) => (
+              <RowLink href={organizationPath(organization, 'setup')}>{organization.name}</RowLink>
+            ),
+          },
+          {
+            header: t('overview.plan'),
+            cell: ({ productId, plan }) =>
+              products.find(({ id }) => id === productId)?.planNames[plan],
+          },
+          { header: t('overview.used'), align: 'right', cell: ({ used }) => format.number(used) },
+          {
+            header: t('overview.dropped'),
+            align: 'right',
+            cell: ({ dropped }) => format.number(dropped),
+          },
+          {
+            header: t('overview.since'),
+            align: 'right',
+            cell: ({ exhaustedAt }) => exhaustedAt && <Time value={exhaustedAt} format="time" />,
+          },
+        ]}
+      />
+    </TroubleCard>
+  );
+}

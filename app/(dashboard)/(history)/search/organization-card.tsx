@@ -1,0 +1,61 @@
+import { getTranslations } from 'next-intl/server';
+import type { ReactNode } from 'react';
+import { ButtonLink } from '@/components/ui/button';
+import { Card, CardBody, CardHeader } from '@/components/ui/card';
+import type { EndpointLabel } from '@/lib/domain/history';
+import { historyPath, organizationPath } from '@/lib/domain/paths';
+import { capitalize } from '@/lib/domain/product-words';
+import type { OrganizationHit } from '@/lib/services/search/find-organizations';
+import { EndpointLink, EndpointStatusBadge } from '../_parts/names';
+import { productWords } from '../_parts/product-words';
+
+export function EndpointRows({ endpoints }: { endpoints: readonly EndpointLabel[] }): ReactNode {
+  return (
+    <ul className="divide-y">
+      {endpoints.map((endpoint) => (
+        <li key={endpoint.id} className="flex items-center justify-between gap-3 px-4 py-3 sm:px-5">
+          <EndpointLink endpoint={endpoint} />
+          <EndpointStatusBadge endpoint={endpoint} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** With the state of its endpoints, which often is the answer already. */
+export async function OrganizationCard({
+  organization,
+}: {
+  organization: OrganizationHit;
+}): Promise<ReactNode> {
+  const t = await getTranslations();
+  const product = await productWords(organization.productId);
+  const links = [
+    [organizationPath(organization, 'setup'), t('frame.nav.setup')],
+    [historyPath('events', organization), capitalize(product.noun.plural)],
+    [historyPath('deliveries', organization), t('history.deliveries.title')],
+  ] as const;
+
+  return (
+    <Card>
+      <CardHeader
+        title={organization.name}
+        description={[
+          product.name,
+          organization.externalId,
+          product.planNames[organization.plan],
+        ].join(' · ')}
+        actions={links.map(([href, label]) => (
+          <ButtonLink key={href} size="sm" href={href} prefetch={false}>
+            {label}
+          </ButtonLink>
+        ))}
+      />
+      {organization.endpoints.length === 0 ? (
+        <CardBody className="text-muted">{t('search.noEndpoints')}</CardBody>
+      ) : (
+        <EndpointRows endpoints={organization.endpoints} />
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,6 @@
+import { defineRead } from '@/app/_server/define-read';
+import { getEndpointActivity } from '@/lib/services/statistics/get-endpoint-activity';
+
+export const GET = defineRead((ctx, actor, { id = '', range }) =>
+  getEndpointActivity(ctx, actor, id, { range }),
+);

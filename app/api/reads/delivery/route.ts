@@ -1,0 +1,7 @@
+import { defineRead } from '@/app/_server/define-read';
+import { withoutBody } from '@/lib/domain/history';
+import { getDelivery } from '@/lib/services/deliveries/get-delivery';
+
+export const GET = defineRead(async (ctx, actor, { id = '' }) =>
+  withoutBody(await getDelivery(ctx, actor, id)),
+);

@@ -1,0 +1,4 @@
+import { defineRead } from '@/app/_server/define-read';
+import { getOverview } from '@/lib/services/overview/get-overview';
+
+export const GET = defineRead(getOverview);
