@@ -1,11 +1,10 @@
 'use client';
 
-import { CircleCheck, Rocket } from 'lucide-react';
+import { CircleCheck } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { GET } from '@/app/api/reads/overview/route';
 import { useRead } from '@/components/data/use-read';
-import { ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
 import type { Overview } from '@/lib/services/overview/get-overview';
@@ -15,24 +14,13 @@ import { RefusedPublishes } from '../_parts/refused-table';
 import { QueueFigures } from './queue-figures';
 import { OrganizationsAtLimit, TroubledEndpoints } from './trouble';
 
-function NoTrouble({ isEmpty }: { isEmpty: boolean }): ReactNode {
+function NoTrouble(): ReactNode {
   const t = useTranslations('overview');
-  const start = (
-    <ButtonLink variant="primary" href="/admin/organizations">
-      {t('start')}
-    </ButtonLink>
-  );
   return (
     <Card>
-      {isEmpty ? (
-        <EmptyState icon={Rocket} title={t('empty')} actions={start}>
-          {t('emptyHint')}
-        </EmptyState>
-      ) : (
-        <EmptyState icon={CircleCheck} title={t('calm')}>
-          {t('calmHint')}
-        </EmptyState>
-      )}
+      <EmptyState icon={CircleCheck} title={t('calm')}>
+        {t('calmHint')}
+      </EmptyState>
     </Card>
   );
 }
@@ -54,9 +42,7 @@ export function LiveOverview({
     <>
       <StaleNotice isStale={isError} />
       <QueueFigures queue={overview.queue} organizations={overview.organizations} />
-      {failing.total + paused.total + atLimit.total === 0 && (
-        <NoTrouble isEmpty={overview.organizations === 0} />
-      )}
+      {failing.total + paused.total + atLimit.total === 0 && <NoTrouble />}
       <TroubledEndpoints kind="failing" listing={failing} products={products} />
       <TroubledEndpoints kind="paused" listing={paused} products={products} />
       <OrganizationsAtLimit listing={atLimit} products={products} />

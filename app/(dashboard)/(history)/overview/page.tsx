@@ -5,6 +5,7 @@ import { appContext } from '@/app/_server/context';
 import { loadPage } from '@/app/_server/load-page';
 import { PageHeader } from '@/components/ui/page-header';
 import { getOverview } from '@/lib/services/overview/get-overview';
+import { FirstSteps } from '../../admin/first-steps';
 import { productWords } from '../_parts/product-words';
 import { LiveOverview } from './live-overview';
 
@@ -19,6 +20,7 @@ export default async function OverviewPage(): Promise<ReactNode> {
   return (
     <>
       <PageHeader title={t('title')} description={t('description')} />
+      <FirstSteps />
       <LiveOverview first={overview} products={products} />
     </>
   );
