@@ -31,7 +31,7 @@ const queues: Record<JobName, Omit<QueueDefinition, 'name'>> = {
   mail: { ...wakeUp, notify: true },
   recover: { ...wakeUp, notify: true },
   prune: wakeUp,
-  erase: { retryLimit: 1000, retryDelay: 30, heartbeatSeconds: HEARTBEAT_SECONDS },
+  erase: { retryLimit: 1000, retryDelay: 30, heartbeatSeconds: HEARTBEAT_SECONDS, notify: true },
 };
 
 export interface Queue {

@@ -245,7 +245,6 @@ CREATE TABLE "recoveries" (
     "status" "recovery_status" NOT NULL DEFAULT 'running',
     "total" INTEGER NOT NULL,
     "done" INTEGER NOT NULL DEFAULT 0,
-    "delivery_cursor" UUID,
     "created_at" TIMESTAMPTZ(3) NOT NULL,
     "ended_at" TIMESTAMPTZ(3),
 
@@ -359,7 +358,7 @@ CREATE INDEX "endpoints_window_to_idx" ON "endpoints"("window_to");
 
 CREATE INDEX "endpoint_secrets_endpoint_id_idx" ON "endpoint_secrets"("endpoint_id");
 
-CREATE INDEX "events_organization_id_id_idx" ON "events"("organization_id", "id");
+CREATE INDEX "events_organization_id_environment_type_id_idx" ON "events"("organization_id", "environment", "type", "id");
 
 CREATE INDEX "events_refs_idx" ON "events" USING GIN ("refs");
 
@@ -369,13 +368,9 @@ CREATE INDEX "outcomes_waiting_idx" ON "outcomes"("endpoint_id", "event_id") WHE
 
 CREATE INDEX "outcomes_recoverable_idx" ON "outcomes"("endpoint_id", "event_id") WHERE (decision = ANY (ARRAY['over_quota'::decision, 'backlog_full'::decision, 'paused'::decision]));
 
-CREATE INDEX "deliveries_organization_id_id_idx" ON "deliveries"("organization_id", "id");
-
-CREATE INDEX "deliveries_endpoint_id_id_idx" ON "deliveries"("endpoint_id", "id");
+CREATE INDEX "deliveries_endpoint_id_status_type_id_idx" ON "deliveries"("endpoint_id", "status", "type", "id");
 
 CREATE INDEX "deliveries_due_idx" ON "deliveries"("endpoint_id", "background", "due_at", "id") WHERE (status = 'pending'::delivery_status);
-
-CREATE INDEX "deliveries_unsent_idx" ON "deliveries"("status", "id") WHERE (status = ANY (ARRAY['failed'::delivery_status, 'cancelled'::delivery_status]));
 
 CREATE UNIQUE INDEX "deliveries_endpoint_id_window_from_key" ON "deliveries"("endpoint_id", "window_from") WHERE (window_from IS NOT NULL);
 

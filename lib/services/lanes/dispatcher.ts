@@ -1,0 +1,116 @@
+import { eventBody } from '@/lib/domain/json-body';
+import type { Pace } from '@/lib/domain/pace';
+import { nextStep } from '@/lib/domain/retry';
+import { SECOND } from '@/lib/domain/time';
+import { watchForStall } from '@/lib/infra/stall-monitor';
+import type { Context } from '../context';
+import type { Channel } from '../endpoints/open-channel';
+import type { Budget } from './budget';
+import type { Claim } from './claim-lane';
+import type { DueDelivery } from './read-due';
+import { recordAttempt } from './record-attempt';
+
+export interface Holding {
+  claim: Claim;
+  channel: Channel;
+}
+
+function bodyOf(claim: Claim, { eventId, eventAt, type, content }: DueDelivery): Buffer {
+  if (eventId === null || eventAt === null) return Buffer.from(content);
+  const event = { id: eventId, type, at: eventAt, data: content };
+  return Buffer.from(eventBody({ kind: 'event', event, livemode: claim.environment === 'live' }));
+}
+
+/** The attempts of one lane, each from its start until it is recorded. */
+export class Dispatcher {
+  /** By delivery id. */
+  readonly inHand = new Map<string, Promise<void>>();
+  /** The first fault of ours. The attempt that met it is not recorded, and so stays due. */
+  fault: Error | null = null;
+
+  private requests = 0;
+  private bytes = 0;
+  private unrecordedFailures = 0;
+
+  constructor(
+    private readonly ctx: Context,
+    private readonly budget: Budget,
+    private readonly pace: Pace,
+    private readonly onChange: () => void,
+  ) {}
+
+  get freeBytes(): number {
+    return Math.max(1, this.budget.bytesPerLane - this.bytes);
+  }
+
+  /** How many attempts may start now. */
+  room(now: Date): number {
+    const { connections } = this.pace;
+    const isIdle = this.requests === 0;
+    // What a failure means for the lane, such as holding its batches, is known once it is recorded.
+    if (this.unrecordedFailures > 0) return 0;
+    if (!isIdle && this.bytes >= this.budget.bytesPerLane) return 0;
+
+    return Math.max(
+      0,
+      Math.min(
+        connections - this.requests,
+        // Sending goes on while results are written, but a crash must not repeat very much.
+        2 * connections - this.inHand.size,
+        Math.max(this.budget.freeRequests, isIdle ? 1 : 0),
+        this.pace.allowance(now),
+      ),
+    );
+  }
+
+  start(holding: Holding, delivery: DueDelivery): void {
+    const settled = this.attempt(holding, delivery)
+      .catch((error: unknown) => {
+        this.fault ??= error instanceof Error ? error : new Error(String(error));
+      })
+      .then(() => {
+        this.inHand.delete(delivery.id);
+        this.onChange();
+      });
+    this.inHand.set(delivery.id, settled);
+  }
+
+  private count(requests: number, body: Buffer): void {
+    this.requests += requests;
+    this.budget.requests += requests;
+    this.bytes += requests * body.length;
+  }
+
+  private async attempt({ claim, channel }: Holding, delivery: DueDelivery): Promise<void> {
+    const { ctx, pace } = this;
+    const body = bodyOf(claim, delivery);
+    const parcel = { id: delivery.eventId ?? delivery.id, type: delivery.type, body };
+    const startedAt = ctx.clock.now();
+    const hasStalled = watchForStall();
+    ctx.metrics.queueSeconds.observe((startedAt.getTime() - delivery.dueAt.getTime()) / SECOND);
+
+    this.count(1, body);
+    const result = await channel.send(parcel, startedAt).finally(() => this.count(-1, body));
+    // No answer, while we were not listening, is no fault of the endpoint. The delivery stays due.
+    if (result.status === null && hasStalled()) return;
+
+    const next = nextStep(channel.product, claim.format, delivery, result, ctx.clock.now());
+    const failures = next.kind === 'delivered' ? 0 : 1;
+    if (next.kind === 'throttled') pace.waitUntil(next.dueAt);
+    if (failures === 0) pace.grow();
+    else pace.shrink();
+
+    this.unrecordedFailures += failures;
+    this.onChange();
+    await recordAttempt(ctx, {
+      claim,
+      deliveryId: delivery.id,
+      startedAt,
+      extra: delivery.scheduledAt !== null,
+      result,
+      next,
+      notBefore: pace.notBefore,
+    });
+    this.unrecordedFailures -= failures;
+  }
+}

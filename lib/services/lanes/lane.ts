@@ -1,0 +1,150 @@
+import { chatRatePerMinute } from '@/lib/domain/chat';
+import { Pace } from '@/lib/domain/pace';
+import { Signal } from '@/lib/infra/signal';
+import type { Context } from '../context';
+import { cancelQueued } from '../endpoints/cancel-queued';
+import { openChannel } from '../endpoints/open-channel';
+import type { Budget } from './budget';
+import { claimLane, type Claim } from './claim-lane';
+import { Dispatcher, type Holding } from './dispatcher';
+import { makeBatches } from './make-batches';
+import { readDue, type DueDelivery } from './read-due';
+
+/** How often a lane that waits for answers looks whether it should end. */
+const CHECK_MS = 500;
+
+export interface LaneOptions {
+  budget: Budget;
+  /** How long to stay with nothing to do. Steady traffic then needs no new job for each event. */
+  lingerMs: number;
+}
+
+function rateOf({ format, rateLimitPerMinute }: Claim): number | null {
+  if (format === 'json') return rateLimitPerMinute;
+  return Math.min(rateLimitPerMinute ?? Infinity, chatRatePerMinute[format]);
+}
+
+/** One worker's turn at one endpoint: it reads what is due, and sends as room comes free. */
+export class Lane {
+  /** False once a read has found all that there was. */
+  mayHaveWork = true;
+
+  private readonly signal = new Signal();
+  private readonly pace = new Pace();
+  private readonly dispatcher: Dispatcher;
+  private holding: Holding | null = null;
+  private lastRead: DueDelivery | undefined;
+  private batchDueAt: Date | null = null;
+  private isYielding = false;
+  private busyAt = performance.now();
+
+  constructor(
+    private readonly ctx: Context,
+    readonly endpointId: string,
+    private readonly options: LaneOptions,
+  ) {
+    this.dispatcher = new Dispatcher(ctx, options.budget, this.pace, () => this.signal.ring());
+  }
+
+  /** There is news: a delivery, a waiting event or a change of settings. */
+  nudge(): void {
+    this.mayHaveWork = true;
+    this.signal.ring();
+  }
+
+  /** Starts nothing more, and ends once the attempts under way are recorded. */
+  yield(): void {
+    this.isYielding = true;
+    this.signal.ring();
+  }
+
+  /** Rejects on a fault of ours. What was not recorded stays due. */
+  async run(): Promise<void> {
+    this.options.budget.lanes += 1;
+    try {
+      await this.claim();
+      while (this.holding !== null && !this.isYielding && this.dispatcher.fault === null) {
+        if (!(await this.step(this.holding))) break;
+      }
+    } finally {
+      await Promise.all(this.dispatcher.inHand.values());
+      this.options.budget.lanes -= 1;
+    }
+    if (this.dispatcher.fault !== null) throw this.dispatcher.fault;
+  }
+
+  private async claim(): Promise<void> {
+    const before = this.holding?.claim;
+    const claim = await claimLane(this.ctx)({ endpointId: this.endpointId, fence: before?.fence });
+    if (claim === null || claim.isStopped) {
+      this.holding = null;
+      this.mayHaveWork = false;
+      // Whoever stopped the endpoint may have died before all that was queued had been cancelled.
+      if (claim !== null) await cancelQueued(this.ctx, claim.id);
+      return;
+    }
+
+    if (claim.epoch !== before?.epoch) this.pace.restart(claim.isFailing, claim.notBefore);
+    this.pace.ratePerMinute = rateOf(claim);
+    this.holding = { claim, channel: openChannel(this.ctx, claim) };
+    this.lastRead = undefined;
+    this.mayHaveWork = true;
+  }
+
+  /** Sends or sleeps. Returns false when the turn is over. */
+  private async step(holding: Holding): Promise<boolean> {
+    const now = this.ctx.clock.now();
+    const isBatchDue = this.batchDueAt !== null && this.batchDueAt <= now;
+    const room = this.dispatcher.room(now);
+    if (room > 0 && (this.mayHaveWork || isBatchDue)) {
+      await this.sendDue(holding, room);
+      return true;
+    }
+
+    if (this.dispatcher.inHand.size > 0) this.busyAt = performance.now();
+    const lingerLeft = this.busyAt + this.options.lingerMs - performance.now();
+    if (this.dispatcher.inHand.size === 0 && lingerLeft <= 0) return false;
+
+    const waits = [this.batchDueAt, this.pace.notBefore]
+      .map((time) => (time?.getTime() ?? 0) - now.getTime())
+      .filter((ms) => ms > 0);
+    await this.signal.wait(Math.min(CHECK_MS, ...waits));
+    return true;
+  }
+
+  private async sendDue(holding: Holding, room: number): Promise<void> {
+    const { ctx, dispatcher, lastRead } = this;
+    this.mayHaveWork = false;
+    const due = await readDue(ctx)({
+      endpointId: this.endpointId,
+      limit: room,
+      maxBytes: dispatcher.freeBytes,
+      skip: [...dispatcher.inHand.keys()],
+      afterDueAt: lastRead?.dueAt,
+      afterId: lastRead?.id,
+    });
+    const { fence, revision } = holding.claim;
+    if (due === null || due.fence !== fence || due.revision !== revision) {
+      return this.claim();
+    }
+
+    const now = ctx.clock.now();
+    const deliveries = this.isYielding ? [] : due.deliveries.slice(0, dispatcher.room(now));
+    this.pace.started(deliveries.length, now);
+    for (const delivery of deliveries) dispatcher.start(holding, delivery);
+
+    // Only a read from the very start that finds nothing shows that nothing is due: a publish
+    // that committed late can lie before `lastRead`.
+    this.mayHaveWork ||= due.deliveries.length > 0 || lastRead !== undefined;
+    const isBacklog = due.deliveries.length === room;
+    this.lastRead = isBacklog ? deliveries.findLast(({ background }) => !background) : undefined;
+
+    this.batchDueAt = due.batchDueAt;
+    const hasRoom = dispatcher.room(now) > 0 || deliveries.some(({ background }) => background);
+    if (due.batchDueAt !== null && due.batchDueAt <= now && hasRoom) {
+      this.batchDueAt = null;
+      const made = await makeBatches(ctx, holding.claim, Math.max(1, dispatcher.room(now)));
+      this.mayHaveWork ||= made;
+    }
+  }
+}

@@ -1,0 +1,62 @@
+import { newUuid } from '@/lib/domain/ids';
+import type { BatchMessage, EventRecord } from '@/lib/domain/message';
+import type { Product } from '@/lib/domain/product';
+import type { Queryable } from '@/lib/infra/database';
+import { jsonRows } from '@/lib/infra/json-rows';
+import type { Context } from '../context';
+import {
+  draftDelivery,
+  queueDeliveriesSql,
+  type DeliveryDraft,
+  type Destination,
+} from '../deliveries/draft-delivery';
+
+/** Stores deliveries for events that have had none at this endpoint, and links the two. */
+export async function queueForEvents(
+  tx: Queryable,
+  endpointId: string,
+  drafts: readonly DeliveryDraft[],
+  now: Date,
+  options: { background: boolean },
+): Promise<void> {
+  const links = drafts.map(({ id, eventId, batchEventIds }) => ({
+    id,
+    eventIds: batchEventIds ?? [eventId],
+  }));
+  await tx.$executeRaw`
+    WITH queued AS (${queueDeliveriesSql(drafts, now, options)})
+    UPDATE outcomes SET decision = 'queued', delivery_id = link.id, since = NULL, plan = NULL, cap = NULL
+    FROM ${jsonRows(links, { id: 'uuid', eventIds: 'text[]' })} link, unnest("eventIds") linked_id
+    WHERE event_id = linked_id AND endpoint_id = ${endpointId}::uuid`;
+}
+
+/** Returns the count of dropped events that no batch has reported, and resets it. */
+async function takeDropped(tx: Queryable, endpointId: string): Promise<number> {
+  const [backlog] = await tx.$queryRaw<{ dropped: number }[]>`
+    UPDATE backlogs SET dropped = 0
+    FROM (SELECT dropped FROM backlogs WHERE endpoint_id = ${endpointId}::uuid FOR UPDATE) before
+    WHERE endpoint_id = ${endpointId}::uuid
+    RETURNING before.dropped`;
+  return backlog?.dropped ?? 0;
+}
+
+/** The first of these batches reports the dropped events. Call it under the lane's lock. */
+export async function draftBatches(
+  ctx: Context,
+  tx: Queryable,
+  product: Product,
+  endpoint: Destination,
+  batches: readonly EventRecord[][],
+  now: Date,
+): Promise<DeliveryDraft[]> {
+  const dropped = batches.length > 0 ? await takeDropped(tx, endpoint.id) : 0;
+  return batches.map((events, index) => {
+    const message: BatchMessage = {
+      kind: 'batch',
+      id: newUuid(now),
+      events: events.toSorted((first, second) => first.at.getTime() - second.at.getTime()),
+      dropped: index === 0 ? dropped : 0,
+    };
+    return draftDelivery(ctx, product, endpoint, message, now);
+  });
+}

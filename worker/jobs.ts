@@ -1,0 +1,70 @@
+import type { JobName } from '@/lib/infra/queue';
+import type { Context } from '@/lib/services/context';
+import { sendDueMail } from '@/lib/services/mail/send-due-mail';
+import { advanceRecovery } from '@/lib/services/recovery/advance-recovery';
+import { eraseSomeHistory, type EraseJob } from '@/lib/services/retention/erase-organization';
+import { pruneHistory } from '@/lib/services/retention/prune-history';
+import { pruneRecords } from '@/lib/services/retention/prune-records';
+import { closeDueWindows } from '@/lib/services/summaries/close-due-windows';
+
+const PRUNE_CRON = '*/5 * * * *';
+const CONCURRENT_RECOVERIES = 2;
+/** A job is announced by a notification. Polling is for one that was missed. */
+const polling = { pollingIntervalSeconds: 5, notifyPollingIntervalSeconds: 5 };
+
+/** Takes steps until there are no more, or the worker is told to stop. Returns whether it finished. */
+async function stepThrough(step: () => Promise<boolean>, stop: AbortSignal): Promise<boolean> {
+  while (!stop.aborted) {
+    if (!(await step())) return true;
+  }
+  return false;
+}
+
+/** Starts the handlers of all jobs but the lanes. Returns what waits for them to end. */
+export async function startJobs(ctx: Context, stop: AbortSignal): Promise<() => Promise<void>> {
+  const { boss } = ctx.queue;
+  const started: JobName[] = [];
+
+  async function handle<Data>(
+    name: JobName,
+    run: (data: Data) => Promise<unknown>,
+    localConcurrency = 1,
+  ): Promise<void> {
+    await boss.work<Data>(name, { ...polling, localConcurrency }, async (jobs) => {
+      try {
+        for (const job of jobs) await run(job.data);
+      } catch (err) {
+        ctx.log.warn({ err, job: name }, 'A job failed, and will be run again');
+        throw err;
+      }
+    });
+    started.push(name);
+  }
+
+  await handle('summarize', () => stepThrough(() => closeDueWindows(ctx), stop));
+
+  await handle<{ key: string }>(
+    'recover',
+    ({ key }) => stepThrough(() => advanceRecovery(ctx, key), stop),
+    CONCURRENT_RECOVERIES,
+  );
+
+  await handle<EraseJob>('erase', async (job) => {
+    const finished = await stepThrough(() => eraseSomeHistory(ctx.db, job), stop);
+    if (!finished) await boss.send('erase', job);
+  });
+
+  await handle('prune', async () => {
+    await pruneRecords(ctx);
+    // Without a mail server this only discards the sign-in mail that has gone stale.
+    if (ctx.config.smtpUrl === null) await sendDueMail(ctx, stop);
+    await pruneHistory(ctx, stop);
+  });
+  await boss.schedule('prune', PRUNE_CRON);
+
+  if (ctx.config.smtpUrl !== null) await handle('mail', () => sendDueMail(ctx, stop));
+
+  return async () => {
+    await Promise.all(started.map((name) => boss.offWork(name, { wait: true })));
+  };
+}
