@@ -53,7 +53,8 @@ services:
     ports:
       - 127.0.0.1:3000:3000
     healthcheck:
-      test: node -e "fetch('http://127.0.0.1:3000/readyz').then(r => process.exit(r.ok ? 0 : 1))"
+      test: >-
+        node -e "fetch('http://127.0.0.1:3000/readyz').then(r => process.exit(r.ok ? 0 : 1))"
 
   worker:
     <<: *postbode

@@ -143,6 +143,7 @@ CREATE TABLE "lanes" (
     "endpoint_id" UUID NOT NULL,
     "fence" INTEGER NOT NULL DEFAULT 0,
     "epoch" INTEGER NOT NULL DEFAULT 0,
+    "revision" INTEGER NOT NULL DEFAULT 0,
     "failing_since" TIMESTAMPTZ(3),
     "not_before" TIMESTAMPTZ(3),
     "last_attempt_at" TIMESTAMPTZ(3),
