@@ -1,6 +1,20 @@
 import type { RouteGroup } from './route';
+import { deliveryRoutes } from './routes/deliveries';
+import { endpointRoutes } from './routes/endpoints';
 import { eventRoutes } from './routes/events';
 import { organizationRoutes } from './routes/organizations';
 import { peopleRoutes } from './routes/people';
+import { publishingRoutes } from './routes/publishing';
+import { secretRoutes } from './routes/secrets';
+import { sendingRoutes } from './routes/sending';
 
-export const routeGroups: RouteGroup[] = [organizationRoutes, peopleRoutes, eventRoutes];
+export const routeGroups: RouteGroup[] = [
+  publishingRoutes,
+  organizationRoutes,
+  peopleRoutes,
+  endpointRoutes,
+  secretRoutes,
+  sendingRoutes,
+  eventRoutes,
+  deliveryRoutes,
+];

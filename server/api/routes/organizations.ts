@@ -1,3 +1,4 @@
+import { deleteOrganization } from '@/lib/services/organizations/delete-organization';
 import { getOrganization } from '@/lib/services/organizations/get-organization';
 import {
   listOrganizations,
@@ -7,7 +8,7 @@ import {
   putOrganization,
   putOrganizationInput,
 } from '@/lib/services/organizations/put-organization';
-import { jsonAnswer } from '../../http/answer';
+import { jsonAnswer, noContent } from '../../http/answer';
 import { readJson } from '../../http/request';
 import { listOf, toList } from '../resources/common';
 import { organizationResource, toOrganization } from '../resources/organization';
@@ -58,6 +59,19 @@ export const organizationRoutes: RouteGroup = {
       async handle(call) {
         const organization = await getOrganization(call.ctx, call.actor, organizationOf(call));
         return jsonAnswer(200, toOrganization(organization));
+      },
+    },
+    {
+      operationId: 'deleteOrganization',
+      method: 'DELETE',
+      path: '/organizations/{org}',
+      summary: 'Delete an organization',
+      description: 'Erases its endpoints, members, keys and history, in both environments.',
+      permission: 'manage_organizations',
+      answers: { 204: null },
+      async handle(call) {
+        await deleteOrganization(call.ctx, call.actor, organizationOf(call));
+        return noContent;
       },
     },
   ],

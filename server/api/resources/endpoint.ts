@@ -1,0 +1,105 @@
+import { z } from 'zod';
+import {
+  endpointFormats,
+  endpointModes,
+  endpointStatuses,
+  environments,
+} from '@/lib/domain/vocabulary';
+import type {
+  EndpointView,
+  EndpointWithSecret,
+  LastAttempt,
+} from '@/lib/services/endpoints/endpoint-view';
+import type { TestResult } from '@/lib/services/endpoints/send-test';
+import { time, toTime } from './common';
+import { answerExcerpt, attemptResult } from './delivery';
+
+const lastAttempt = z.object({ at: time, delivery_id: z.string(), ...attemptResult.shape });
+
+export const endpointResource = z
+  .object({
+    id: z.string(),
+    organization: z.string(),
+    environment: z.enum(environments),
+    url: z.string().describe('A read key sees only its origin.'),
+    mode: z.enum(endpointModes),
+    format: z.enum(endpointFormats),
+    event_types: z.array(z.string()).nullable().describe('Null: all, future ones too.'),
+    summary_minutes: z.int().nullable(),
+    header_names: z.array(z.string()).describe('Of its custom headers. Values are never shown.'),
+    rate_limit_per_minute: z.int().nullable(),
+    status: z.enum(endpointStatuses),
+    failing_since: time.nullable(),
+    paused_at: time.nullable(),
+    pause_reason: z.enum(['manual', 'failures']).nullable(),
+    last_attempt: lastAttempt.nullable().describe('Tests do not count.'),
+    old_secrets_expire_at: z.array(time).describe('Until when each replaced secret still signs.'),
+    unreported_dropped: z.int().describe('Dropped events that the next batch will report.'),
+    created_at: time,
+  })
+  .meta({ id: 'Endpoint' });
+
+export const endpointWithSecretResource = endpointResource
+  .extend({ secret: z.string().describe('Shown here, and never again.') })
+  .meta({ id: 'EndpointWithSecret' });
+
+export const testResultResource = z
+  .object({
+    ...attemptResult.shape,
+    duration_ms: z.int(),
+    response: answerExcerpt,
+    delivery_id: z.string(),
+  })
+  .meta({ id: 'TestResult' });
+
+function toLastAttempt(view: LastAttempt): z.infer<typeof lastAttempt> {
+  return {
+    at: view.at.toISOString(),
+    delivery_id: view.deliveryId,
+    ok: view.cause === null,
+    status: view.status,
+    cause: view.cause,
+    error: view.error,
+  };
+}
+
+export function toEndpoint(view: EndpointView): z.infer<typeof endpointResource> {
+  return {
+    id: view.id,
+    organization: view.organization.externalId,
+    environment: view.environment,
+    url: view.url,
+    mode: view.mode,
+    format: view.format,
+    event_types: view.eventTypes,
+    summary_minutes: view.summaryMinutes,
+    header_names: view.headerNames,
+    rate_limit_per_minute: view.rateLimitPerMinute,
+    status: view.status,
+    failing_since: toTime(view.failingSince),
+    paused_at: toTime(view.pausedAt),
+    pause_reason: view.pauseReason,
+    last_attempt: view.lastAttempt && toLastAttempt(view.lastAttempt),
+    old_secrets_expire_at: view.oldSecretsExpireAt.map((date) => date.toISOString()),
+    unreported_dropped: view.unreportedDropped,
+    created_at: view.createdAt.toISOString(),
+  };
+}
+
+export function toEndpointWithSecret(
+  view: EndpointWithSecret,
+): z.infer<typeof endpointWithSecretResource> {
+  return { ...toEndpoint(view), secret: view.secret };
+}
+
+export function toTestResult(result: TestResult): z.infer<typeof testResultResource> {
+  return {
+    ok: result.ok,
+    status: result.status,
+    cause: result.cause,
+    error: result.error,
+    duration_ms: result.durationMs,
+    response: result.response,
+    delivery_id: result.deliveryId,
+  };
+}

@@ -1,0 +1,58 @@
+import { getDelivery } from '@/lib/services/deliveries/get-delivery';
+import { listDeliveries, listDeliveriesQuery } from '@/lib/services/deliveries/list-deliveries';
+import { resendDelivery } from '@/lib/services/deliveries/resend-delivery';
+import { jsonAnswer, type Answer } from '../../http/answer';
+import { listOf, toList } from '../resources/common';
+import {
+  deliveryDetailResource,
+  deliveryResource,
+  toDelivery,
+  toDeliveryDetail,
+} from '../resources/delivery';
+import type { Call, RouteGroup } from '../route';
+
+async function answerDelivery({ ctx, actor, params }: Call): Promise<Answer> {
+  return jsonAnswer(200, toDeliveryDetail(await getDelivery(ctx, actor, params.id)));
+}
+
+export const deliveryRoutes: RouteGroup = {
+  name: 'Deliveries',
+  description: 'A delivery is one body for one endpoint. An attempt is one POST of it.',
+  routes: [
+    {
+      operationId: 'listDeliveries',
+      method: 'GET',
+      path: '/deliveries',
+      summary: 'List deliveries',
+      permission: 'read',
+      query: listDeliveriesQuery.omit({ product: true }),
+      answers: { 200: listOf(deliveryResource) },
+      async handle({ ctx, actor, query }) {
+        return jsonAnswer(200, toList(await listDeliveries(ctx, actor, query), toDelivery));
+      },
+    },
+    {
+      operationId: 'getDelivery',
+      method: 'GET',
+      path: '/deliveries/{id}',
+      summary: 'Get a delivery',
+      permission: 'read',
+      answers: { 200: deliveryDetailResource },
+      handle: answerDelivery,
+    },
+    {
+      operationId: 'resendDelivery',
+      method: 'POST',
+      path: '/deliveries/{id}/resend',
+      summary: 'Resend a delivery',
+      description: 'Sends an ended delivery again: same id, same bytes, a fresh retry schedule.',
+      permission: 'resend',
+      answers: { 200: deliveryDetailResource },
+      refusals: ['endpoint_paused', 'not_resendable'],
+      async handle(call) {
+        await resendDelivery(call.ctx, call.actor, call.params.id);
+        return answerDelivery(call);
+      },
+    },
+  ],
+};

@@ -1,0 +1,95 @@
+import { createEndpoint, createEndpointInput } from '@/lib/services/endpoints/create-endpoint';
+import { deleteEndpoint } from '@/lib/services/endpoints/delete-endpoint';
+import { getEndpoint } from '@/lib/services/endpoints/get-endpoint';
+import { listEndpoints, listEndpointsQuery } from '@/lib/services/endpoints/list-endpoints';
+import { updateEndpoint, updateEndpointInput } from '@/lib/services/endpoints/update-endpoint';
+import { jsonAnswer, noContent } from '../../http/answer';
+import { readJson } from '../../http/request';
+import { listOf, toList } from '../resources/common';
+import {
+  endpointResource,
+  endpointWithSecretResource,
+  toEndpoint,
+  toEndpointWithSecret,
+} from '../resources/endpoint';
+import { organizationOf, type RouteGroup } from '../route';
+
+export const endpointRoutes: RouteGroup = {
+  name: 'Endpoints',
+  description: "Where an organization's webhooks go. A key sees those of its own environment.",
+  routes: [
+    {
+      operationId: 'createEndpoint',
+      method: 'POST',
+      path: '/organizations/{org}/endpoints',
+      summary: 'Create an endpoint',
+      description: 'Makes no network call. Keep the secret: no later answer has it.',
+      permission: 'manage_endpoints',
+      body: {
+        schema: createEndpointInput,
+        example: { url: 'https://hooks.example.com/in', mode: 'event' },
+      },
+      answers: { 201: endpointWithSecretResource },
+      refusals: ['invalid_url', 'unknown_type', 'too_many_endpoints'],
+      async handle(call) {
+        const input = await readJson(call.request);
+        const endpoint = await createEndpoint(call.ctx, call.actor, organizationOf(call), input);
+        return jsonAnswer(201, toEndpointWithSecret(endpoint));
+      },
+    },
+    {
+      operationId: 'listEndpoints',
+      method: 'GET',
+      path: '/organizations/{org}/endpoints',
+      summary: 'List endpoints',
+      permission: 'read',
+      query: listEndpointsQuery,
+      answers: { 200: listOf(endpointResource) },
+      async handle(call) {
+        const page = await listEndpoints(call.ctx, call.actor, organizationOf(call), call.query);
+        return jsonAnswer(200, toList(page, toEndpoint));
+      },
+    },
+    {
+      operationId: 'getEndpoint',
+      method: 'GET',
+      path: '/endpoints/{id}',
+      summary: 'Get an endpoint',
+      permission: 'read',
+      answers: { 200: endpointResource },
+      async handle({ ctx, actor, params }) {
+        return jsonAnswer(200, toEndpoint(await getEndpoint(ctx, actor, params.id)));
+      },
+    },
+    {
+      operationId: 'updateEndpoint',
+      method: 'PATCH',
+      path: '/endpoints/{id}',
+      summary: 'Change an endpoint',
+      description:
+        'What is left out stays as it is. A new URL clears the failure record, and makes ' +
+        'queued deliveries due now.',
+      permission: 'manage_endpoints',
+      body: { schema: updateEndpointInput, example: { url: 'https://hooks.example.com/new' } },
+      answers: { 200: endpointResource },
+      refusals: ['invalid_url', 'unknown_type'],
+      async handle({ ctx, actor, params, request }) {
+        const endpoint = await updateEndpoint(ctx, actor, params.id, await readJson(request));
+        return jsonAnswer(200, toEndpoint(endpoint));
+      },
+    },
+    {
+      operationId: 'deleteEndpoint',
+      method: 'DELETE',
+      path: '/endpoints/{id}',
+      summary: 'Delete an endpoint',
+      description: 'Cancels what is queued, and keeps the history.',
+      permission: 'manage_endpoints',
+      answers: { 204: null },
+      async handle({ ctx, actor, params }) {
+        await deleteEndpoint(ctx, actor, params.id);
+        return noContent;
+      },
+    },
+  ],
+};

@@ -1,0 +1,45 @@
+import { endOverlap } from '@/lib/services/endpoints/end-overlap';
+import { rotateSecret, rotateSecretInput } from '@/lib/services/endpoints/rotate-secret';
+import { jsonAnswer } from '../../http/answer';
+import { readJson } from '../../http/request';
+import {
+  endpointResource,
+  endpointWithSecretResource,
+  toEndpoint,
+  toEndpointWithSecret,
+} from '../resources/endpoint';
+import type { RouteGroup } from '../route';
+
+export const secretRoutes: RouteGroup = {
+  name: 'Secrets',
+  description: 'Each endpoint has its own. A replaced secret goes on signing for 24 hours.',
+  routes: [
+    {
+      operationId: 'rotateSecret',
+      method: 'POST',
+      path: '/endpoints/{id}/rotate-secret',
+      summary: 'Make a new secret',
+      description: 'Up to 5 secrets can sign at a time.',
+      permission: 'manage_endpoints',
+      body: { schema: rotateSecretInput, example: { end_overlap: false } },
+      answers: { 200: endpointWithSecretResource },
+      refusals: ['too_many_secrets'],
+      async handle({ ctx, actor, params, request }) {
+        const endpoint = await rotateSecret(ctx, actor, params.id, await readJson(request));
+        return jsonAnswer(200, toEndpointWithSecret(endpoint));
+      },
+    },
+    {
+      operationId: 'endOverlap',
+      method: 'POST',
+      path: '/endpoints/{id}/end-overlap',
+      summary: 'End the overlap',
+      description: 'From now on only the newest secret signs.',
+      permission: 'manage_endpoints',
+      answers: { 200: endpointResource },
+      async handle({ ctx, actor, params }) {
+        return jsonAnswer(200, toEndpoint(await endOverlap(ctx, actor, params.id)));
+      },
+    },
+  ],
+};

@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
+import { resumeEndpoint } from '@/lib/services/endpoints/resume-endpoint';
+import { retryEndpoint } from '@/lib/services/endpoints/retry-endpoint';
+import { sendTest, sendTestInput } from '@/lib/services/endpoints/send-test';
+import { recoverEndpoint, recoverEndpointInput } from '@/lib/services/recovery/recover-endpoint';
+import { jsonAnswer } from '../../http/answer';
+import { readJson } from '../../http/request';
+import {
+  endpointResource,
+  testResultResource,
+  toEndpoint,
+  toTestResult,
+} from '../resources/endpoint';
+import type { RouteGroup } from '../route';
+
+export const sendingRoutes: RouteGroup = {
+  name: 'Sending',
+  description: 'Try an endpoint, stop and start it, and send what it has missed.',
+  routes: [
+    {
+      operationId: 'sendTest',
+      method: 'POST',
+      path: '/endpoints/{id}/test',
+      summary: 'Send a test',
+      description:
+        'One signed attempt, now, also when paused. A test that fails answers 200 too: read ok. ' +
+        'At most 10 a minute for each endpoint.',
+      permission: 'manage_endpoints',
+      body: { schema: sendTestInput, example: { event_type: 'order.paid' } },
+      answers: { 200: testResultResource },
+      refusals: ['unknown_type', 'rate_limited'],
+      async handle({ ctx, actor, params, request }) {
+        const result = await sendTest(ctx, actor, params.id, await readJson(request));
+        return jsonAnswer(200, toTestResult(result));
+      },
+    },
+    {
+      operationId: 'pauseEndpoint',
+      method: 'POST',
+      path: '/endpoints/{id}/pause',
+      summary: 'Pause an endpoint',
+      description: 'Cancels its pending deliveries. Events that come meanwhile can be recovered.',
+      permission: 'manage_endpoints',
+      answers: { 200: endpointResource },
+      async handle({ ctx, actor, params }) {
+        return jsonAnswer(200, toEndpoint(await pauseEndpoint(ctx, actor, params.id)));
+      },
+    },
+    {
+      operationId: 'resumeEndpoint',
+      method: 'POST',
+      path: '/endpoints/{id}/resume',
+      summary: 'Resume an endpoint',
+      description: 'Sends from the next event on, and replays nothing.',
+      permission: 'manage_endpoints',
+      answers: { 200: endpointResource },
+      async handle({ ctx, actor, params }) {
+        return jsonAnswer(200, toEndpoint(await resumeEndpoint(ctx, actor, params.id)));
+      },
+    },
+    {
+      operationId: 'retryEndpoint',
+      method: 'POST',
+      path: '/endpoints/{id}/retry',
+      summary: 'Retry now',
+      description: 'Gives what awaits a retry one extra attempt. If it fails, the schedule stands.',
+      permission: 'resend',
+      answers: { 200: z.object({ count: z.int().describe('The deliveries that get one.') }) },
+      async handle({ ctx, actor, params }) {
+        return jsonAnswer(200, await retryEndpoint(ctx, actor, params.id));
+      },
+    },
+    {
+      operationId: 'recoverEndpoint',
+      method: 'POST',
+      path: '/endpoints/{id}/recover',
+      summary: 'Recover what was missed',
+      description:
+        'Resends the failed and cancelled deliveries of a time range, and sends its events that ' +
+        'never had one. Doing it twice sends nothing twice.',
+      permission: 'manage_endpoints',
+      body: {
+        schema: recoverEndpointInput,
+        example: { from: '2027-01-01T00:00:00Z', dry_run: true },
+      },
+      answers: { 200: z.object({ count: z.int().describe('The events and summaries to send.') }) },
+      refusals: ['endpoint_paused'],
+      async handle({ ctx, actor, params, request }) {
+        const { count } = await recoverEndpoint(ctx, actor, params.id, await readJson(request));
+        return jsonAnswer(200, { count });
+      },
+    },
+  ],
+};
