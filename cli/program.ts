@@ -21,6 +21,14 @@ function addProcesses(program: Command, stopping: AbortSignal): void {
     });
 
   program
+    .command('demo')
+    .description('the same with data of its own: sample customers, traffic and receivers')
+    .addOption(devOption())
+    .action(async (options: DevOptions) => {
+      await (await import('./commands/demo')).demo(stopping, options);
+    });
+
+  program
     .command('migrate')
     .description('bring the database up to date')
     .action(async () => {

@@ -47,6 +47,7 @@ export async function startReceiver(
   const server = createServer((request, response) => {
     void read(request)
       .then(reply, (error: Error) => ({ status: 400, text: error.message }))
+      .catch((error: Error) => ({ status: 500, text: error.message }))
       .then(({ status, text }) => {
         response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8' }).end(text);
       });

@@ -15,8 +15,8 @@ export interface FolderLock {
 const O_EXLOCK = 0x20;
 
 /** It may lie in someone's repository, which must never take in the secret or the database. */
-async function ensureFolder(folder: string): Promise<void> {
-  const made = await mkdir(folder, { recursive: true, mode: 0o700 });
+export async function ensureFolder(folder: string, mode = 0o700): Promise<void> {
+  const made = await mkdir(folder, { recursive: true, mode });
   if (made !== undefined) await writeFile(join(folder, '.gitignore'), '*\n');
 }
 

@@ -1,0 +1,100 @@
+import { join } from 'node:path';
+import { readSettings, variablesWith, type Config, type Variables } from '@/lib/config';
+import { SetupError } from '@/lib/domain/setup-error';
+import { ensureFolder } from '@/lib/infra/data-folder';
+import { loadProducts } from '@/lib/infra/load-products';
+import { migrate } from '@/lib/infra/migrations/migrate';
+import { withConnection } from '@/lib/infra/with-connection';
+import type { Context } from '@/lib/services/context';
+import { checkInstallation } from '@/lib/services/installation/check-installation';
+import { withContext } from '../command-context';
+import { ownDatabase } from '../database';
+import { printTallies, printWelcome } from '../demo/announce';
+import { HISTORY_MS, makeHistory } from '../demo/history';
+import { incidents } from '../demo/incidents';
+import { startMailSink } from '../demo/mail-sink';
+import { Receivers } from '../demo/receivers';
+import { sampleTypes } from '../demo/sample-events';
+import { setUpCustomers } from '../demo/set-up';
+import { SkippingClock } from '../demo/skipping-clock';
+import { pastTraffic, runTraffic } from '../demo/traffic';
+import { runParts } from '../parts';
+
+/** Whatever the shell has set for a real installation, the demo touches nothing of it. */
+const ownVariables: Variables = {
+  HOST: '127.0.0.1',
+  DATABASE_URL: '',
+  POSTBODE_SECRET: '',
+  SMTP_URL: '',
+  OIDC_ISSUER: '',
+  OIDC_CLIENT_ID: '',
+  OIDC_CLIENT_SECRET: '',
+};
+
+/** The endpoints of an earlier run lead to receivers that are gone. */
+async function startAfresh(databaseUrl: string): Promise<void> {
+  await withConnection(databaseUrl, (client) =>
+    client.query('DROP SCHEMA IF EXISTS public, pgboss CASCADE; CREATE SCHEMA public'),
+  );
+  await migrate(databaseUrl);
+}
+
+async function runDemo(ownConfig: Config, dev: boolean, stopping: AbortSignal): Promise<void> {
+  const allowedOrigins = new Set(ownConfig.allowedOrigins);
+  const config = { ...ownConfig, allowedOrigins };
+  const clock = new SkippingClock(HISTORY_MS);
+
+  async function run(ctx: Context): Promise<void> {
+    await checkInstallation(ctx);
+    await ctx.queue.boss.start();
+    const receivers = new Receivers(ctx, allowedOrigins);
+    const mailSink = await startMailSink();
+    try {
+      console.error('Making a day of history…');
+      const spare = await receivers.add();
+      const customers = await setUpCustomers(ctx, receivers);
+      const moments = [...pastTraffic(ctx, customers), ...incidents(ctx, customers)];
+      await makeHistory(ctx, clock, moments, stopping);
+      receivers.resetTally();
+
+      const variables = {
+        // The routine log lines would bury the links.
+        LOG_LEVEL: variablesWith({}).LOG_LEVEL || 'warn',
+        ...ownVariables,
+        SMTP_URL: mailSink.url,
+        POSTBODE_ALLOWED_ORIGINS: [...allowedOrigins].join(','),
+      };
+      await runParts(config, { variables, dev }, stopping, async (ending) => {
+        await printWelcome(ctx, customers, spare.origin);
+        await Promise.all([
+          runTraffic(`http://${config.host}:${config.port}`, customers, ending),
+          printTallies(receivers, ending),
+        ]);
+      });
+    } finally {
+      receivers.close();
+      mailSink.close();
+    }
+  }
+
+  await withContext(config, run, { clock });
+}
+
+export async function demo(stopping: AbortSignal, { dev = false } = {}): Promise<void> {
+  const settings = readSettings(variablesWith(ownVariables));
+  const products = [...loadProducts(settings.productsDir).values()];
+  if (products.every((product) => sampleTypes(product).length === 0)) {
+    throw new SetupError('The demo makes its events of examples. Give an event type an "example".');
+  }
+
+  // Where root has to run PostgreSQL as another account, that account passes through this folder.
+  await ensureFolder(settings.dataDir, 0o711);
+  const dataDir = join(settings.dataDir, 'demo');
+  const { config, close } = await ownDatabase({ ...settings, dataDir });
+  try {
+    await startAfresh(config.databaseUrl);
+    await runDemo(config, dev, stopping);
+  } finally {
+    await close();
+  }
+}

@@ -1,0 +1,83 @@
+// What went wrong in the last hours, and what people did about it. Between them, these stories
+// give every outcome that the products allow.
+import { addMs, HOUR } from '@/lib/domain/time';
+import type { Context } from '@/lib/services/context';
+import { deleteEndpoint } from '@/lib/services/endpoints/delete-endpoint';
+import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
+import { resumeEndpoint } from '@/lib/services/endpoints/resume-endpoint';
+import { rotateSecret } from '@/lib/services/endpoints/rotate-secret';
+import { sendTest } from '@/lib/services/endpoints/send-test';
+import { publishEvents } from '@/lib/services/publishing/publish-events';
+import { recoverEndpoint } from '@/lib/services/recovery/recover-endpoint';
+import type { Story } from './customers';
+import { publishSamples, type Moment } from './history';
+import { sampleEvents } from './sample-events';
+import type { Customer, Endpoint } from './set-up';
+
+/** A higher limit is not shown being reached, as that would hold up the start. */
+const LARGEST_BURST = 2000;
+const PAST_THE_LIMIT = 12;
+
+const outages = {
+  gateway: { status: 502, text: '<html><body><h1>502 Bad Gateway</h1></body></html>' },
+  crash: { status: 500, text: '{"error":"connection pool exhausted"}' },
+  gone: { status: 410, text: 'This version of the API has been retired.' },
+};
+
+function at(minutesAgo: number, happen: () => unknown): Moment {
+  return { minutesAgo, happen };
+}
+
+function storiesOf(ctx: Context, customer: Customer, endpoint: Endpoint): Record<Story, Moment[]> {
+  const { product, organization, owner, plan, key } = customer;
+  const { id, receiver } = endpoint;
+  const publish = (count: number): Promise<void> => publishSamples(ctx, customer, count);
+
+  async function exceed(limit: number | null | undefined): Promise<void> {
+    if (limit && limit <= LARGEST_BURST) await publish(limit + PAST_THE_LIMIT);
+  }
+
+  function breakDown(outage: keyof typeof outages): Promise<void> {
+    receiver.outage = outages[outage];
+    return publish(3);
+  }
+
+  function publishForUnknownCustomer(): Promise<unknown> {
+    const events = sampleEvents(product, `${organization.externalId}-eu`, 1);
+    return publishEvents(ctx, key.actor, JSON.stringify({ events }));
+  }
+
+  return {
+    healthy: [at(1400, () => sendTest(ctx, owner, id))],
+    flaky: [at(1400, () => (receiver.flakiness = 0.2)), at(90, () => rotateSecret(ctx, owner, id))],
+    recovered: [
+      at(540, () => breakDown('gateway')),
+      at(530, () => pauseEndpoint(ctx, owner, id)),
+      at(500, () => publish(8)),
+      at(470, () => (receiver.outage = null)),
+      at(470, () => resumeEndpoint(ctx, owner, id)),
+      at(468, () => recoverEndpoint(ctx, owner, id, { from: hoursBack(ctx, 2) })),
+      at(35, publishForUnknownCustomer),
+    ],
+    deleted: [at(300, () => breakDown('gone')), at(290, () => deleteEndpoint(ctx, owner, id))],
+    // Its receiver works again, so Resume and Recover can be tried.
+    paused: [
+      at(170, () => breakDown('gateway')),
+      // Where the product pauses by itself, it has done so by now.
+      at(100, () => pauseEndpoint(ctx, owner, id)),
+      at(60, () => (receiver.outage = null)),
+    ],
+    failing: [at(18, () => breakDown('crash')), at(9, () => exceed(product.backlogLimit))],
+    over_quota: [at(1, () => exceed(product.plans.get(plan)))],
+  };
+}
+
+function hoursBack(ctx: Context, hours: number): string {
+  return addMs(ctx.clock.now(), -hours * HOUR).toISOString();
+}
+
+export function incidents(ctx: Context, customers: Customer[]): Moment[] {
+  return customers.flatMap((customer) =>
+    customer.endpoints.flatMap((endpoint) => storiesOf(ctx, customer, endpoint)[endpoint.story]),
+  );
+}
