@@ -2,7 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { readSettings, type Config } from '@/lib/config';
 import { systemActor, type Actor, type KeyActor } from '@/lib/domain/actor';
+import type { Product } from '@/lib/domain/product';
 import type { Environment, KeyRole, OrganizationRef } from '@/lib/domain/vocabulary';
+import { loadProducts } from '@/lib/infra/load-products';
 import { createLogger } from '@/lib/infra/logger';
 import { createSender } from '@/lib/infra/sender/create-sender';
 import { closeContext, createContext, type ProcessRole } from '@/lib/runtime';
@@ -43,6 +45,13 @@ export interface WorldOptions {
   /** Where the clock starts. It stands still until a test moves it. */
   start?: Date;
   role?: ProcessRole;
+  /** Changes to the shipped products, by id. */
+  products?: Record<string, Partial<Product>>;
+}
+
+function loadChangedProducts(config: Config, changes: WorldOptions['products'] = {}) {
+  const shipped = [...loadProducts(config.productsDir)];
+  return new Map(shipped.map(([id, product]) => [id, { ...product, ...changes[id] }]));
 }
 
 /** An event that meets its type's schema, by default of the product's first type. */
@@ -73,10 +82,13 @@ export async function createWorld(options: WorldOptions = {}) {
     ...options.config,
   };
 
+  const products = loadChangedProducts(config, options.products);
+
   /** Another process's view of the same database and clock. The caller closes it. */
   async function startContext(role: ProcessRole) {
     const context = createContext(config, role, {
       clock,
+      products,
       log: createLogger(role, 'debug', { write: (line) => logLines.push(line) }),
       sender: createSender({ allowedOrigins, ca: testCa().pem, dnsServers: [dns.address] }),
     });
@@ -181,6 +193,19 @@ export async function createWorld(options: WorldOptions = {}) {
     await workUntilIdle(ctx);
   }
 
+  /** Forgets all that has happened, far sooner than a new world is made. */
+  async function reset() {
+    await ctx.db.$executeRaw`
+      WITH a AS (DELETE FROM organizations), b AS (DELETE FROM users), c AS (DELETE FROM events),
+        d AS (DELETE FROM outcomes), e AS (DELETE FROM deliveries), f AS (DELETE FROM attempts),
+        g AS (DELETE FROM mails), h AS (DELETE FROM refused_publishes), i AS (DELETE FROM api_keys),
+        j AS (DELETE FROM audit_entries), k AS (DELETE FROM rate_limits)
+      DELETE FROM pgboss.job`;
+    await Promise.all(receivers.splice(0).map((receiver) => receiver.close()));
+    clock.set(options.start ?? START);
+    logLines.length = 0;
+  }
+
   async function close() {
     await closeContext(ctx);
     await Promise.all(receivers.map((receiver) => receiver.close()));
@@ -203,6 +228,7 @@ export async function createWorld(options: WorldOptions = {}) {
     publish,
     publishMany,
     work,
+    reset,
     close,
   };
 }
