@@ -12,6 +12,7 @@ import outcomes from './outcomes.json';
 import overview from './overview.json';
 import people from './people.json';
 import search from './search.json';
+import setup from './setup.json';
 import signIn from './signIn.json';
 
 export const de = {
@@ -29,5 +30,6 @@ export const de = {
   overview,
   people,
   search,
+  setup,
   signIn,
 };

@@ -1,0 +1,23 @@
+import type { EndpointWithSecret } from '@/lib/services/endpoints/endpoint-view';
+import type { SetupEndpoint } from '@/lib/services/setup/get-setup';
+
+export interface RecoverRequest {
+  kind: 'recover';
+  /** By default, the last day. */
+  from?: Date;
+  to?: Date;
+  afterResume?: boolean;
+}
+
+export type DialogState =
+  | { kind: 'edit' | 'rotate' | 'endOverlap' | 'pause' | 'delete' }
+  | { kind: 'secret'; rotated: EndpointWithSecret }
+  | RecoverRequest;
+
+/** Null closes it. */
+export type OpenDialog = (dialog: DialogState | null) => void;
+
+export interface EndpointProps {
+  endpoint: SetupEndpoint;
+  open: OpenDialog;
+}

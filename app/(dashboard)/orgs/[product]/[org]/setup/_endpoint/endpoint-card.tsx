@@ -1,0 +1,63 @@
+import { useTranslations } from 'next-intl';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { Badge } from '@/components/ui/badge';
+import { Card, CardBody } from '@/components/ui/card';
+import { StatusBadge } from '@/components/ui/status-badge';
+import { activityPath, historyPath } from '@/lib/domain/paths';
+import type { SetupEndpoint } from '@/lib/services/setup/get-setup';
+import { useSetup } from '../setup-context';
+import { EndpointActions } from './endpoint-actions';
+import { EndpointDialog, useEndpointDialog } from './endpoint-dialog';
+import { EndpointFacts } from './endpoint-facts';
+import { EndpointNotices } from './endpoint-notices';
+
+export function EndpointCard({ endpoint }: { endpoint: SetupEndpoint }): ReactNode {
+  const t = useTranslations();
+  const { organization, product, mayManage } = useSetup();
+  const [dialog, open] = useEndpointDialog(endpoint.id);
+  const { id, url, origin, environment, format } = endpoint;
+  const history = `${historyPath('deliveries', organization)}&endpoint=${id}`;
+
+  return (
+    <Card
+      id={id}
+      tabIndex={-1}
+      aria-labelledby={`${id}-url`}
+      className="overflow-visible target:border-accent-ink"
+    >
+      <CardBody className="flex flex-col gap-4">
+        <div className="flex flex-wrap items-start gap-x-4 gap-y-3">
+          <div className="min-w-0 grow basis-72">
+            <h2 id={`${id}-url`} title={url} className="line-clamp-2 text-base break-all">
+              <span className="font-semibold">{origin}</span>
+              <span className="text-muted">{url.slice(origin.length)}</span>
+            </h2>
+            <div className="mt-1.5 flex flex-wrap gap-1.5">
+              <StatusBadge status={endpoint.status} />
+              {product.environments.length > 1 && (
+                <Badge tone={environment === 'test' ? 'accent' : 'neutral'}>
+                  {t(`common.environment.${environment}`)}
+                </Badge>
+              )}
+              <Badge>{t(`setup.format.${format}`)}</Badge>
+            </div>
+          </div>
+          {mayManage && <EndpointActions endpoint={endpoint} open={open} />}
+        </div>
+        <EndpointNotices endpoint={endpoint} open={open} />
+        <EndpointFacts endpoint={endpoint} />
+      </CardBody>
+      <div className="flex flex-wrap items-center gap-x-5 gap-y-1 border-t px-4 py-2.5 text-[0.8125rem] sm:px-5">
+        <Link href={history} prefetch={false} className="link">
+          {t('setup.endpoint.history')}
+        </Link>
+        <Link href={activityPath(id)} prefetch={false} className="link mr-auto">
+          {t('setup.endpoint.activity')}
+        </Link>
+        <span className="font-mono text-xs text-muted select-all">{id}</span>
+      </div>
+      {mayManage && dialog && <EndpointDialog endpoint={endpoint} dialog={dialog} open={open} />}
+    </Card>
+  );
+}

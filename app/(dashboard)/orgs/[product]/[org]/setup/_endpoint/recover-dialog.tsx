@@ -1,0 +1,95 @@
+import type { UseQueryResult } from '@tanstack/react-query';
+import { useTranslations } from 'next-intl';
+import { useState, type ReactNode } from 'react';
+import { TimeFilter } from '@/app/(dashboard)/(history)/_parts/time-filter';
+import type { GET } from '@/app/api/reads/recoverable/route';
+import { useAction } from '@/components/data/use-action';
+import { useRead } from '@/components/data/use-read';
+import { Button } from '@/components/ui/button';
+import { Dialog, DialogActions } from '@/components/ui/dialog';
+import { Field } from '@/components/ui/field';
+import { Form, SubmitButton } from '@/components/ui/form';
+import { Notice } from '@/components/ui/notice';
+import { useToast } from '@/components/ui/toast';
+import { useViewerZone } from '@/components/ui/use-viewer-zone';
+import { addMs, DAY, floorTo, MINUTE } from '@/lib/domain/time';
+import type { EndpointView } from '@/lib/services/endpoints/endpoint-view';
+import type { RecoveryCount } from '@/lib/services/recovery/recover-endpoint';
+import { recoverAction } from '../actions';
+import { useSetup } from '../setup-context';
+import type { RecoverRequest } from './dialog-state';
+import { EndpointLine } from './endpoint-line';
+
+interface CountProps {
+  endpoint: EndpointView;
+  counting: UseQueryResult<RecoveryCount>;
+}
+
+function Count({ endpoint, counting: { data, error } }: CountProps): ReactNode {
+  const t = useTranslations('setup.recover');
+  const { noun } = useSetup().product;
+  if (error !== null) return <Notice tone="danger">{error.message}</Notice>;
+  if (data === undefined) return <Notice>{t('counting')}</Notice>;
+
+  const { count, overQuota } = data;
+  if (count + overQuota === 0) return <Notice>{t('nothing')}</Notice>;
+  return (
+    <Notice
+      tone={overQuota > 0 ? 'warning' : 'neutral'}
+      title={t(endpoint.mode === 'summary' ? 'countWithSummaries' : 'count', { count, ...noun })}
+    >
+      {overQuota > 0 && t('overQuota', { count: overQuota })}
+    </Notice>
+  );
+}
+
+interface RecoverDialogProps {
+  endpoint: EndpointView;
+  request: RecoverRequest;
+  onClose: () => void;
+}
+
+export function RecoverDialog({ endpoint, request, onClose }: RecoverDialogProps): ReactNode {
+  const t = useTranslations('setup.recover');
+  const toast = useToast();
+  const zone = useViewerZone();
+  const [from, setFrom] = useState(() =>
+    (request.from ?? floorTo(addMs(new Date(), -DAY), MINUTE)).toISOString(),
+  );
+  const [to, setTo] = useState(request.to?.toISOString() ?? '');
+
+  const counting = useRead<typeof GET>('/api/reads/recoverable', {
+    query: { id: endpoint.id, from, to },
+  });
+  const recover = useAction(recoverAction, {
+    onSuccess({ count }) {
+      toast(t('started', { count }));
+      onClose();
+    },
+  });
+
+  return (
+    <Dialog
+      title={t(request.afterResume ? 'resumedTitle' : 'title')}
+      description={<EndpointLine endpoint={endpoint} />}
+      onClose={onClose}
+    >
+      <Form state={recover} onSubmit={() => recover.run(endpoint.id, { from, to: to || null })}>
+        <p>{t(request.afterResume ? 'resumedText' : 'text')}</p>
+        <div className="grid gap-3 sm:grid-cols-2">
+          <Field name="from" label={t('from')} hint={t('zone', { zone })}>
+            <TimeFilter value={from} onChange={setFrom} />
+          </Field>
+          <Field name="to" label={t('to')} hint={t('toHint')}>
+            <TimeFilter value={to} onChange={setTo} />
+          </Field>
+        </div>
+        <Count endpoint={endpoint} counting={counting} />
+        <DialogActions onCancel={request.afterResume ? undefined : onClose}>
+          {request.afterResume && <Button onClick={onClose}>{t('notNow')}</Button>}
+          <SubmitButton disabled={!counting.data?.count}>{t('confirm')}</SubmitButton>
+        </DialogActions>
+      </Form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,51 @@
+import { useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+import { useAction } from '@/components/data/use-action';
+import { RadioCard } from '@/components/ui/choice';
+import { Code } from '@/components/ui/code-block';
+import { ConfirmDialog } from '@/components/ui/confirm-dialog';
+import { FieldGroup } from '@/components/ui/field';
+import type { EndpointView, EndpointWithSecret } from '@/lib/services/endpoints/endpoint-view';
+import { rotateAction } from '../actions';
+import { EndpointLine } from './endpoint-line';
+
+interface RotateDialogProps {
+  endpoint: EndpointView;
+  onRotated: (endpoint: EndpointWithSecret) => void;
+  onClose: () => void;
+}
+
+export function RotateDialog({ endpoint, onRotated, onClose }: RotateDialogProps): ReactNode {
+  const t = useTranslations('setup.rotate');
+  const rotate = useAction(rotateAction, { onSuccess: onRotated });
+
+  return (
+    <ConfirmDialog
+      title={t('action')}
+      description={<EndpointLine endpoint={endpoint} />}
+      confirmLabel={t('action')}
+      state={rotate}
+      onConfirm={(values) => {
+        rotate.run(endpoint.id, { end_overlap: values.get('overlap') === 'end' });
+      }}
+      onClose={onClose}
+    >
+      <FieldGroup
+        name="end_overlap"
+        label={t('question')}
+        hint={t.rich('lastOnly', { code: (text) => <Code>{text}</Code> })}
+      >
+        {(['keep', 'end'] as const).map((choice) => (
+          <RadioCard
+            key={choice}
+            name="overlap"
+            value={choice}
+            defaultChecked={choice === 'keep'}
+            label={t(`${choice}.label`)}
+            description={t(`${choice}.text`)}
+          />
+        ))}
+      </FieldGroup>
+    </ConfirmDialog>
+  );
+}

@@ -1,0 +1,15 @@
+import { useTranslations } from 'next-intl';
+import type { FailureCause } from '@/lib/domain/attempt';
+import { useSetup } from '../setup-context';
+
+interface Result {
+  cause: FailureCause | null;
+  status: number | null;
+}
+
+/** Words what came of an attempt: the status that it got, or the cause of its failure. */
+export function useResultText(): (result: Result) => string {
+  const t = useTranslations('causes');
+  const seconds = useSetup().product.timeoutSeconds;
+  return ({ cause, status }) => t(cause ?? 'status', { status: String(status), seconds });
+}

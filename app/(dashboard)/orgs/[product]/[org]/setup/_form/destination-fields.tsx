@@ -1,0 +1,41 @@
+import { useTranslations } from 'next-intl';
+import type { ReactNode } from 'react';
+import { Field, Input, Select } from '@/components/ui/field';
+import { suggestFormat } from '@/lib/domain/chat';
+import { endpointFormats, type EndpointFormat } from '@/lib/domain/vocabulary';
+import { withUrl, type DraftProps } from './draft';
+
+export function DestinationFields(props: DraftProps & { savedUrl?: string }): ReactNode {
+  const t = useTranslations('setup');
+  const { draft, change, savedUrl } = props;
+  const isMoving = savedUrl !== undefined && draft.url.trim() !== savedUrl;
+  const isSuggested = draft.format !== 'json' && draft.format === suggestFormat(draft.url);
+
+  return (
+    <div className="grid gap-x-3 gap-y-5 sm:grid-cols-[1fr_10rem]">
+      <Field name="url" label={t('form.url')} hint={t(isMoving ? 'form.urlMoves' : 'form.urlHint')}>
+        <Input
+          inputMode="url"
+          autoComplete="off"
+          autoCapitalize="off"
+          spellCheck={false}
+          placeholder="https://example.com/webhooks"
+          value={draft.url}
+          onChange={({ target }) => change(withUrl(draft, target.value))}
+        />
+      </Field>
+      <Field name="format" label={t('form.format')} hint={isSuggested && t('form.suggested')}>
+        <Select
+          value={draft.format}
+          onChange={({ target }) => change({ format: target.value as EndpointFormat })}
+        >
+          {endpointFormats.map((format) => (
+            <option key={format} value={format}>
+              {t(`format.${format}`)}
+            </option>
+          ))}
+        </Select>
+      </Field>
+    </div>
+  );
+}

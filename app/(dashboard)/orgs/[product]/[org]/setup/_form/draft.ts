@@ -1,0 +1,88 @@
+// An endpoint's settings while they are being typed.
+import { suggestFormat } from '@/lib/domain/chat';
+import type { EndpointFormat, EndpointMode, Environment } from '@/lib/domain/vocabulary';
+import type { EndpointView } from '@/lib/services/endpoints/endpoint-view';
+import type { ProductOffer } from '../product-offer';
+
+export interface HeaderRow {
+  key: number;
+  name: string;
+  value: string;
+}
+
+export interface Draft {
+  url: string;
+  environment: Environment;
+  format: EndpointFormat;
+  /** Null until it is chosen: so long it follows the format. */
+  chosenMode: EndpointMode | null;
+  summaryMinutes: number | null;
+  allTypes: boolean;
+  types: string[];
+  /** Null keeps the saved ones, whose values never come back from the server. */
+  headers: HeaderRow[] | null;
+  rateLimit: string;
+}
+
+export interface DraftProps {
+  draft: Draft;
+  change: (changes: Partial<Draft>) => void;
+}
+
+export function startDraft(product: ProductOffer, saved: EndpointView | null): Draft {
+  const offeredTypes = product.types.map(({ name }) => name);
+  return {
+    url: saved?.url ?? '',
+    environment: saved?.environment ?? product.environments[0] ?? 'live',
+    format: saved?.format ?? 'json',
+    chosenMode: saved?.mode ?? null,
+    summaryMinutes: saved?.summaryMinutes ?? product.usualSummaryMinutes,
+    allTypes: !saved?.eventTypes,
+    types: offeredTypes.filter((type) => saved?.eventTypes?.includes(type) ?? true),
+    headers: saved?.headerNames.length ? null : [],
+    rateLimit: String(saved?.rateLimitPerMinute ?? ''),
+  };
+}
+
+/** The format follows the URL only when the suggestion changes, so a choice survives other edits. */
+export function withUrl(draft: Draft, url: string): Partial<Draft> {
+  const suggested = suggestFormat(url);
+  return suggested === suggestFormat(draft.url) ? { url } : { url, format: suggested };
+}
+
+export function modeOf(product: ProductOffer, draft: Draft): EndpointMode {
+  return draft.chosenMode ?? product.usualMode[draft.format === 'json' ? 'json' : 'chat'];
+}
+
+function filledHeaders(rows: HeaderRow[]): [string, string][] {
+  return rows
+    .map(({ name, value }): [string, string] => [name.trim(), value.trim()])
+    .filter(([name, value]) => name !== '' || value !== '');
+}
+
+/** The service takes headers as an object, in which it would never see the first of two namesakes. */
+export function findRepeatedHeader({ headers }: Draft): string | undefined {
+  const names = filledHeaders(headers ?? []).map(([name]) => name);
+  return names.find((name, index) => name !== '' && names.indexOf(name) < index);
+}
+
+/** Takes "1,000" and "1.000" for a thousand. What is no whole number goes as typed, to be refused. */
+function readRate(typed: string): number | string | null {
+  const text = typed.trim();
+  if (text === '') return null;
+  return /^(\d+|\d{1,3}([.,\s]\d{3})+)$/.test(text) ? Number(text.replace(/\D/g, '')) : text;
+}
+
+/** As the endpoint services take it. */
+export function toInput(product: ProductOffer, draft: Draft): object {
+  return {
+    url: draft.url,
+    environment: draft.environment,
+    format: draft.format,
+    mode: modeOf(product, draft),
+    summary_minutes: draft.summaryMinutes,
+    event_types: draft.allTypes ? null : draft.types,
+    headers: draft.headers ? Object.fromEntries(filledHeaders(draft.headers)) : undefined,
+    rate_limit_per_minute: readRate(draft.rateLimit),
+  };
+}

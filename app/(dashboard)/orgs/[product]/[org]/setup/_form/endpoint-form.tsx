@@ -1,0 +1,61 @@
+import { useTranslations } from 'next-intl';
+import { useState, type ReactNode } from 'react';
+import type { ShownError } from '@/components/data/action-result';
+import type { ActionState } from '@/components/data/use-action';
+import { DialogActions } from '@/components/ui/dialog';
+import { Form, SubmitButton } from '@/components/ui/form';
+import type { EndpointView } from '@/lib/services/endpoints/endpoint-view';
+import { useSetup } from '../setup-context';
+import { AdvancedFields } from './advanced-fields';
+import { ChatPreview } from './chat-preview';
+import { EnvironmentField, ModeFields, TypesField } from './content-fields';
+import { DestinationFields } from './destination-fields';
+import { findRepeatedHeader, startDraft, toInput, type Draft } from './draft';
+
+interface EndpointFormProps {
+  /** Null for a new endpoint. */
+  saved: EndpointView | null;
+  state: ActionState;
+  onSubmit: (input: object) => void;
+  onCancel: () => void;
+}
+
+export function EndpointForm({ saved, state, onSubmit, onCancel }: EndpointFormProps): ReactNode {
+  const t = useTranslations();
+  const { product } = useSetup();
+  const [draft, setDraft] = useState(() => startDraft(product, saved));
+  const [ownError, setOwnError] = useState<ShownError | null>(null);
+  const fields = {
+    draft,
+    change: (changes: Partial<Draft>) => setDraft((before) => ({ ...before, ...changes })),
+  };
+
+  function submit(): void {
+    const name = findRepeatedHeader(draft);
+    if (name !== undefined) {
+      const message = t('errors.header_repeated', { name });
+      setOwnError({ code: 'invalid_request', field: 'headers', message });
+      return;
+    }
+    setOwnError(null);
+    onSubmit(toInput(product, draft));
+  }
+
+  return (
+    <Form
+      state={{ pending: state.pending, error: ownError ?? state.error }}
+      onSubmit={submit}
+      className="gap-5"
+    >
+      <DestinationFields {...fields} savedUrl={saved?.url} />
+      {saved === null && <EnvironmentField {...fields} />}
+      <ModeFields {...fields} />
+      <TypesField {...fields} />
+      {draft.format !== 'json' && <ChatPreview draft={draft} format={draft.format} />}
+      <AdvancedFields {...fields} savedHeaderNames={saved?.headerNames ?? []} />
+      <DialogActions onCancel={onCancel}>
+        <SubmitButton>{t(saved === null ? 'setup.add' : 'common.save')}</SubmitButton>
+      </DialogActions>
+    </Form>
+  );
+}

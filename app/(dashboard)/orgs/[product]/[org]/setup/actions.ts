@@ -1,0 +1,61 @@
+'use server';
+
+import { runAction } from '@/app/_server/run-action';
+import type { ActionResult } from '@/components/data/action-result';
+import type { OrganizationRef } from '@/lib/domain/vocabulary';
+import { createEndpoint } from '@/lib/services/endpoints/create-endpoint';
+import { deleteEndpoint } from '@/lib/services/endpoints/delete-endpoint';
+import { endOverlap } from '@/lib/services/endpoints/end-overlap';
+import type { EndpointView, EndpointWithSecret } from '@/lib/services/endpoints/endpoint-view';
+import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
+import { retryEndpoint } from '@/lib/services/endpoints/retry-endpoint';
+import { rotateSecret } from '@/lib/services/endpoints/rotate-secret';
+import { sendTest, type TestResult } from '@/lib/services/endpoints/send-test';
+import { updateEndpoint } from '@/lib/services/endpoints/update-endpoint';
+import { recoverEndpoint, type RecoveryCount } from '@/lib/services/recovery/recover-endpoint';
+import { resumeAndFindLoss } from '@/lib/services/setup/resume-and-find-loss';
+
+type Answer<Data> = Promise<ActionResult<Data>>;
+
+export async function createAction(
+  ref: OrganizationRef,
+  input: unknown,
+): Answer<EndpointWithSecret> {
+  return runAction((ctx, actor) => createEndpoint(ctx, actor, ref, input));
+}
+
+export async function updateAction(id: string, input: unknown): Answer<EndpointView> {
+  return runAction((ctx, actor) => updateEndpoint(ctx, actor, id, input));
+}
+
+export async function deleteAction(id: string): Answer<void> {
+  return runAction((ctx, actor) => deleteEndpoint(ctx, actor, id));
+}
+
+export async function rotateAction(id: string, input: unknown): Answer<EndpointWithSecret> {
+  return runAction((ctx, actor) => rotateSecret(ctx, actor, id, input));
+}
+
+export async function endOverlapAction(id: string): Answer<EndpointView> {
+  return runAction((ctx, actor) => endOverlap(ctx, actor, id));
+}
+
+export async function testAction(id: string, input: unknown): Answer<TestResult> {
+  return runAction((ctx, actor) => sendTest(ctx, actor, id, input));
+}
+
+export async function retryAction(id: string): Answer<{ count: number }> {
+  return runAction((ctx, actor) => retryEndpoint(ctx, actor, id));
+}
+
+export async function pauseAction(id: string): Answer<EndpointView> {
+  return runAction((ctx, actor) => pauseEndpoint(ctx, actor, id));
+}
+
+export async function resumeAction(id: string): Answer<Date | null> {
+  return runAction((ctx, actor) => resumeAndFindLoss(ctx, actor, id));
+}
+
+export async function recoverAction(id: string, input: unknown): Answer<RecoveryCount> {
+  return runAction((ctx, actor) => recoverEndpoint(ctx, actor, id, input));
+}

@@ -1,0 +1,75 @@
+'use client';
+
+import { Plus } from 'lucide-react';
+import { useTranslations } from 'next-intl';
+import { useState, type ReactNode } from 'react';
+import type { GET } from '@/app/api/reads/setup/route';
+import { useRead } from '@/components/data/use-read';
+import { Badge } from '@/components/ui/badge';
+import { Button } from '@/components/ui/button';
+import { Notice } from '@/components/ui/notice';
+import { PageHeader } from '@/components/ui/page-header';
+import { SECOND } from '@/lib/domain/time';
+import type { OrganizationRef } from '@/lib/domain/vocabulary';
+import type { EndpointWithSecret } from '@/lib/services/endpoints/endpoint-view';
+import type { Setup } from '@/lib/services/setup/get-setup';
+import { EndpointCard } from './_endpoint/endpoint-card';
+import { SecretDialog } from './_endpoint/secret-dialog';
+import { AddDialog } from './_form/endpoint-dialogs';
+import { FirstVisit } from './first-visit';
+import { PlanUse } from './plan-use';
+import type { ProductOffer } from './product-offer';
+import { SetupContext } from './setup-context';
+
+interface LiveSetupProps {
+  organization: OrganizationRef;
+  product: ProductOffer;
+  initial: Setup;
+  /** The guide for whoever writes the receiver. */
+  children: ReactNode;
+}
+
+export function LiveSetup({ organization, product, initial, children }: LiveSetupProps): ReactNode {
+  const t = useTranslations('setup');
+  const { data: setup, isError } = useRead<typeof GET>('/api/reads/setup', {
+    query: { ...organization },
+    initialData: initial,
+    refetchInterval: 2 * SECOND,
+  });
+  const [isAdding, setAdding] = useState(false);
+  const [added, setAdded] = useState<EndpointWithSecret | null>(null);
+  const hasEndpoints = setup.endpoints.length > 0;
+
+  const addButton = setup.mayManage && (
+    <Button variant="primary" onClick={() => setAdding(true)}>
+      <Plus />
+      {t('add')}
+    </Button>
+  );
+
+  function closeSecret({ id }: EndpointWithSecret): void {
+    setAdded(null);
+    // The button that opened the dialog may be gone, with the empty state that it stood in.
+    requestAnimationFrame(() => document.getElementById(id)?.focus());
+  }
+
+  return (
+    <SetupContext value={{ ...setup, organization, product }}>
+      <PageHeader
+        title={t('title')}
+        description={t('description', { product: product.name, plural: product.noun.plural })}
+        badge={!setup.mayManage && <Badge>{t('readOnly')}</Badge>}
+        actions={hasEndpoints && addButton}
+      />
+      {isError && <Notice tone="warning">{t('stale')}</Notice>}
+      {!hasEndpoints && <FirstVisit addButton={addButton} />}
+      <PlanUse />
+      {setup.endpoints.map((endpoint) => (
+        <EndpointCard key={endpoint.id} endpoint={endpoint} />
+      ))}
+      {children}
+      {isAdding && <AddDialog onAdded={setAdded} onClose={() => setAdding(false)} />}
+      {added && <SecretDialog isFirst endpoint={added} onClose={() => closeSecret(added)} />}
+    </SetupContext>
+  );
+}

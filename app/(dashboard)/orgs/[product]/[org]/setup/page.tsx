@@ -1,0 +1,41 @@
+import type { Metadata } from 'next';
+import { getLocale, getTranslations } from 'next-intl/server';
+import type { ReactNode } from 'react';
+import { loadPage } from '@/app/_server/load-page';
+import { organizationOf, type OrganizationProps } from '@/app/_server/page-props';
+import { productById } from '@/lib/domain/product';
+import { getSetup } from '@/lib/services/setup/get-setup';
+import { EventTypes } from './_guide/event-types';
+import { Verifying } from './_guide/verifying';
+import { LiveSetup } from './live-setup';
+import { productOffer } from './product-offer';
+
+export async function generateMetadata(): Promise<Metadata> {
+  return { title: (await getTranslations('setup'))('title') };
+}
+
+export default async function SetupPage(props: OrganizationProps): Promise<ReactNode> {
+  const organization = await organizationOf(props);
+  const { setup, product, snippets, now } = await loadPage(async (ctx, actor) => {
+    const setup = await getSetup(ctx, actor, organization);
+    const product = productById(ctx.products, organization.productId);
+    return { setup, product, snippets: ctx.snippets(product.headerPrefix), now: ctx.clock.now() };
+  });
+
+  return (
+    <LiveSetup
+      organization={organization}
+      product={productOffer(product, await getLocale())}
+      initial={setup}
+    >
+      <div className="grid items-start gap-6 xl:grid-cols-[2fr_3fr]">
+        <EventTypes product={product} now={now} />
+        <Verifying
+          snippets={snippets}
+          header={`${product.headerPrefix}-Signature`}
+          timeoutSeconds={product.timeoutSeconds}
+        />
+      </div>
+    </LiveSetup>
+  );
+}

@@ -1,0 +1,17 @@
+import { createContext, use } from 'react';
+import type { OrganizationRef } from '@/lib/domain/vocabulary';
+import type { Setup } from '@/lib/services/setup/get-setup';
+import type { ProductOffer } from './product-offer';
+
+interface SetupFacts extends Setup {
+  organization: OrganizationRef;
+  product: ProductOffer;
+}
+
+export const SetupContext = createContext<SetupFacts | null>(null);
+
+export function useSetup(): SetupFacts {
+  const facts = use(SetupContext);
+  if (facts === null) throw new Error('useSetup works only inside LiveSetup.');
+  return facts;
+}
