@@ -1,6 +1,10 @@
 import { z } from 'zod';
 import { Refusal } from './refusal';
 
+const NOT_A_TIME = 'must be a time such as 2027-01-01T12:00:00Z';
+/** A refusal quotes the caller's names, and must not grow with them. */
+const MAX_QUOTED_NAME = 100;
+
 /** PostgreSQL cannot store NUL, and UTF-8 has no spelling for half a surrogate pair. */
 export function isStorable(text: string): boolean {
   return !text.includes('\0') && text.isWellFormed();
@@ -10,12 +14,26 @@ export const storableText = z.string().refine(isStorable, 'must not contain NUL 
 
 /** RFC 3339 with any offset. It allows `t` and `z` in lower case, and a space between date and time. */
 export const timeInput = z
-  .string()
+  .string(NOT_A_TIME)
   .overwrite((text) => text.trim().toUpperCase().replace(' ', 'T'))
-  .pipe(z.iso.datetime({ offset: true, error: 'must be a time such as 2027-01-01T12:00:00Z' }))
+  .pipe(z.iso.datetime({ offset: true, error: NOT_A_TIME }))
   .transform((text) => new Date(text))
   .refine((time) => time.getTime() >= 0, 'must not be before 1970')
   .refine((time) => time.getUTCFullYear() <= 9999, 'must not be after the year 9999');
+
+function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === 'unrecognized_keys') return 'is not a known member';
+  if (issue.code !== 'invalid_type') return undefined;
+  if (issue.input === undefined) return 'is missing';
+  return issue.expected === 'object' && !issue.path?.length
+    ? 'A JSON object is needed.'
+    : undefined;
+}
+
+function pathOf(issue: z.core.$ZodIssue): string[] {
+  const unknownName = issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [];
+  return [...issue.path, ...unknownName].map((name) => String(name).slice(0, MAX_QUOTED_NAME));
+}
 
 /**
  * Parses a caller's input, or refuses it naming the first field at fault. A custom issue may
@@ -25,11 +43,11 @@ export function parseInput<Schema extends z.ZodType>(
   schema: Schema,
   input: unknown,
 ): z.output<Schema> {
-  const result = schema.safeParse(input);
+  const result = schema.safeParse(input, { error: wordIssue });
   if (result.success) return result.data;
 
   const [issue] = result.error.issues;
-  const path = issue?.path.map(String) ?? [];
+  const path = issue === undefined ? [] : pathOf(issue);
   const message = [path.join('.'), issue?.message].filter(Boolean).join(': ');
   const reason: unknown = issue?.code === 'custom' ? issue.params?.reason : undefined;
   throw new Refusal('invalid_request', message, {

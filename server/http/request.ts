@@ -4,6 +4,9 @@ import { Refusal } from '@/lib/domain/refusal';
 
 const MAX_REQUEST_MIB = 8;
 
+/** In a query an unescaped `+` reads as a space, and people paste times as they are. */
+const OFFSET_WITHOUT_PLUS = /^(\d{4}-\d\d-\d\dT[\d:.]+) (\d\d:\d\d)$/i;
+
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 export function pathOf({ url = '/' }: IncomingMessage): string {
@@ -58,7 +61,7 @@ export function readQuery(request: IncomingMessage, names: string[]): Record<str
     if (name in query) {
       throw new Refusal('invalid_request', `${name}: is given twice`, { field: name });
     }
-    if (value.trim() !== '') query[name] = value.trim();
+    if (value.trim() !== '') query[name] = value.trim().replace(OFFSET_WITHOUT_PLUS, '$1+$2');
   }
   return query;
 }

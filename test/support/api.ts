@@ -9,6 +9,7 @@ import { expectDescribed } from './api-contract';
 
 export type ApiServer = Awaited<ReturnType<typeof serveApi>>;
 export type ApiClient = ReturnType<typeof apiClient>;
+export type ApiAnswer = Awaited<ReturnType<ApiClient['call']>>;
 
 /** Text and bytes are sent as they are, and anything else as JSON. */
 function toBody(body: unknown) {

@@ -19,7 +19,7 @@ export const putOrganizationInput = z.strictObject({
   owners: z
     .array(emailInput)
     .max(100)
-    .default([])
+    .nullish()
     .describe('They are added, never removed, and get no mail for it.'),
 });
 
@@ -84,7 +84,7 @@ export async function putOrganization(
         details: { name, plan },
       });
     }
-    await addOwners(tx, actor, { organizationId: organization.id, emails: owners, at });
+    await addOwners(tx, actor, { organizationId: organization.id, emails: owners ?? [], at });
     return { organization: toOrganizationView(organization), created: before === null };
   });
 }

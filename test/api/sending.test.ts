@@ -1,0 +1,151 @@
+import Stripe from 'stripe';
+import { describe, expect, test } from 'vitest';
+import type { Receiver } from '../support/receiver';
+import { expectProblem, sharedApi } from './fixture';
+
+const { world, api, addCustomer, addHistory } = sharedApi();
+
+const act = (endpoint: { id: string }, action: string, body?: object) =>
+  api.kennmarq.post(`/endpoints/${endpoint.id}/${action}`, body);
+const resend = (deliveryId: string) => api.kennmarq.post(`/deliveries/${deliveryId}/resend`);
+const getDelivery = async (id: string) => (await api.kennmarq.get(`/deliveries/${id}`)).json;
+
+/** For each secret, whether it verifies the receiver's latest request. */
+function verifies(receiver: Receiver, secrets: string[]) {
+  const { body, headers } = receiver.requests.at(-1)!;
+  const signature = headers['kennmarq-signature']!;
+  const now = world.clock.now().getTime();
+  return secrets.map((secret) => {
+    try {
+      Stripe.webhooks.constructEvent(body, signature, secret, 300, undefined, now);
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}
+
+describe('a rotation', () => {
+  test('signs with both secrets until the overlap is ended', async () => {
+    const { endpoint } = await addCustomer();
+    const rotated = await act(endpoint, 'rotate-secret');
+    const secrets = [endpoint.secret, rotated.json.secret];
+    const inADay = new Date(world.clock.now().getTime() + 24 * 3600 * 1000).toISOString();
+    expect(rotated.json.old_secrets_expire_at).toEqual([inADay]);
+    await act(endpoint, 'test');
+    expect(verifies(endpoint.receiver, secrets)).toEqual([true, true]);
+
+    expect((await act(endpoint, 'end-overlap')).json.old_secrets_expire_at).toEqual([]);
+    await act(endpoint, 'test');
+    expect(verifies(endpoint.receiver, secrets)).toEqual([false, true]);
+  });
+
+  test('to a sixth secret is refused, naming a way out that works', async () => {
+    const { endpoint } = await addCustomer();
+    for (let count = 2; count <= 5; count += 1) await act(endpoint, 'rotate-secret');
+
+    const refused = await act(endpoint, 'rotate-secret');
+    expectProblem(refused, 409, 'too_many_secrets');
+    expect(refused.json.detail).toContain('end_overlap');
+    const rotated = await act(endpoint, 'rotate-secret', { end_overlap: true });
+    expect(rotated.json.old_secrets_expire_at).toEqual([]);
+  });
+});
+
+describe('a test', () => {
+  test('tells what the endpoint answered, and leaves its health alone', async () => {
+    const { endpoint } = await addCustomer();
+    endpoint.receiver.respond = (_request, response) => void response.writeHead(418).end('Tea');
+    const { status, json } = await act(endpoint, 'test');
+
+    expect(status).toBe(200);
+    expect(json).toMatchObject({ ok: false, status: 418, response: 'Tea' });
+    expect(json.error).toContain('418');
+    expect((await api.kennmarq.get(`/endpoints/${endpoint.id}`)).json.status).toBe('active');
+    expect(await getDelivery(json.delivery_id)).toMatchObject({ kind: 'test', status: 'failed' });
+    expectProblem(await resend(json.delivery_id), 409, 'not_resendable');
+  });
+
+  test("can send a type's example, also while paused", async () => {
+    const { endpoint } = await addCustomer();
+    await act(endpoint, 'pause');
+    const { json } = await act(endpoint, 'test', { event_type: 'mark.failed' });
+
+    expect(json).toMatchObject({ ok: true, status: 200, error: null });
+    expect(endpoint.bodies()).toMatchObject([{ type: 'mark.failed', data: { kind: 'clip' } }]);
+    expectProblem(await act(endpoint, 'test', { event_type: 'mark.done' }), 422, 'unknown_type');
+  });
+
+  test('is allowed 10 times a minute', async () => {
+    const { endpoint } = await addCustomer();
+    for (let count = 1; count <= 10; count += 1) await act(endpoint, 'test');
+
+    const refused = await act(endpoint, 'test');
+    expectProblem(refused, 429, 'rate_limited');
+    expect(endpoint.receiver.requests).toHaveLength(10);
+    world.clock.advance(Number(refused.headers.get('retry-after')));
+    expect((await act(endpoint, 'test')).json.ok).toBe(true);
+  });
+});
+
+test('retry gives one extra attempt, after which the schedule stands', async () => {
+  const { endpoint, deliveryId } = await addHistory(500);
+  const before = await getDelivery(deliveryId);
+  expectProblem(await resend(deliveryId), 409, 'not_resendable');
+
+  expect((await act(endpoint, 'retry')).json).toEqual({ count: 1 });
+  await world.work();
+  expect(await getDelivery(deliveryId)).toMatchObject({
+    status: 'pending',
+    next_attempt_at: before.next_attempt_at,
+    attempts: [{ extra: false }, { extra: true }],
+  });
+});
+
+test('resend is refused while paused, and afterwards works again and again', async () => {
+  const { endpoint, deliveryId } = await addHistory();
+  expect((await act(endpoint, 'pause')).json).toMatchObject({ status: 'paused' });
+  expectProblem(await resend(deliveryId), 409, 'endpoint_paused');
+  expect((await act(endpoint, 'resume')).json).toMatchObject({ status: 'active' });
+
+  for (const attemptCount of [2, 3]) {
+    expect((await resend(deliveryId)).json).toMatchObject({ id: deliveryId, status: 'pending' });
+    await world.work();
+    const delivery = await getDelivery(deliveryId);
+    expect(delivery).toMatchObject({ status: 'delivered', attempt_count: attemptCount });
+  }
+  const [first, ...again] = endpoint.receiver.requests.map(({ body }) => body);
+  expect(again).toEqual([first, first]);
+});
+
+describe('recover', () => {
+  test('counts first, then sends what a pause held back, and nothing twice', async () => {
+    const from = world.clock.now().toISOString();
+    const { organization, endpoint, eventId: cancelledId } = await addHistory(500);
+    await act(endpoint, 'pause');
+    const pausedId = await world.publish(organization);
+    expectProblem(await act(endpoint, 'recover', { from }), 409, 'endpoint_paused');
+
+    endpoint.receiver.respond = () => 200;
+    await act(endpoint, 'resume');
+    expect((await act(endpoint, 'recover', { from, dry_run: true })).json).toEqual({ count: 2 });
+    await world.work();
+    expect(endpoint.bodies()).toHaveLength(1);
+
+    expect((await act(endpoint, 'recover', { from })).json).toEqual({ count: 2 });
+    expect((await act(endpoint, 'recover', { from })).json).toEqual({ count: 0 });
+    await world.work();
+    const [, ...recovered] = endpoint.bodies();
+    expect(recovered.map(({ id }) => id).sort()).toEqual([cancelledId, pausedId].sort());
+  });
+
+  test.each([
+    [{}, 'from'],
+    [{ from: 'yesterday' }, 'from'],
+    [{ from: '2027-02-02T00:00:00Z', to: '2027-02-01T00:00:00Z' }, 'to'],
+    [{ from: '2027-02-01T00:00:00Z', dryRun: true }, 'dryRun'],
+  ])('refuses %j', async (body, field) => {
+    const { endpoint } = await addCustomer();
+    expectProblem(await act(endpoint, 'recover', body), 422, 'invalid_request', field);
+  });
+});
