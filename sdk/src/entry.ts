@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf, PostbodeError } from './error.js';
+import { types } from 'node:util';
+import { PostbodeError } from './error.js';
 
 export interface PostbodeEvent {
   organization: string;
@@ -18,26 +19,49 @@ export interface Entry {
   bytes: number;
 }
 
+/** Postbode takes 8 MiB, but a proxy in front of it often only 1 MiB. */
+export const MAX_REQUEST_BYTES = 900_000;
+
 function dataJson(data: unknown): string {
   const json = typeof data === 'string' ? data.trim() : JSON.stringify(data);
   if (!json?.startsWith('{')) throw new Error('data must be an object');
+  if (typeof data !== 'string') return json;
+
   // Broken text would spoil the request for every event in it.
-  if (typeof data === 'string') JSON.parse(json);
-  return json;
+  JSON.parse(json);
+  // UTF-8 has no bytes for half of a surrogate pair.
+  return json.replace(/\p{Cs}/gu, (half) => JSON.stringify(half).slice(1, -1));
+}
+
+function timeText(at: unknown): string {
+  if (typeof at === 'string') return at;
+  if (types.isDate(at) && !Number.isNaN(at.getTime())) return at.toISOString();
+  throw new Error('at must be a valid Date, or RFC 3339 text');
+}
+
+function eventJson({ data, at, idempotency_key, ...others }: PostbodeEvent): string {
+  const envelope = JSON.stringify({
+    // Misspelt members too, for the server to name.
+    ...others,
+    toJSON: undefined,
+    at: timeText(at ?? new Date()),
+    idempotency_key: idempotency_key ?? randomUUID(),
+  });
+  return `${envelope.slice(0, -1)},"data":${dataJson(data)}}`;
 }
 
 export function toEntry(event: PostbodeEvent): Entry | PostbodeError {
   try {
-    const { data, at, idempotency_key, ...others } = event;
-    const envelope = JSON.stringify({
-      ...others,
-      at: typeof at === 'string' ? at : (at ?? new Date()).toISOString(),
-      idempotency_key: idempotency_key ?? randomUUID(),
-    });
-    const json = `${envelope.slice(0, -1)},"data":${dataJson(data)}}`;
-    return { json, bytes: Buffer.byteLength(json) };
+    const json = eventJson(event);
+    const bytes = Buffer.byteLength(json);
+    if (bytes <= MAX_REQUEST_BYTES) return { json, bytes };
+
+    // A proxy may hang up on so much, which looks like an outage and would hold up all other events.
+    const message = `The event is ${bytes} bytes, and the limit for data is 256 KiB.`;
+    return new PostbodeError('too_large', message);
   } catch (cause) {
-    const message = `The event cannot be written as JSON: ${messageOf(cause)}.`;
+    const reason = types.isNativeError(cause) ? cause.message : 'reading it threw';
+    const message = `The event cannot be written as JSON: ${reason}.`;
     return new PostbodeError('invalid_event', message, { cause });
   }
 }

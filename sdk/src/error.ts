@@ -13,10 +13,3 @@ export class PostbodeError extends Error {
     super(message, options);
   }
 }
-
-/** Of the innermost cause, as fetch itself only says that it failed. */
-export function messageOf(error: unknown): string {
-  if (error instanceof AggregateError) return messageOf(error.errors[0]);
-  if (!(error instanceof Error)) return 'something other than an Error was thrown';
-  return error.cause instanceof Error ? messageOf(error.cause) : error.message;
-}

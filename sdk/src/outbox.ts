@@ -1,10 +1,8 @@
-import type { Entry } from './entry.js';
+import { MAX_REQUEST_BYTES, type Entry } from './entry.js';
 import { PostbodeError } from './error.js';
 import { retryDelayMs, sendBulk, type Server } from './transport.js';
 
 const MAX_BULK_EVENTS = 1000;
-/** Postbode takes 8 MiB, but a proxy in front of it often only 1 MiB. */
-const MAX_BULK_BYTES = 900_000;
 
 export interface OutboxSettings {
   server: Server;
@@ -21,7 +19,7 @@ export class Outbox {
   /** An entry stays here until the server has answered for it. */
   readonly #entries: (Entry & { dueAt: number })[] = [];
   #bytes = 0;
-  #bulkBytes = MAX_BULK_BYTES;
+  #bulkBytes = MAX_REQUEST_BYTES;
   #failures = 0;
   #lastOutage: PostbodeError | undefined;
   #isClosing = false;

@@ -1,5 +1,5 @@
 import type { Entry } from './entry.js';
-import { messageOf, PostbodeError } from './error.js';
+import { PostbodeError } from './error.js';
 
 const REQUEST_TIMEOUT_MS = 10_000;
 const FIRST_RETRY_MS = 250;
@@ -34,6 +34,13 @@ export function toServer(url: string | undefined, key: string | undefined): Serv
 
   const base = parsed.pathname.replace(/(\/api\/v1)?\/?$/, '');
   return { bulkUrl: `${parsed.origin}${base}/api/v1/events/bulk`, key: token };
+}
+
+/** Of the innermost cause, as fetch itself only says that it failed. */
+function messageOf(error: unknown): string {
+  if (error instanceof AggregateError) return messageOf(error.errors[0]);
+  if (!(error instanceof Error)) return String(error);
+  return error.cause instanceof Error ? messageOf(error.cause) : error.message;
 }
 
 function outage(reason: string, retryAfterMs = 0, cause?: unknown): Reply {
