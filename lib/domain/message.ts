@@ -37,6 +37,9 @@ export interface TestMessage {
   at: Date;
 }
 
-export type Message = EventMessage | BatchMessage | SummaryMessage | TestMessage;
+export type Message = (EventMessage | BatchMessage | SummaryMessage | TestMessage) & {
+  /** Made from a type's example, for a test. */
+  isExample?: boolean;
+};
 
 export const PING_TYPE = 'ping';

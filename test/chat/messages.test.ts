@@ -50,6 +50,10 @@ describe.each(['slack', 'discord', 'teams'] as const)('%s', (format) => {
     expect(post(message).text).toContain('bot (test environment)');
   });
 
+  test('an example says so', () => {
+    expect(post({ ...batch(1, '{}'), isExample: true }).text).toContain('example of 1 decision');
+  });
+
   test.each([
     '<!channel> <@U123> @everyone <@&42> <at>All</at>',
     '<https://other.example|Open> [Open](https://other.example)',

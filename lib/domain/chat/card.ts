@@ -1,6 +1,13 @@
 // What a chat message says, before a service's markup and limits are applied.
 import { decodeString, sliceMembers, type JsonMember } from '../exact-json';
-import type { BatchMessage, EventMessage, EventRecord, Message, SummaryMessage } from '../message';
+import {
+  PING_TYPE,
+  type BatchMessage,
+  type EventMessage,
+  type EventRecord,
+  type Message,
+  type SummaryMessage,
+} from '../message';
 import type { Product } from '../product';
 
 export type ChatProduct = Pick<Product, 'name' | 'noun' | 'referenceFields'>;
@@ -50,11 +57,18 @@ function countOf(product: ChatProduct, count: number): string {
   return `${count.toLocaleString('en')} ${noun}`;
 }
 
-function eventCard({ event, livemode }: EventMessage): ChatCard {
+function testCard(at: Date): ChatCard {
+  const notes = [`This channel is connected. Sent ${momentOf(at)}`];
+  return { title: 'test message', lines: [], omitted: 0, notes };
+}
+
+function eventCard({ event, livemode }: EventMessage, isExample = false): ChatCard {
+  if (event.type === PING_TYPE) return testCard(event.at);
+
   const members = sliceMembers(event.data);
   const shown = members.slice(0, MAX_MEMBER_LINES);
   return {
-    title: livemode ? event.type : `${event.type} (test environment)`,
+    title: livemode || isExample ? event.type : `${event.type} (test environment)`,
     lines: shown.map((member) => toLine(memberText(member), MAX_MEMBER_LENGTH)),
     omitted: members.length - shown.length,
     notes: [`${momentOf(event.at)}, ${event.id}`],
@@ -97,24 +111,21 @@ function summaryCard(product: ChatProduct, { from, to, counts }: SummaryMessage)
 function cardWithoutName(product: ChatProduct, message: Message): ChatCard {
   switch (message.kind) {
     case 'event':
-      return eventCard(message);
+      return eventCard(message, message.isExample);
     case 'batch':
       return batchCard(product, message);
     case 'summary':
       return summaryCard(product, message);
     case 'test':
-      return {
-        title: 'test message',
-        lines: [],
-        omitted: 0,
-        notes: [`This channel is connected. Sent ${momentOf(message.at)}`],
-      };
+      return testCard(message.at);
   }
 }
 
 export function toCard(product: ChatProduct, message: Message): ChatCard {
   const card = cardWithoutName(product, message);
-  return { ...card, title: toLine(`${product.name}: ${card.title}`, MAX_TITLE_LENGTH) };
+  // People would take an example for a real alert.
+  const title = message.isExample ? `example of ${card.title}` : card.title;
+  return { ...card, title: toLine(`${product.name}: ${title}`, MAX_TITLE_LENGTH) };
 }
 
 /** The card's lines, closed by the count of those left out. */
