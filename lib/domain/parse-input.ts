@@ -19,7 +19,8 @@ export const timeInput = z
   .pipe(z.iso.datetime({ offset: true, error: NOT_A_TIME }))
   .transform((text) => new Date(text))
   .refine((time) => time.getTime() >= 0, 'must not be before 1970')
-  .refine((time) => time.getUTCFullYear() <= 9999, 'must not be after the year 9999');
+  .refine((time) => time.getUTCFullYear() <= 9999, 'must not be after the year 9999')
+  .meta({ format: 'date-time' });
 
 function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === 'unrecognized_keys') return 'is not a known member';

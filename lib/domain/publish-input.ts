@@ -15,11 +15,17 @@ export const MAX_AHEAD_MS = 5 * MINUTE;
 
 /** Strict, because a misspelt `idempotency_key` would otherwise go unnoticed until a duplicate. */
 export const publishEventInput = z.strictObject({
-  organization: z.string(),
-  type: z.string(),
-  data: z.looseObject({}, { error: 'must be a JSON object' }),
-  at: timeInput.nullish(),
-  idempotency_key: storableText.min(1).max(255).nullish(),
+  organization: z.string().describe('Your own id for the customer.'),
+  type: z.string().describe("One of the product's event types."),
+  data: z
+    .looseObject({}, { error: 'must be a JSON object' })
+    .describe("Members outside the type's fields are removed before anything is stored."),
+  at: timeInput.nullish().describe('When it happened. By default, now. At most 5 minutes ahead.'),
+  idempotency_key: storableText
+    .min(1)
+    .max(255)
+    .nullish()
+    .describe('Counts per organization and environment, while the first event is kept.'),
 });
 
 const bulkEnvelope = z.strictObject({ events: z.array(z.unknown()) });

@@ -1,29 +1,22 @@
 import { STATUS_CODES } from 'node:http';
 import { problemResource } from '../http/problem';
-import { collectSchemas, fieldsOf, type SchemaCollector } from './json-schema';
+import { collectSchemas, type Field, type SchemaCollector } from './json-schema';
 import { API_ROOT, type Route } from './route';
-import { API_SUMMARY, keysOf, pathParamsOf, refusalsOf } from './route-facts';
+import { API_SUMMARY, keysOf, pathFieldsOf, queryFieldsOf, refusalsOf } from './route-facts';
 import { routeGroups } from './route-table';
 
 const retryAfter = {
   'Retry-After': { description: 'Seconds to wait.', schema: { type: 'integer' } },
 };
 
-function describeParameters(route: Route, schemas: SchemaCollector): object[] {
-  const queryFields = route.query ? fieldsOf(schemas.describe(route.query)) : [];
-  return [
-    ...pathParamsOf(route).map((name) => ({
-      name,
-      in: 'path',
-      required: true,
-      schema: { type: 'string' },
-    })),
-    ...queryFields.map((field) => ({
-      ...field,
-      in: 'query',
-      description: field.schema.description,
-    })),
-  ];
+function describeParameters(place: 'path' | 'query', fields: Field[]): object[] {
+  return fields.map(({ name, required, schema: { description, ...schema } }) => ({
+    name,
+    in: place,
+    required,
+    description,
+    schema,
+  }));
 }
 
 function describeResponses(route: Route, schemas: SchemaCollector): object {
@@ -52,7 +45,10 @@ function describeOperation(route: Route, tag: string, schemas: SchemaCollector):
     summary,
     tags: [tag],
     description: route.description === undefined ? keys : `${route.description}\n\n${keys}`,
-    parameters: describeParameters(route, schemas),
+    parameters: [
+      ...describeParameters('path', pathFieldsOf(route)),
+      ...describeParameters('query', queryFieldsOf(route, schemas)),
+    ],
     requestBody: body && {
       required: !body.schema.safeParse({}).success,
       content: {

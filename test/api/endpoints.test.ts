@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { expectProblem, idsOf, sharedApi } from './fixture';
 
-// No event is published to an endpoint that has a made-up URL, so none is ever called.
+// An endpoint with a made-up URL gets no event and the clock stands still, so none is ever called.
 const { world, api, addCustomer, addHistory } = sharedApi();
 
 const url = 'https://hooks.example.com/in';

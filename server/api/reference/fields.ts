@@ -29,19 +29,20 @@ function fieldItem({ name, schema, required }: Field, marksRequired: boolean): H
     ${marksRequired && required && html`<span class="required">required</span>`}
     ${description && html`<p>${description}</p>`}
     ${values.length > 0 && html`<p>${values.map((value) => html`<code>${String(value)}</code> `)}</p>`}
-    ${fieldList(schema, { marksRequired })}
+    ${memberList(schema, { marksRequired })}
   </li>`;
 }
 
-/** The members of an object, and theirs in turn. A named object is linked to instead. */
-export function fieldList(schema: JsonSchema, { marksRequired = false } = {}): Html | false {
-  const items = partsOf(schema)
-    .flatMap(fieldsOf)
-    .map((field) => fieldItem(field, marksRequired));
+export function fieldList(fields: Field[], { marksRequired = false } = {}): Html | false {
   return (
-    items.length > 0 &&
+    fields.length > 0 &&
     html`<ul class="fields">
-      ${items}
+      ${fields.map((field) => fieldItem(field, marksRequired))}
     </ul>`
   );
+}
+
+/** The members of an object, and theirs in turn. A named object is linked to instead. */
+export function memberList(schema: JsonSchema, { marksRequired = false } = {}): Html | false {
+  return fieldList(partsOf(schema).flatMap(fieldsOf), { marksRequired });
 }

@@ -1,7 +1,7 @@
 import type { SchemaCollector } from '../json-schema';
 import type { Route } from '../route';
-import { keysOf, refusalsOf } from '../route-facts';
-import { fieldList, typeLabel } from './fields';
+import { keysOf, pathFieldsOf, queryFieldsOf, refusalsOf } from '../route-facts';
+import { fieldList, memberList, typeLabel } from './fields';
 import { html, type Html } from './html';
 
 function curlExample({ method, path, body }: Route, baseUrl: string): string {
@@ -21,7 +21,7 @@ function answers(route: Route, schemas: SchemaCollector): Html[] {
   return Object.entries(route.answers).map(([status, zodSchema]) => {
     const schema = zodSchema && schemas.describe(zodSchema);
     return html`<p><b class="status">${status}</b> ${schema ? typeLabel(schema) : 'no body'}</p>
-      ${schema !== null && fieldList(schema)}`;
+      ${schema !== null && memberList(schema)}`;
   });
 }
 
@@ -31,28 +31,29 @@ function refusals(route: Route): Html[] {
   );
 }
 
+function titled(title: string, list: Html | false): Html | false {
+  return (
+    list &&
+    html`<h4>${title}</h4>
+      ${list}`
+  );
+}
+
 export function methodBadge({ method }: Route): Html {
   return html`<span class="method ${method.toLowerCase()}">${method}</span>`;
 }
 
 export function operationSection(route: Route, schemas: SchemaCollector, baseUrl: string): Html {
-  const { query, body } = route;
-  const bodyFields = body && fieldList(schemas.describe(body.schema), { marksRequired: true });
+  const { body } = route;
+  const bodyFields =
+    body !== undefined && memberList(schemas.describe(body.schema), { marksRequired: true });
   return html`<article id="${route.operationId}" class="operation">
     <div>
       <h3>${route.summary}</h3>
       <p class="call">${methodBadge(route)} <code>${route.path}</code></p>
       <p>${route.description} <span class="keys">Keys: ${keysOf(route).join(', ')}.</span></p>
-      ${
-        query &&
-        html`<h4>Query</h4>
-          ${fieldList(schemas.describe(query))}`
-      }
-      ${
-        bodyFields &&
-        html`<h4>Body</h4>
-          ${bodyFields}`
-      }
+      ${titled('Path', fieldList(pathFieldsOf(route)))}
+      ${titled('Query', fieldList(queryFieldsOf(route, schemas)))} ${titled('Body', bodyFields)}
       <h4>Answer</h4>
       ${answers(route, schemas)}
     </div>

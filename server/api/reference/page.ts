@@ -5,7 +5,7 @@ import { collectSchemas, type SchemaCollector } from '../json-schema';
 import { API_ROOT } from '../route';
 import { API_SUMMARY } from '../route-facts';
 import { routeGroups } from '../route-table';
-import { fieldList, typeLabel } from './fields';
+import { memberList, typeLabel } from './fields';
 import { Html, html } from './html';
 import { methodBadge, operationSection } from './operation';
 import { stylesheet } from './stylesheet';
@@ -77,7 +77,7 @@ function content(baseUrl: string): Html {
     ([name, schema]) =>
       html`<article id="${name}">
         <h3>${name}</h3>
-        ${fieldList(schema)}
+        ${memberList(schema)}
       </article>`,
   );
   return html`<main>

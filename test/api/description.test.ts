@@ -1,0 +1,84 @@
+import { readFileSync } from 'node:fs';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import addFormats from 'ajv-formats';
+import { describe, expect, test } from 'vitest';
+import { outcomes } from '@/lib/domain/outcome';
+import { productFileJsonSchema } from '@/lib/domain/product-file';
+import { refusalsOf } from '@/server/api/route-facts';
+import { routeGroups } from '@/server/api/route-table';
+import { describeInBrowser, expectNoSidewaysScroll, openPage, PHONE } from '../support/browser';
+import { sharedApi } from './fixture';
+
+const { world, api } = sharedApi();
+
+const routes = routeGroups.flatMap((group) => group.routes);
+const getOpen = (path: string) => fetch(`${api.url}/api/v1${path}`);
+
+describe('the OpenAPI document', () => {
+  test('is open to all, and has each call once', async () => {
+    const response = await getOpen('/openapi.json');
+    const { openapi, servers, paths } = await response.json();
+
+    expect(response.headers.get('access-control-allow-origin')).toBe('*');
+    expect(openapi).toBe('3.1.0');
+    expect(servers).toEqual([{ url: `${world.ctx.config.publicUrl}/api/v1` }]);
+    for (const { path, method, operationId } of routes) {
+      expect(paths[path][method.toLowerCase()].operationId).toBe(operationId);
+    }
+    expect(new Set(routes.map((route) => route.operationId)).size).toBe(routes.length);
+  });
+
+  test('has only sound schemas, which their examples meet', async () => {
+    const text = await (await getOpen('/openapi.json')).text();
+    const parts: { schema: object; example?: object }[] = [];
+    const { components } = JSON.parse(
+      text.replaceAll('#/components/schemas/', ''),
+      (_name, value) => {
+        if (value?.schema !== undefined) parts.push(value);
+        return value;
+      },
+    );
+    const ajv = addFormats(new Ajv2020({ allowUnionTypes: true, schemas: components.schemas }));
+
+    expect(parts.filter(({ example }) => example)).toHaveLength(
+      routes.filter(({ body }) => body).length,
+    );
+    for (const { schema, example } of parts) {
+      const validate = ajv.compile(schema);
+      if (example !== undefined) expect(validate(example), JSON.stringify(example)).toBe(true);
+    }
+  });
+});
+
+test('the JSON Schema for product files is open to all', async () => {
+  expect(await (await getOpen('/product.schema.json')).json()).toEqual(productFileJsonSchema());
+});
+
+test('the manual names every call, error and outcome', () => {
+  const manual = readFileSync('docs/api.md', 'utf8').replace(/ +/g, ' ');
+  for (const route of routes) {
+    expect(manual).toContain(`\`${route.method} ${route.path}\``);
+    for (const [status, codes] of refusalsOf(route)) {
+      for (const code of codes) expect(manual).toContain(`| ${status} | \`${code}\` |`);
+    }
+  }
+  for (const outcome of outcomes) expect(manual).toContain(`| \`${outcome}\` |`);
+});
+
+describeInBrowser('the reference page', () => {
+  test('shows each call on a phone, loads nothing else, and has no dead link', async () => {
+    const page = await openPage(PHONE);
+    const loaded: string[] = [];
+    page.on('request', (request) => loaded.push(request.url()));
+    await page.goto(`${api.url}/api/v1/docs`);
+
+    const titles = await page.locator('.operation h3').allTextContents();
+    expect(titles).toEqual(routes.map((route) => route.summary));
+    expect(loaded).toEqual([page.url()]);
+    const deadLinks = await page.$$eval('a[href^="#"]', (links: HTMLAnchorElement[]) =>
+      links.map(({ hash }) => hash).filter((hash) => document.querySelector(hash) === null),
+    );
+    expect(deadLinks).toEqual([]);
+    await expectNoSidewaysScroll(page);
+  });
+});
