@@ -68,7 +68,7 @@ export interface OutcomeView {
   /** For `summarized` the summary, once its window has closed. */
   deliveryId: string | null;
   delivery: DeliveryView | null;
-  /** When the summary's window, the pause or the failure began, or when the quota ran out. */
+  /** When the summary's window, pause or failure began, the quota ran out, or the deletion came. */
   since: Date | null;
   /** The plan of that moment, for `over_quota`. */
   plan: string | null;

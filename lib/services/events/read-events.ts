@@ -9,7 +9,10 @@ async function readOutcomes(
   eventIds: readonly string[],
 ): Promise<Map<string, OutcomeView[]>> {
   const rows = await db.$queryRaw<Row.Outcome[]>`
-    SELECT event_id AS "eventId", endpoint_id AS "endpointId", decision, since, plan, cap,
+    SELECT event_id AS "eventId", endpoint_id AS "endpointId", decision, plan, cap,
+      CASE WHEN decision = 'cancelled' THEN (
+        SELECT deleted_at FROM endpoints WHERE id = outcomes.endpoint_id
+      ) ELSE since END AS since,
       CASE WHEN decision = 'summarized' THEN (
         SELECT id FROM deliveries
         WHERE endpoint_id = outcomes.endpoint_id AND window_from = outcomes.since

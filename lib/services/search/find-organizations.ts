@@ -23,7 +23,7 @@ async function idsByNameOrId(db: Queryable, actor: Actor, term: string): Promise
   const sought = folded(Prisma.sql`${term}::text`);
   const rows = await db.$queryRaw<{ id: number }[]>`
     SELECT id FROM organizations
-    WHERE id IN (${visibleOrganizationIds(actor)})
+    WHERE id IN (${visibleOrganizationIds(actor)}) AND ${sought} <> ''
       AND (lower(external_id) = ${sought} OR strpos(${name}, ${sought}) > 0)
     ORDER BY ${sought} IN (lower(external_id), ${name}) DESC, name, id
     LIMIT ${SHOWN}`;

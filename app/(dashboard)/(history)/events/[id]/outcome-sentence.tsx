@@ -50,6 +50,6 @@ export function OutcomeSentence({ event, view, planNames }: OutcomeProps): React
       return t.rich('paused', { time });
     default:
       // The other outcomes come with a delivery, so this event was cancelled while it waited.
-      return t('cancelled');
+      return t.rich('cancelled', { time });
   }
 }

@@ -1,0 +1,85 @@
+import { describe, expect, test } from 'vitest';
+import { systemActor } from '@/lib/domain/actor';
+import { sendTest } from '@/lib/services/endpoints/send-test';
+import { putOrganization } from '@/lib/services/organizations/put-organization';
+import { getFirstSteps } from '@/lib/services/overview/get-first-steps';
+import { getOverview } from '@/lib/services/overview/get-overview';
+import { getEndpointActivity } from '@/lib/services/statistics/get-endpoint-activity';
+import { freshWorld, sharedWorld, START } from '../support/world';
+import * as stories from './stories';
+
+describe('the overview', () => {
+  test('lists what is failing, paused and at its limit, until that is over', async () => {
+    const world = await freshWorld();
+    const overview = () => getOverview(world.ctx, systemActor);
+    await stories.deliveredInBatch(world);
+    const paused = await stories.paused(world);
+    const full = await stories.overQuota(world);
+    const { pending: failing } = await stories.failing(world);
+
+    expect(await overview()).toMatchObject({
+      organizations: 4,
+      failing: { items: [{ id: failing.endpoint.id, since: failing.time, lastStatus: 502 }] },
+      paused: { items: [{ id: paused.endpoint.id, since: paused.time, pausedByHand: true }] },
+      atLimit: { items: [{ externalId: full.organization.externalId, used: 1000, dropped: 1 }] },
+      queue: { oldestDueSeconds: 0, unsentMails: 1 },
+    });
+
+    await putOrganization(world.ctx, systemActor, full.organization, { name: 'Big', plan: 'pro' });
+    failing.endpoint.receiver.respond = () => 200;
+    await world.work(30);
+    expect(await overview()).toMatchObject({ failing: { total: 0 }, atLimit: { total: 0 } });
+  });
+
+  test('shows the delay that grows while no worker runs', async () => {
+    const world = await freshWorld();
+    const { organization } = await stories.customer(world, 'kennmarq');
+    await world.publish(organization);
+    world.clock.advance(75);
+
+    const { queue } = await getOverview(world.ctx, systemActor);
+    expect(queue).toMatchObject({ oldestDueSeconds: 75, workersAlive: 0, workerSeenAt: null });
+    expect(await getFirstSteps(world.ctx, systemActor)).toMatchObject({ hasEndpoint: true });
+
+    await world.work();
+    expect((await getOverview(world.ctx, systemActor)).queue.oldestDueSeconds).toBe(0);
+    expect(await getFirstSteps(world.ctx, systemActor)).toBeNull();
+  });
+});
+
+describe("an endpoint's activity", () => {
+  const world = sharedWorld();
+  const activityOf = ({ endpoint }, range?: string) =>
+    getEndpointActivity(world.ctx, systemActor, endpoint.id, { range });
+
+  test('counts attempts in their hour, and no tests', async () => {
+    const story = await stories.deliveredInBatch(world);
+    await sendTest(world.ctx, systemActor, story.endpoint.id, {});
+    world.clock.advance(3600);
+    await world.publish(story.organization);
+    await world.work(2);
+
+    const { total, bars } = await activityOf(story);
+    expect(total).toMatchObject({ attempts: 4, delivered: 2, retried: 2, successRate: 0.5 });
+    expect(total.slowestMs).toBeGreaterThanOrEqual(total.averageMs!);
+    expect(bars).toHaveLength(24);
+    expect(bars.slice(-3)).toMatchObject([
+      { attempts: 0, successRate: null, averageMs: null },
+      { from: START, delivered: 1, retried: 2 },
+      { delivered: 1, retried: 0 },
+    ]);
+  });
+
+  test('counts dropped events by reason', async () => {
+    const overQuota = await activityOf(await stories.overQuota(world));
+    expect(overQuota.total).toMatchObject({ delivered: 10, overQuota: 1, backlogFull: 0 });
+    const backlogFull = await activityOf((await stories.failing(world)).backlogFull);
+    expect(backlogFull.total).toMatchObject({ retried: 1, overQuota: 0, backlogFull: 1 });
+  });
+
+  test('counts a delivery as failed once, at its last attempt', async () => {
+    const story = await stories.failed(world);
+    expect((await activityOf(story, 'week')).total).toMatchObject({ retried: 7, failed: 1 });
+    expect((await activityOf(story, 'day')).total).toMatchObject({ retried: 0, failed: 1 });
+  });
+});

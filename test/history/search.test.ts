@@ -1,0 +1,152 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { systemActor, type Actor } from '@/lib/domain/actor';
+import { sendTest } from '@/lib/services/endpoints/send-test';
+import { pruneHistory } from '@/lib/services/retention/prune-history';
+import { search } from '@/lib/services/search/search';
+import { freshWorld, sharedWorld } from '../support/world';
+import { customer } from './stories';
+
+const world = sharedWorld();
+const support: Actor = {
+  kind: 'user',
+  userId: 'support',
+  email: 'support@vendor.example',
+  staffRole: 'support',
+  memberships: new Map(),
+};
+
+const decision = (reference: string, type = 'bot') => ({
+  type,
+  data: { request_id: reference, class: type },
+});
+
+let shop;
+let endpoint;
+let inBatch: string;
+let neverSent: string;
+let batchId: string;
+let stranger: Actor;
+
+beforeAll(async () => {
+  shop = await world.addOrganization('korzen', { name: 'Bäckerei 100% Müller' });
+  endpoint = await world.addEndpoint(shop, { event_types: ['bot'] });
+  await world.publishMany(shop, 3);
+  inBatch = await world.publish(shop, { ...decision('req_41'), idempotency_key: 'order-7' });
+  neverSent = await world.publish(shop, decision('req_42', 'bot_high'));
+  await expect(world.publish(shop, decision('req_43', 'human'))).rejects.toThrow();
+  await world.work(2);
+  batchId = endpoint.bodies()[0].id;
+  stranger = await world.person((await world.addOrganization('korzen')).ownerEmail);
+});
+
+const find = async (q: string, actor = support) => (await search(world.ctx, actor, { q })).hits;
+
+describe('search finds', () => {
+  test.for([
+    'req_41',
+    '  req_41\u00a0\n',
+    '"req_41"',
+    '“req_41”.',
+    '`req_41`',
+    '\u200breq_41',
+    'request_id: req_41',
+    '"request_id":"req_41",',
+    'order-7',
+  ])('an event inside a batch by %j', async (q) => {
+    expect((await find(q))?.events).toMatchObject([
+      { id: inBatch, outcomes: [{ outcome: 'delivered', deliveryId: batchId }] },
+    ]);
+  });
+
+  test('an event that was never sent, by reference, id or link', async () => {
+    for (const q of ['req_42', ` '${neverSent}' `, `https://hooks.example/events/${neverSent}`]) {
+      expect((await find(q))?.events).toMatchObject([
+        { id: neverSent, outcomes: [{ outcome: 'not_subscribed' }] },
+      ]);
+    }
+  });
+
+  test('a delivery and an endpoint by id, in either case', async () => {
+    expect((await find(`(${batchId.toUpperCase()})`))?.deliveries).toMatchObject([{ id: batchId }]);
+    expect((await find(endpoint.id))?.endpoints).toMatchObject([{ id: endpoint.id }]);
+  });
+
+  test('a test by the event id that its receiver saw', async () => {
+    const { endpoint } = await customer(world, 'kennmarq');
+    const { deliveryId } = await sendTest(world.ctx, systemActor, endpoint.id, {});
+    expect((await find(endpoint.bodies()[0].id))?.deliveries).toMatchObject([{ id: deliveryId }]);
+  });
+
+  test("an organization by id, part of its name or an owner's address", async () => {
+    const address = `Owner <${shop.ownerEmail.toUpperCase()}>`;
+    for (const q of [shop.externalId, 'backerei', '"MÜLLER"', '100%', address]) {
+      expect((await find(q))?.organizations, q).toMatchObject([
+        { externalId: shop.externalId, endpoints: [{ id: endpoint.id, status: 'active' }] },
+      ]);
+    }
+  });
+
+  test('the newest of the events that share a reference, and that there are more', async () => {
+    const ids = await world.publishMany(shop, 21, decision('req_shared'));
+    const hits = await find('req_shared');
+    expect(hits?.events.map(({ id }) => id)).toEqual(ids.slice(1).reverse());
+    expect(hits?.hasMoreEvents).toBe(true);
+  });
+
+  test('a refused publish, for staff only', async () => {
+    const note = { code: 'unknown_type', type: 'human', refs: ['req_43'] };
+    expect((await find('req_43'))?.refusedPublishes).toMatchObject([note]);
+    expect((await find('Müller'))?.refusedPublishes).toMatchObject([note]);
+
+    const owner = await world.person(shop.ownerEmail);
+    expect(await find('req_43', owner)).toBeNull();
+    expect((await find('Müller', owner))?.refusedPublishes).toEqual([]);
+  });
+});
+
+describe('search finds nothing', () => {
+  test('of another organization, and answers as for what does not exist', async () => {
+    const nothing = await search(world.ctx, stranger, { q: 'unheard of' });
+    const terms = ['req_41', 'order-7', inBatch, batchId, endpoint.id, 'Müller', shop.ownerEmail];
+    for (const q of terms) expect(await search(world.ctx, stranger, { q }), q).toEqual(nothing);
+  });
+
+  test('by an address, for the holder of a portal link', async () => {
+    const portal: Actor = { kind: 'portal', email: '', organizationId: shop.id, role: 'owner' };
+    expect(await find(shop.ownerEmail, portal)).toBeNull();
+    expect((await find('req_41', portal))?.events).toHaveLength(1);
+  });
+
+  test.for(['req_\u000041', '\0', '\ud800', '\u0301', "' OR 1=1 --", '_', 'req_4', '""', ''])(
+    'for %j',
+    async (q) => expect(await find(q)).toBeNull(),
+  );
+
+  test("and gives the person's own products as reasons", async () => {
+    const { miss } = await search(world.ctx, stranger, { q: inBatch.slice(0, -2) });
+    expect(miss).toEqual({
+      malformedEventId: true,
+      expiredIdFrom: null,
+      searchedAll: false,
+      products: [
+        {
+          id: 'korzen',
+          retentionDays: 30,
+          types: ['bot', 'bot_high'],
+          referenceFields: ['request_id'],
+        },
+      ],
+    });
+  });
+
+  test('past the retention time, and tells the age of the id', async () => {
+    const own = await freshWorld();
+    const publishedAt = own.clock.now();
+    const q = await own.publish(await own.addOrganization('korzen'));
+    own.clock.advance(31 * 86_400);
+    await pruneHistory(own.ctx);
+
+    const { miss } = await search(own.ctx, support, { q });
+    expect(miss).toMatchObject({ expiredIdFrom: publishedAt, searchedAll: true });
+  });
+});

@@ -1,0 +1,161 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { sendDueMail } from '@/lib/services/mail/send-due-mail';
+import { inviteMember } from '@/lib/services/people/invite-member';
+import { rememberLocale } from '@/lib/services/people/remember-locale';
+import { removeMember } from '@/lib/services/people/remove-member';
+import { requestSignInMail } from '@/lib/services/sign-in/request-sign-in-mail';
+import { runOutRetries } from '../history/stories';
+import { startMailServer, type MailServer } from '../support/mail-server';
+import { createWorld, type World } from '../support/world';
+
+const HOSTILE = '<script>alert(1)</script> & {name}';
+
+let server: MailServer;
+let world: World;
+
+beforeAll(async () => {
+  server = await startMailServer();
+  world = await createWorld({ config: { smtpUrl: server.url } });
+});
+
+afterAll(async () => {
+  await world.close();
+  await server.stop();
+});
+
+async function mailsTo(address: string) {
+  await sendDueMail(world.ctx);
+  return server.messagesTo(address);
+}
+
+async function ownedBy(locale, productId = 'korzen', plan?: string) {
+  const organization = await world.addOrganization(productId, {
+    name: HOSTILE,
+    ...(plan && { plan }),
+  });
+  const owner = await world.person(organization.ownerEmail);
+  await rememberLocale(world.ctx, owner as never, locale);
+  return { organization, owner };
+}
+
+function expectNameAsText(mail) {
+  expect(mail.text).toContain(HOSTILE);
+  expect(mail.html).not.toContain('<script');
+  expect(mail.html).toContain('&#60;script&#62;');
+}
+
+describe.for([
+  {
+    locale: 'en',
+    paused: 'are paused',
+    failed: 'could not be delivered',
+    quota: '1,000 decisions',
+    invited: 'You are invited',
+  },
+  {
+    locale: 'nl',
+    paused: 'zijn gepauzeerd',
+    failed: 'kon niet worden afgeleverd',
+    quota: '1.000 beslissingen',
+    invited: 'Je bent uitgenodigd',
+  },
+  {
+    locale: 'de',
+    paused: 'sind pausiert',
+    failed: 'konnte nicht zugestellt werden',
+    quota: '1.000 Entscheidungen',
+    invited: 'Einladung',
+  },
+])('mail in $locale', (words) => {
+  test.for([
+    ['korzen', 'paused', '/setup#'],
+    ['kennmarq', 'failed', '/deliveries/'],
+  ])('tells an owner in %s that it has %s, and why', async ([productId, kind, path]) => {
+    const { organization } = await ownedBy(words.locale, productId);
+    const endpoint = await world.addEndpoint(organization);
+    endpoint.receiver.respond = () => 418;
+    await world.publish(organization);
+    await runOutRetries(world, productId);
+
+    const [mail, ...others] = await mailsTo(organization.ownerEmail);
+    expect(others).toEqual([]);
+    expect(mail.subject).toContain(words[kind]);
+    expect(mail.text).toContain('418');
+    expect(mail.link).toContain(path);
+    expect(mail.text + mail.html).not.toContain('/hooks');
+    expectNameAsText(mail);
+  });
+
+  test("tells an owner of the plan's limit", async () => {
+    const { organization } = await ownedBy(words.locale, 'korzen', 'trial');
+    await world.addEndpoint(organization);
+    await world.publishMany(organization, 1001);
+
+    const [mail] = await mailsTo(organization.ownerEmail);
+    expect(mail.text).toContain(words.quota);
+    expectNameAsText(mail);
+  });
+
+  test('invites someone', async () => {
+    const { organization, owner } = await ownedBy('en');
+    const email = `${words.locale}@invited.example`;
+    await inviteMember(world.ctx, owner, organization, {
+      email,
+      role: 'member',
+      locale: words.locale,
+    });
+
+    const [mail] = await mailsTo(email);
+    expect(mail.subject).toContain(words.invited);
+    expect(mail.html).toContain(`<html lang="${words.locale}">`);
+    expectNameAsText(mail);
+  });
+});
+
+test('a line break in a name starts no header', async () => {
+  const { organization, owner } = await ownedBy('en');
+  const name = 'Shop\r\nBcc: other@example.com';
+  await world.ctx.db.organization.update({ where: { id: organization.id }, data: { name } });
+  const email = 'header@invited.example';
+  await inviteMember(world.ctx, owner, organization, { email, role: 'member', locale: 'en' });
+
+  const [mail] = await mailsTo(email);
+  expect(mail.to).toEqual([email]);
+  expect(mail.headerNames).not.toContain('bcc');
+  expect(mail.subject).toContain('Shop Bcc: other@example.com');
+});
+
+test('an invitation that is withdrawn before it leaves is not sent', async () => {
+  const { organization, owner } = await ownedBy('en');
+  const email = 'typo@invited.example';
+  await inviteMember(world.ctx, owner, organization, { email, role: 'member', locale: 'en' });
+  await removeMember(world.ctx, owner, organization, email);
+  expect(await mailsTo(email)).toEqual([]);
+});
+
+test('an address gets 5 sign-in links in 30 minutes', async () => {
+  const { ownerEmail: email } = await world.addOrganization('korzen');
+  const ask = () => requestSignInMail(world.ctx, { email, locale: 'en' });
+  for (let count = 0; count < 5; count++) await ask();
+  await expect(ask()).rejects.toMatchObject({ code: 'rate_limited' });
+  expect(await mailsTo(email)).toHaveLength(5);
+
+  world.clock.advance(30 * 60);
+  await ask();
+  expect(await mailsTo(email)).toHaveLength(6);
+});
+
+test('mail that the server refuses is tried again, and holds up no other', async () => {
+  const { ownerEmail: refused } = await world.addOrganization('korzen');
+  const { ownerEmail: accepted } = await world.addOrganization('korzen');
+  server.refused.add(refused);
+  for (const email of [refused, accepted]) {
+    await requestSignInMail(world.ctx, { email, locale: 'en' });
+  }
+  expect(await mailsTo(accepted)).toHaveLength(1);
+  expect(await mailsTo(refused)).toHaveLength(0);
+
+  server.refused.clear();
+  world.clock.advance(5);
+  expect(await mailsTo(refused)).toHaveLength(1);
+});
