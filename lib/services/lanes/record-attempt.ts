@@ -1,6 +1,7 @@
 import { systemActor } from '@/lib/domain/actor';
 import { shouldPause } from '@/lib/domain/health';
 import { productById } from '@/lib/domain/product';
+import { isRefusal } from '@/lib/domain/refusal';
 import { SECOND } from '@/lib/domain/time';
 import { coalesce } from '@/lib/infra/coalesce';
 import type { Queryable } from '@/lib/infra/database';
@@ -41,10 +42,15 @@ async function recordLastFailure(ctx: Context, tx: Queryable, last: EndedAttempt
   }
 }
 
+/** An organization that was erased during the attempt has nothing left to record it in. */
+function unlessErased(error: unknown): void {
+  if (!isRefusal(error) || error.code !== 'not_found') throw error;
+}
+
 /** Resolves once the attempt is committed. Those that end together share one statement. */
 export async function recordAttempt(ctx: Context, attempt: EndedAttempt): Promise<void> {
   if (attempt.next.kind === 'failed') {
-    await ctx.db.$transaction((tx) => recordLastFailure(ctx, tx, attempt));
+    await ctx.db.$transaction((tx) => recordLastFailure(ctx, tx, attempt)).catch(unlessErased);
   } else {
     await recordTogether(ctx)(attempt);
   }
