@@ -14,11 +14,17 @@ export const MAX_RATE_PER_MINUTE = 60_000;
 const USUAL_SUMMARY_MINUTES = 15;
 
 export const endpointSettingsInput = z.strictObject({
-  url: z.string(),
-  mode: z.enum(endpointModes).optional(),
+  url: z.string().describe('https://, port 443, a public host name, no credentials.'),
+  mode: z
+    .enum(endpointModes)
+    .optional()
+    .describe("One of the product's modes. By default, its first."),
   format: z.enum(endpointFormats).optional().describe('By default, as the URL suggests.'),
   event_types: z.array(z.string()).nullish().describe('Absent or null: all, future ones too.'),
-  summary_minutes: z.int().nullish(),
+  summary_minutes: z
+    .int()
+    .nullish()
+    .describe("With the mode summary, one of the product's intervals."),
   headers: z
     .record(z.string(), z.string())
     .nullish()
@@ -29,7 +35,9 @@ export const endpointSettingsInput = z.strictObject({
       error: `must be from 1 to ${MAX_RATE_PER_MINUTE}`,
       params: { reason: 'rate_out_of_range' },
     })
-    .nullish(),
+    .meta({ minimum: 1, maximum: MAX_RATE_PER_MINUTE })
+    .nullish()
+    .describe('The most POSTs that it gets in a minute.'),
   environment: z.enum(environments).optional().describe("A key's endpoints are in its own."),
 });
 

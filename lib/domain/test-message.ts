@@ -35,10 +35,12 @@ export function exampleMessage(
   }
 
   const event = { id: newEventId(now), type, at: now, data };
-  if (mode === 'event') return { kind: 'event', event, livemode: false };
-  if (mode === 'batch') return { kind: 'batch', id: newUuid(now), events: [event], dropped: 0 };
+  if (mode === 'event') return { kind: 'event', event, livemode: false, isExample: true };
+  if (mode === 'batch') {
+    return { kind: 'batch', id: newUuid(now), events: [event], dropped: 0, isExample: true };
+  }
 
   const types = [...product.eventTypes.keys()];
   const counts = new Map(types.map((name) => [name, name === type ? 1 : 0]));
-  return { kind: 'summary', id: newUuid(now), from: now, to: now, counts };
+  return { kind: 'summary', id: newUuid(now), from: now, to: now, counts, isExample: true };
 }
