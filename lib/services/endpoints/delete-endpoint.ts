@@ -1,6 +1,7 @@
 import type { Actor } from '@/lib/domain/actor';
 import { reachEndpoint } from '../access/reach';
 import type { Context } from '../context';
+import { stopRecoveries } from '../recovery/stop-recoveries';
 import { closeWindowEarly } from '../summaries/change-window';
 import { cancelQueued, cancelSome } from './cancel-queued';
 import { lockEndpoint, startEpoch } from './lock-endpoint';
@@ -26,6 +27,7 @@ export async function deleteEndpoint(ctx: Context, actor: Actor, id: string): Pr
       },
     });
     await startEpoch(tx, endpoint.id, { clearFailure: true });
+    await stopRecoveries(tx, endpoint.id, now);
     await cancelSome(tx, endpoint.id, now);
     await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_deleted');
   });

@@ -2,6 +2,7 @@ import type { Actor } from '@/lib/domain/actor';
 import type { Queryable, Row } from '@/lib/infra/database';
 import { reachEndpoint, type EndpointWithOrganization } from '../access/reach';
 import type { Context } from '../context';
+import { stopRecoveries } from '../recovery/stop-recoveries';
 import { closeWindowEarly } from '../summaries/change-window';
 import { cancelQueued, cancelSome } from './cancel-queued';
 import { readEndpointView, type EndpointView } from './endpoint-view';
@@ -21,6 +22,7 @@ export async function pauseLocked(
   await closeWindowEarly(ctx, tx, endpoint, now);
   await tx.endpoint.update({ where: { id }, data: { pausedAt: now, pauseReason: reason } });
   await startEpoch(tx, id, { clearFailure: false });
+  await stopRecoveries(tx, id, now);
   await cancelSome(tx, id, now);
   await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_paused', { reason });
 }

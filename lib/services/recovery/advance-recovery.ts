@@ -39,11 +39,6 @@ async function takeStep(
   if (recovery.status !== 'running') return false;
 
   const now = ctx.clock.now();
-  if (endpoint.pausedAt !== null || endpoint.deletedAt !== null) {
-    await tx.recovery.update({ where: { id }, data: { status: 'stopped', endedAt: now } });
-    return false;
-  }
-
   const resent = await recoverDeliveries(tx, recovery, now);
   const done = resent > 0 ? resent : await recoverEvents(ctx, tx, endpoint, recovery);
   await tx.recovery.update({
