@@ -34,6 +34,16 @@ export function holdNextRequest(receiver: Receiver) {
   });
 }
 
+/** Every row of our tables and the queue's, as a line that starts with its table's name. */
+export async function dumpDatabase(db): Promise<string[]> {
+  const tables = await db.$queryRaw`
+    SELECT format('%I.%I', schemaname, tablename) AS name FROM pg_tables
+    WHERE schemaname IN ('public', 'pgboss')`;
+  const rowsOf = ({ name }) => `SELECT '${name} ' || row::text AS line FROM ${name} row`;
+  const rows = await db.$queryRawUnsafe(tables.map(rowsOf).join(' UNION ALL '));
+  return rows.map(({ line }) => line).sort();
+}
+
 /** A world that is empty at the start of each test, with short ways to act in it and look at it. */
 export function pipelineWorld(options?: WorldOptions) {
   const world = sharedWorld(options);
@@ -92,17 +102,6 @@ export function pipelineWorld(options?: WorldOptions) {
     };
   }
 
-  /** Every row of our tables and the queue's, as text. */
-  async function dumpDatabase() {
-    const { db } = world.ctx;
-    const tables = await db.$queryRaw`
-      SELECT format('%I.%I', schemaname, tablename) AS name FROM pg_tables
-      WHERE schemaname IN ('public', 'pgboss') ORDER BY 1`;
-    const rowsOf = ({ name }) => `SELECT '${name} ' || row::text AS line FROM ${name} row`;
-    const rows = await db.$queryRawUnsafe(tables.map(rowsOf).join(' UNION ALL '));
-    return rows.map(({ line }) => line).join('\n');
-  }
-
   return Object.assign(world, {
     call,
     setUp,
@@ -112,6 +111,5 @@ export function pipelineWorld(options?: WorldOptions) {
     workThrough,
     anotherProcess,
     openMailbox,
-    dumpDatabase,
   });
 }
