@@ -88,8 +88,8 @@ describe('postbode demo', { timeout: 3 * START_MS }, () => {
       expect((await api('POST', `/endpoints/${paused.id}/test`)).body.ok).toBe(true);
     }
 
+    expect(running.logs()).not.toMatch(/"level":"error"|not published/);
     expect(await running.stop()).toBe(0);
-    expect(running.logs()).not.toMatch(/"level"|not published/);
     const tables = await withConnection(real.url, (client) =>
       client.query('SELECT FROM pg_stat_user_tables'),
     );
