@@ -4,8 +4,17 @@ import { clsx } from 'clsx';
 import { Check, Ellipsis } from 'lucide-react';
 import Link from 'next/link';
 import { DropdownMenu } from 'radix-ui';
-import { useRef, type ReactElement, type ReactNode } from 'react';
+import {
+  createContext,
+  use,
+  useRef,
+  type ReactElement,
+  type ReactNode,
+  type RefObject,
+} from 'react';
 import { Button } from './button';
+
+const TriggerContext = createContext<RefObject<HTMLButtonElement | null>>({ current: null });
 
 type MenuProps = { align?: 'start' | 'end'; children: ReactNode } & (
   | { trigger: ReactElement }
@@ -31,14 +40,12 @@ export function Menu({ align = 'end', children, ...props }: MenuProps): ReactNod
         align={align}
         sideOffset={6}
         collisionPadding={8}
-        // A dialog that an item opens gives the focus back to what had it, and the item is gone by then.
-        onClickCapture={() => trigger.current?.focus()}
         className={clsx(
           'z-40 max-h-(--radix-dropdown-menu-content-available-height) max-w-72 min-w-52',
           'overflow-y-auto rounded-xl border bg-surface p-1 text-left shadow-lg outline-none',
         )}
       >
-        {children}
+        <TriggerContext value={trigger}>{children}</TriggerContext>
       </DropdownMenu.Content>
     </DropdownMenu.Root>
   );
@@ -56,9 +63,17 @@ interface MenuItemProps {
   children: ReactNode;
 }
 
-export function MenuItem({ danger, ...props }: MenuItemProps): ReactNode {
+export function MenuItem({ danger, onSelect, ...props }: MenuItemProps): ReactNode {
+  const trigger = use(TriggerContext);
   const tone = danger ? 'text-danger' : '[&>svg]:text-muted';
-  return <DropdownMenu.Item className={clsx(itemClass, tone)} {...props} />;
+
+  function select(): void {
+    // A dialog that this opens gives the focus back to what had it, and the item is gone by then.
+    trigger.current?.focus();
+    onSelect();
+  }
+
+  return <DropdownMenu.Item className={clsx(itemClass, tone)} onSelect={select} {...props} />;
 }
 
 export function MenuLink(props: { href: string; children: ReactNode }): ReactNode {
