@@ -1,6 +1,9 @@
 import { useTranslations } from 'next-intl';
+import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { Time } from '@/components/ui/time';
 import type { AuditDetails as Details } from '@/lib/domain/audit';
+import { activityPath, deliveryPath } from '@/lib/domain/paths';
 import type { Messages } from '@/messages';
 
 type DetailName = keyof Messages['audit']['details'];
@@ -8,6 +11,7 @@ type DetailName = keyof Messages['audit']['details'];
 /** Values stand as they were stored, in the API's words. */
 export function AuditDetails({ details }: { details: Details }): ReactNode {
   const t = useTranslations('audit');
+  const { endpointId, ...shown } = details;
 
   function labelOf(name: string): string {
     const key = `details.${name as DetailName}` as const;
@@ -19,12 +23,24 @@ export function AuditDetails({ details }: { details: Details }): ReactNode {
     return (Array.isArray(value) ? value.join(', ') : String(value ?? '')) || '–';
   }
 
+  function valueOf(name: string, text: string): ReactNode {
+    if (name === 'from' || name === 'to') return <Time value={new Date(text)} />;
+    if (name !== 'origin' && name !== 'deliveryId') return text;
+
+    const href = name === 'origin' ? activityPath(String(endpointId)) : deliveryPath(text);
+    return (
+      <Link href={href} prefetch={false} className="link">
+        {text}
+      </Link>
+    );
+  }
+
   return (
     <dl className="mt-0.5 flex flex-wrap gap-x-3 text-[0.8125rem] empty:hidden">
-      {Object.entries(details).map(([name, value]) => (
+      {Object.entries(shown).map(([name, value]) => (
         <div key={name}>
           <dt className="inline text-muted">{labelOf(name)}</dt>{' '}
-          <dd className="inline">{textOf(value)}</dd>
+          <dd className="inline">{valueOf(name, textOf(value))}</dd>
         </div>
       ))}
     </dl>

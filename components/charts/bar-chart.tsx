@@ -23,6 +23,7 @@ export function BarChart({ title, activity, series }: BarChartProps): ReactNode 
   const bar = pointedAt === null ? undefined : bars[pointedAt];
   const counts = bar ?? activity.total;
   const top = axisTop(bars, series);
+  const isEmpty = series.every(({ name }) => !activity.total[name]);
   const ticks = [bars[0], bars[bars.length / 2]].filter((tick) => tick !== undefined);
 
   return (
@@ -70,6 +71,9 @@ export function BarChart({ title, activity, series }: BarChartProps): ReactNode 
             onPoint={setPointedAt}
             className="relative h-36 w-full"
           />
+          {isEmpty && (
+            <p className="absolute inset-0 m-auto size-fit bg-surface px-3">{t('none')}</p>
+          )}
         </div>
         <div aria-hidden className="col-start-2 grid grid-cols-2">
           {ticks.map(({ from }, index) => (

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 /** Labelled values, in as many columns as fit. */
 export function Facts({ children }: { children: ReactNode }): ReactNode {
   return (
-    <dl className="grid grid-cols-[repeat(auto-fill,minmax(12rem,1fr))] gap-x-6 gap-y-4">
+    <dl className="grid grid-cols-[repeat(auto-fit,minmax(12rem,1fr))] gap-x-6 gap-y-4">
       {children}
     </dl>
   );

@@ -24,10 +24,10 @@ export function PageHeader({
         {back && (
           <Link
             href={back.href}
-            className="mb-2 inline-flex items-center gap-1 rounded-xs text-muted hover:text-ink"
+            className="mb-2 inline-flex max-w-full items-center gap-1 rounded-xs text-muted hover:text-ink"
           >
             <ArrowLeft className="size-3.5" />
-            {back.label}
+            <span className="truncate">{back.label}</span>
           </Link>
         )}
         <div className="flex flex-wrap items-center gap-x-3 gap-y-1">

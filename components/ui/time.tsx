@@ -1,6 +1,6 @@
 'use client';
 
-import { useFormatter, useNow, type DateTimeFormatOptions } from 'next-intl';
+import { useFormatter, useNow, useTranslations, type DateTimeFormatOptions } from 'next-intl';
 import type { ReactNode } from 'react';
 import { SECOND } from '@/lib/domain/time';
 import { useHydrated } from './use-hydrated';
@@ -59,4 +59,14 @@ export function Time({ value, format = 'second', withUtc = false }: TimeProps): 
 export function RelativeTime({ value }: { value: Date }): ReactNode {
   const now = useNow({ updateInterval: SECOND });
   return <TimeText value={value}>{useFormatter().relativeTime(value, now)}</TimeText>;
+}
+
+/** "in 20 seconds", and "now" from then on, as what is due cannot be in the past. */
+export function DueTime({ value }: { value: Date }): ReactNode {
+  const t = useTranslations('common');
+  const format = useFormatter();
+  const now = useNow({ updateInterval: SECOND });
+  return (
+    <TimeText value={value}>{value > now ? format.relativeTime(value, now) : t('now')}</TimeText>
+  );
 }

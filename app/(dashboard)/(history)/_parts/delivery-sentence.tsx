@@ -30,7 +30,7 @@ export function DeliverySentence({
       number: success?.number ?? delivery.attemptCount,
       time: () => <Time value={time ?? createdAt} />,
       batch: () => (
-        <Link href={deliveryPath(delivery.id)} prefetch={false} className="link">
+        <Link href={deliveryPath(delivery.id)} prefetch={false} className="link whitespace-nowrap">
           {shortId(delivery.id)}
         </Link>
       ),

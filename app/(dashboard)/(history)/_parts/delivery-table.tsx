@@ -2,7 +2,7 @@ import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { StatusBadge } from '@/components/ui/status-badge';
 import { RowLink, Table } from '@/components/ui/table';
-import { RelativeTime, Time } from '@/components/ui/time';
+import { DueTime, Time } from '@/components/ui/time';
 import type { DeliveryView } from '@/lib/domain/history';
 import { deliveryPath } from '@/lib/domain/paths';
 import { AttemptResult } from './attempt-result';
@@ -28,7 +28,7 @@ function LastAttempt({ delivery }: { delivery: DeliveryView }): ReactNode {
           ? t('attempt', { number })
           : t.rich('attemptAndNext', {
               number,
-              time: () => <RelativeTime value={nextAttemptAt} />,
+              time: () => <DueTime value={nextAttemptAt} />,
             })}
       </span>
     </>

@@ -1,14 +1,11 @@
 'use client';
 
-import { X } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { usePathname, useRouter } from 'next/navigation';
 import { startTransition, useOptimistic, type ReactNode } from 'react';
-import { ButtonLink } from '@/components/ui/button';
 import { Field, Select } from '@/components/ui/field';
 import { deliveryStatuses } from '@/lib/domain/vocabulary';
 import { withQuery } from '@/lib/domain/with-query';
-import { isFiltered } from './list-parts';
 import type { Choices, ListQuery } from './load-list';
 import { hostOf, shortId } from './names';
 import { OrganizationOptions, organizationValue } from './organization-options';
@@ -60,7 +57,6 @@ export function Filters({ list, choices, types, ...props }: FiltersProps): React
     label: `${hostOf(origin)} ${shortId(id)}`,
   }));
   const statuses = deliveryStatuses.map((value) => ({ value, label: t(`common.status.${value}`) }));
-  const { product, organization } = props.query;
 
   return (
     <div
@@ -103,12 +99,6 @@ export function Filters({ list, choices, types, ...props }: FiltersProps): React
           </Field>
         ))}
       </div>
-      {isFiltered(props.query) && (
-        <ButtonLink variant="ghost" href={withQuery(pathname, { product, organization })}>
-          <X />
-          {t('history.list.clear')}
-        </ButtonLink>
-      )}
     </div>
   );
 }

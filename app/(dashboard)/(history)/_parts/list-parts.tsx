@@ -1,4 +1,4 @@
-import { Download, FunnelX, Inbox } from 'lucide-react';
+import { Download, FunnelX, Inbox, X } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { buttonClass, ButtonLink } from '@/components/ui/button';
@@ -11,19 +11,30 @@ import type { ListQuery } from './load-list';
 
 export const REFRESH_MS = 3 * SECOND;
 
-/** The organization is where the viewer is, rather than something to filter by. */
-export function isFiltered(query: ListQuery): boolean {
-  return Object.keys(query).some((name) => name !== 'product' && name !== 'organization');
+/** These say where the viewer is, rather than what to filter by. */
+const PLACE = ['product', 'organization', 'cursor', 'limit'];
+
+function isFiltered(query: ListQuery): boolean {
+  return Object.keys(query).some((name) => !PLACE.includes(name));
 }
 
-export function DownloadLink({ path, query }: { path: string; query: ListQuery }): ReactNode {
+export function ListActions({ path, query }: { path: string; query: ListQuery }): ReactNode {
   const t = useTranslations('history.list');
-  const href = withQuery(`${path}/export`, { ...query, cursor: null });
+  const { product, organization } = query;
+  const download = withQuery(`${path}/export`, { ...query, cursor: null });
   return (
-    <a href={href} download className={buttonClass({})}>
-      <Download />
-      {t('download')}
-    </a>
+    <>
+      {isFiltered(query) && (
+        <ButtonLink variant="ghost" href={withQuery(path, { product, organization })}>
+          <X />
+          {t('clear')}
+        </ButtonLink>
+      )}
+      <a href={download} download className={buttonClass({})}>
+        <Download />
+        {t('download')}
+      </a>
+    </>
   );
 }
 

@@ -57,12 +57,17 @@ export function EndpointStatusBadge({ endpoint }: { endpoint: EndpointLabel }): 
 }
 
 export function OrganizationName({ organization }: { organization: OrganizationLabel }): ReactNode {
-  return <span className="block md:max-w-40 md:truncate">{organization.name}</span>;
+  return <span className="block truncate md:max-w-40">{organization.name}</span>;
 }
 
 export function OrganizationLink({ organization }: { organization: OrganizationLabel }): ReactNode {
   return (
-    <Link href={organizationPath(organization, 'setup')} prefetch={false} className="link">
+    <Link
+      href={organizationPath(organization, 'setup')}
+      prefetch={false}
+      title={organization.name}
+      className="link line-clamp-2 w-fit"
+    >
       {organization.name}
     </Link>
   );

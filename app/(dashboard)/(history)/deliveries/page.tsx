@@ -7,7 +7,7 @@ import { PING_TYPE } from '@/lib/domain/message';
 import type { Product } from '@/lib/domain/product';
 import { listDeliveries } from '@/lib/services/deliveries/list-deliveries';
 import { Filters } from '../_parts/filters';
-import { BadFilter, DownloadLink } from '../_parts/list-parts';
+import { BadFilter, ListActions } from '../_parts/list-parts';
 import { loadList } from '../_parts/load-list';
 import { DeliveryList } from './delivery-list';
 
@@ -38,7 +38,7 @@ export default async function DeliveriesPage(props: QueryProps): Promise<ReactNo
       <PageHeader
         title={t('title')}
         description={t('description')}
-        actions={<DownloadLink path="/deliveries" query={query} />}
+        actions={<ListActions path="/deliveries" query={query} />}
       />
       <Filters list="deliveries" query={query} choices={choices} types={types} />
       <DeliveryList query={query} firstPage={page} showOrganization={organization === null} />

@@ -13,7 +13,7 @@ import { capitalize } from '@/lib/domain/product-words';
 import { listEvents } from '@/lib/services/events/list-events';
 import { visibleProducts } from '@/lib/services/history/visible-products';
 import { Filters } from '../_parts/filters';
-import { BadFilter, DownloadLink } from '../_parts/list-parts';
+import { BadFilter, ListActions } from '../_parts/list-parts';
 import { loadList } from '../_parts/load-list';
 import { shortId } from '../_parts/names';
 import { pluralFor } from '../_parts/product-words';
@@ -40,7 +40,7 @@ export default async function EventsPage(props: QueryProps): Promise<ReactNode> 
       <PageHeader
         title={title}
         description={t('description')}
-        actions={<DownloadLink path="/events" query={query} />}
+        actions={<ListActions path="/events" query={query} />}
       />
       <Filters list="events" query={query} choices={choices} types={types} />
       {delivery !== undefined && (

@@ -70,7 +70,9 @@ export function TroubledEndpoints({
             header: t('history.fields.organization'),
             className: 'wrap-anywhere md:w-1/4',
             cell: ({ id, organization }) => (
-              <RowLink href={activityPath(id)}>{organization.name}</RowLink>
+              <RowLink href={activityPath(id)} className="line-clamp-2">
+                {organization.name}
+              </RowLink>
             ),
           },
           {
@@ -107,7 +109,9 @@ export function OrganizationsAtLimit({
             header: t('history.fields.organization'),
             className: 'wrap-anywhere md:w-1/4',
             cell: (organization) => (
-              <RowLink href={organizationPath(organization, 'setup')}>{organization.name}</RowLink>
+              <RowLink href={organizationPath(organization, 'setup')} className="line-clamp-2">
+                {organization.name}
+              </RowLink>
             ),
           },
           {

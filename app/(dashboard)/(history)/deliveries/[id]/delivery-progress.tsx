@@ -8,7 +8,7 @@ import { Card, CardBody } from '@/components/ui/card';
 import { Fact, Facts } from '@/components/ui/facts';
 import { PageHeader } from '@/components/ui/page-header';
 import { StatusBadge } from '@/components/ui/status-badge';
-import { RelativeTime, Time } from '@/components/ui/time';
+import { DueTime, Time } from '@/components/ui/time';
 import type { WithoutBody } from '@/lib/domain/history';
 import { historyPath } from '@/lib/domain/paths';
 import { remedyForDelivery } from '@/lib/domain/remedy';
@@ -43,7 +43,7 @@ function DeliveryFacts({ delivery }: { delivery: Delivery }): ReactNode {
       )}
       {nextAttemptAt !== null && (
         <Fact label={t('nextAttempt')}>
-          <RelativeTime value={nextAttemptAt} />
+          <DueTime value={nextAttemptAt} />
         </Fact>
       )}
     </Facts>

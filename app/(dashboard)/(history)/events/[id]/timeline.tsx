@@ -45,8 +45,9 @@ export function Timeline({ steps }: { steps: readonly TimelineStep[] }): ReactNo
                 <StepText step={step} />
               </span>
               {step.endpoint && (
-                <span className="text-xs/5 wrap-anywhere text-muted sm:max-w-56 sm:text-right">
-                  {hostOf(step.endpoint.origin)} {shortId(step.endpoint.id)}
+                <span className="flex shrink-0 gap-1 text-xs/5 text-muted sm:max-w-56">
+                  <span className="truncate">{hostOf(step.endpoint.origin)}</span>
+                  <span className="shrink-0">{shortId(step.endpoint.id)}</span>
                 </span>
               )}
             </li>
