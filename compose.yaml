@@ -61,7 +61,8 @@ services:
     command: worker
     restart: unless-stopped
     healthcheck:
-      test: node -e "fetch('http://127.0.0.1:3001/healthz').then(r => process.exit(r.ok ? 0 : 1))"
+      test: >-
+        node -e "fetch('http://127.0.0.1:3001/healthz').then(r => process.exit(r.ok ? 0 : 1))"
 
 volumes:
   database:
