@@ -45,8 +45,12 @@ export async function dumpDatabase(db): Promise<string[]> {
 }
 
 /** A world that is empty at the start of each test, with short ways to act in it and look at it. */
-export function pipelineWorld(options?: WorldOptions) {
-  const world = sharedWorld(options);
+export function pipelineWorld({ products }: Pick<WorldOptions, 'products'> = {}) {
+  // The deadline runs on the real clock, and a held request must outlast a loaded machine.
+  const patient = (id: string) => ({ timeoutSeconds: 60, ...products?.[id] });
+  const world = sharedWorld({
+    products: { korzen: patient('korzen'), kennmarq: patient('kennmarq') },
+  });
   beforeEach(() => world.reset());
 
   /** Calls a service with every right. */

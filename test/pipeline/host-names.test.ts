@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { createEndpoint } from '@/lib/services/endpoints/create-endpoint';
 import { sendTest } from '@/lib/services/endpoints/send-test';
 import { pipelineWorld } from './fixture';
@@ -57,14 +57,17 @@ describe("an endpoint's host name", () => {
     await world.publish(slow.organization);
     await world.publish(quick.organization);
 
-    const working = world.work();
-    await vi.waitUntil(() => quick.receiver.requests.length > 0, { timeout: 30_000 });
-    await working;
-    const [{ lastAttempt: failure }] = await world.deliveriesOf(slow.endpoint);
-    const [{ lastAttempt: success }] = await world.deliveriesOf(quick.endpoint);
-    expect(failure.cause).toBe('name_lookup_failed');
-    expect(success.status).toBe(200);
-    expect(success.durationMs).toBeLessThan(failure.durationMs);
+    let endedBeforeArrival;
+    quick.receiver.respond = async () => {
+      endedBeforeArrival = await world.ctx.db.attempt.count();
+      return 200;
+    };
+    await world.work();
+
+    expect(endedBeforeArrival).toBe(0);
+    expect(await world.deliveriesOf(slow.endpoint)).toMatchObject([
+      { status: 'pending', attempts: [{ cause: 'name_lookup_failed' }] },
+    ]);
 
     world.dns.records.set('slow.receiver.test', ['127.0.0.1']);
     await world.work(60);
