@@ -14,6 +14,7 @@ import type { OrganizationRef } from '@/lib/domain/vocabulary';
 import type { EndpointWithSecret } from '@/lib/services/endpoints/endpoint-view';
 import type { Setup } from '@/lib/services/setup/get-setup';
 import { EndpointCard } from './_endpoint/endpoint-card';
+import { rescueFocus } from './_endpoint/rescue-focus';
 import { SecretDialog } from './_endpoint/secret-dialog';
 import { AddDialog } from './_form/endpoint-dialogs';
 import { FirstVisit } from './first-visit';
@@ -49,8 +50,7 @@ export function LiveSetup({ organization, product, initial, children }: LiveSetu
 
   function closeSecret({ id }: EndpointWithSecret): void {
     setAdded(null);
-    // The button that opened the dialog may be gone, with the empty state that it stood in.
-    requestAnimationFrame(() => document.getElementById(id)?.focus());
+    rescueFocus(id);
   }
 
   return (

@@ -28,14 +28,12 @@ export default async function SetupPage(props: OrganizationProps): Promise<React
       product={productOffer(product, await getLocale())}
       initial={setup}
     >
-      <div className="grid items-start gap-6 xl:grid-cols-[2fr_3fr]">
-        <EventTypes product={product} now={now} />
-        <Verifying
-          snippets={snippets}
-          header={`${product.headerPrefix}-Signature`}
-          timeoutSeconds={product.timeoutSeconds}
-        />
-      </div>
+      <EventTypes product={product} now={now} />
+      <Verifying
+        snippets={snippets}
+        header={`${product.headerPrefix}-Signature`}
+        timeoutSeconds={product.timeoutSeconds}
+      />
     </LiveSetup>
   );
 }

@@ -1,4 +1,4 @@
-import { History, KeyRound, Pause, Pencil, Trash2 } from 'lucide-react';
+import { History, Pause, Pencil, Trash2 } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
@@ -17,10 +17,6 @@ export function EndpointActions({ endpoint, open }: EndpointProps): ReactNode {
         {t('setup.endpoint.edit')}
       </Button>
       <Menu label={t('common.actionsFor', { name: endpoint.origin })}>
-        <MenuItem onSelect={() => open({ kind: 'rotate' })}>
-          <KeyRound />
-          {t('setup.rotate.action')}
-        </MenuItem>
         {endpoint.status !== 'paused' && (
           <>
             <MenuItem onSelect={() => open({ kind: 'recover' })}>
@@ -31,9 +27,9 @@ export function EndpointActions({ endpoint, open }: EndpointProps): ReactNode {
               <Pause />
               {t('setup.pause.confirm')}
             </MenuItem>
+            <MenuSeparator />
           </>
         )}
-        <MenuSeparator />
         <MenuItem danger onSelect={() => open({ kind: 'delete' })}>
           <Trash2 />
           {t('setup.delete.confirm')}

@@ -1,7 +1,9 @@
+import { KeyRound } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
+import { Button } from '@/components/ui/button';
 import { Card, CardBody } from '@/components/ui/card';
 import { StatusBadge } from '@/components/ui/status-badge';
 import { activityPath, historyPath } from '@/lib/domain/paths';
@@ -33,7 +35,7 @@ export function EndpointCard({ endpoint }: { endpoint: SetupEndpoint }): ReactNo
               <span className="font-semibold">{origin}</span>
               <span className="text-muted">{url.slice(origin.length)}</span>
             </h2>
-            <div className="mt-1.5 flex flex-wrap gap-1.5">
+            <div className="mt-1.5 flex flex-wrap items-center gap-1.5">
               <StatusBadge status={endpoint.status} />
               {product.environments.length > 1 && (
                 <Badge tone={environment === 'test' ? 'accent' : 'neutral'}>
@@ -41,6 +43,7 @@ export function EndpointCard({ endpoint }: { endpoint: SetupEndpoint }): ReactNo
                 </Badge>
               )}
               <Badge>{t(`setup.format.${format}`)}</Badge>
+              <span className="font-mono text-xs text-muted select-all sm:ml-1">{id}</span>
             </div>
           </div>
           {mayManage && <EndpointActions endpoint={endpoint} open={open} />}
@@ -48,14 +51,24 @@ export function EndpointCard({ endpoint }: { endpoint: SetupEndpoint }): ReactNo
         <EndpointNotices endpoint={endpoint} open={open} />
         <EndpointFacts endpoint={endpoint} />
       </CardBody>
-      <div className="flex flex-wrap items-center gap-x-5 gap-y-1 border-t px-4 py-2.5 text-[0.8125rem] sm:px-5">
+      <div className="flex min-h-11 flex-wrap items-center gap-x-5 gap-y-1 border-t px-4 py-1.5 text-[0.8125rem] sm:px-5">
         <Link href={history} prefetch={false} className="link">
           {t('setup.endpoint.history')}
         </Link>
         <Link href={activityPath(id)} prefetch={false} className="link mr-auto">
           {t('setup.endpoint.activity')}
         </Link>
-        <span className="font-mono text-xs text-muted select-all">{id}</span>
+        {mayManage && (
+          <Button
+            variant="ghost"
+            size="sm"
+            className="-mx-2.5"
+            onClick={() => open({ kind: 'rotate' })}
+          >
+            <KeyRound />
+            {t('setup.rotate.action')}
+          </Button>
+        )}
       </div>
       {mayManage && dialog && <EndpointDialog endpoint={endpoint} dialog={dialog} open={open} />}
     </Card>

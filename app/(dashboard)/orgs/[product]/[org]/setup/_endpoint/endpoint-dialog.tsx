@@ -4,6 +4,7 @@ import { EditDialog } from '../_form/endpoint-dialogs';
 import { ConfirmStep } from './confirm-step';
 import type { DialogState, EndpointProps, OpenDialog } from './dialog-state';
 import { RecoverDialog } from './recover-dialog';
+import { rescueFocus } from './rescue-focus';
 import { RotateDialog } from './rotate-dialog';
 import { SecretDialog } from './secret-dialog';
 
@@ -21,6 +22,7 @@ export function useEndpointDialog(endpointId: string): [DialogState | null, Open
     // Or a reload would open it again.
     if (isLinked) history.replaceState(null, '', location.pathname + location.hash);
     setDialog(next);
+    if (next === null) rescueFocus(endpointId);
   }
 
   return [dialog, open];

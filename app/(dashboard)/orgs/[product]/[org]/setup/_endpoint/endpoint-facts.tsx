@@ -4,7 +4,7 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { EndpointActivity } from '@/components/endpoint-activity';
 import { Fact } from '@/components/ui/facts';
-import { RelativeTime } from '@/components/ui/time';
+import { DueTime, RelativeTime } from '@/components/ui/time';
 import { deliveryPath } from '@/lib/domain/paths';
 import type { SetupEndpoint } from '@/lib/services/setup/get-setup';
 import { useSetup } from '../setup-context';
@@ -80,7 +80,7 @@ function Queue({ endpoint }: FactProps): ReactNode {
       {waiting > 0 && <p>{t('waiting', { ...counted(waiting), ...product.noun })}</p>}
       {nextRetryAt !== null && (
         <p className={detail}>
-          {t.rich('nextRetry', { time: () => <RelativeTime value={nextRetryAt} /> })}
+          {t.rich('nextRetry', { time: () => <DueTime value={nextRetryAt} /> })}
         </p>
       )}
     </Fact>

@@ -35,7 +35,10 @@ function HeaderRows({ rows, onChange }: RowsProps): ReactNode {
   return (
     <>
       {rows.map((row, index) => (
-        <div key={row.key} className="grid grid-cols-[2fr_3fr_auto] items-center gap-2">
+        <div
+          key={row.key}
+          className="grid grid-cols-[1fr_1fr_auto] items-center gap-2 sm:grid-cols-[2fr_3fr_auto]"
+        >
           <Input
             {...plainText}
             autoFocus={row.name === ''}

@@ -32,7 +32,7 @@ export function Verifying({ snippets, header, timeoutSeconds }: VerifyingProps):
       variant="ghost"
       size="sm"
       aria-pressed={language === shown}
-      className={clsx(language === shown && 'bg-subtle text-ink!')}
+      className={clsx(language === shown && 'border-line-strong! bg-surface text-ink!')}
       onClick={() => setShown(language)}
     >
       {language.name}
