@@ -1,0 +1,73 @@
+import { expect, test } from 'vitest';
+import { systemActor } from '@/lib/domain/actor';
+import { removeStaff } from '@/lib/services/people/remove-staff';
+import { setStaff } from '@/lib/services/people/set-staff';
+import { createFirstOperatorLink } from '@/lib/services/sign-in/create-first-operator-link';
+import { createLoginLink } from '@/lib/services/sign-in/create-login-link';
+import { createPortalLink } from '@/lib/services/sign-in/create-portal-link';
+import { findSessionActor } from '@/lib/services/sign-in/find-session-actor';
+import { redeemLink } from '@/lib/services/sign-in/redeem-link';
+import { sharedWorld } from '../support/world';
+
+const HOUR = 3600;
+const SPENT = { details: { reason: 'link_spent' } };
+
+const world = sharedWorld();
+
+function redeem({ url }: { url: string }, email?: string) {
+  return redeemLink(world.ctx, { token: new URL(url).searchParams.get('token'), email });
+}
+
+async function linkOfKind(kind: string) {
+  const organization = await world.addOrganization('korzen');
+  const email = organization.ownerEmail;
+  return kind === 'portal'
+    ? createPortalLink(world.ctx, systemActor, organization, { email, role: 'owner' })
+    : createLoginLink(world.ctx, systemActor, { email });
+}
+
+test.for([
+  { kind: 'user', linkHours: 24, sessionHours: 30 * 24 },
+  { kind: 'portal', linkHours: 1, sessionHours: 8 },
+])('a $kind link and its session end on time', async ({ kind, linkHours, sessionHours }) => {
+  const [used, late] = [await linkOfKind(kind), await linkOfKind(kind)];
+  world.clock.advance(linkHours * HOUR - 1);
+  const session = await redeem(used);
+  world.clock.advance(1);
+  await expect(redeem(late)).rejects.toMatchObject(SPENT);
+
+  world.clock.advance(sessionHours * HOUR - 2);
+  expect(await findSessionActor(world.ctx, session)).toMatchObject({ kind });
+  world.clock.advance(1);
+  expect(await findSessionActor(world.ctx, session)).toBeNull();
+});
+
+test('of several who open a link at once, one gets in', async () => {
+  const link = await linkOfKind('user');
+  const tries = await Promise.allSettled([1, 2, 3, 4].map(() => redeem(link)));
+  expect(tries.filter(({ status }) => status === 'fulfilled')).toHaveLength(1);
+});
+
+test('the first operator stays, and a start-up link makes no second', async () => {
+  const first = await createFirstOperatorLink(world.ctx);
+  const second = await createFirstOperatorLink(world.ctx);
+  const session = await redeem(second!, 'operator@vendor.example');
+  expect(await findSessionActor(world.ctx, session)).toMatchObject({ staffRole: 'operator' });
+
+  await expect(redeem(first!, 'other@vendor.example')).rejects.toMatchObject(SPENT);
+  expect(await createFirstOperatorLink(world.ctx)).toBeNull();
+  await expect(removeStaff(world.ctx, systemActor, 'operator@vendor.example')).rejects.toThrow(
+    /last operator/i,
+  );
+});
+
+test('a role given back revives neither a session nor a link', async () => {
+  const person = { email: 'support@vendor.example', staff: 'support' };
+  const session = await redeem(await createLoginLink(world.ctx, systemActor, person));
+  const unused = await createLoginLink(world.ctx, systemActor, person);
+  await removeStaff(world.ctx, systemActor, person.email);
+  await setStaff(world.ctx, systemActor, { email: person.email, role: 'support' });
+
+  expect(await findSessionActor(world.ctx, session)).toBeNull();
+  await expect(redeem(unused)).rejects.toMatchObject(SPENT);
+});
