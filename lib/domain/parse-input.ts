@@ -12,10 +12,19 @@ export function isStorable(text: string): boolean {
 
 export const storableText = z.string().refine(isStorable, 'must not contain NUL or broken Unicode');
 
-/** RFC 3339 with any offset. It allows `t` and `z` in lower case, and a space between date and time. */
+/** RFC 3339 allows `t` and `z` in lower case, and a space before the time. strftime gives +0100. */
+function respellTime(text: string): string {
+  return text
+    .trim()
+    .toUpperCase()
+    .replace(' ', 'T')
+    .replace(/([+-]\d\d)(\d\d)$/, '$1:$2');
+}
+
+/** RFC 3339 with any offset. */
 export const timeInput = z
   .string(NOT_A_TIME)
-  .overwrite((text) => text.trim().toUpperCase().replace(' ', 'T'))
+  .overwrite(respellTime)
   .pipe(z.iso.datetime({ offset: true, error: NOT_A_TIME }))
   .transform((text) => new Date(text))
   .refine((time) => time.getTime() >= 0, 'must not be before 1970')

@@ -6,7 +6,7 @@ import type { Product } from './product';
 import { referencesOf } from './references';
 import { Refusal } from './refusal';
 import { MINUTE } from './time';
-import { isOrganizationId } from './vocabulary';
+import { isOrganizationId, ORGANIZATION_ID_RULE } from './vocabulary';
 
 export const MAX_BULK_EVENTS = 1000;
 export const MAX_DATA_BYTES = 256 * 1024;
@@ -67,7 +67,8 @@ export function splitBulk(bulk: JsonDocument): JsonDocument[] {
 }
 
 export function unknownOrganization(): Refusal {
-  const message = 'No organization of this product has that id. Create it first.';
+  const message =
+    'No organization of this product has that id (ids are case-sensitive). Create it first.';
   return new Refusal('unknown_organization', message, { field: 'organization' });
 }
 
@@ -90,7 +91,9 @@ function readDataWithinLimits(event: JsonDocument): string {
 
 export function checkEvent(product: Product, event: JsonDocument, now: Date): IncomingEvent {
   const input = parseInput(publishEventInput, event.value);
-  if (!isOrganizationId(input.organization)) throw unknownOrganization();
+  if (!isOrganizationId(input.organization)) {
+    throw new Refusal('unknown_organization', ORGANIZATION_ID_RULE, { field: 'organization' });
+  }
 
   const eventType = product.eventTypes.get(input.type);
   if (eventType === undefined) {

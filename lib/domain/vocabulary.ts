@@ -32,6 +32,9 @@ export interface OrganizationRef {
   externalId: string;
 }
 
+export const ORGANIZATION_ID_RULE =
+  "An organization's id is 1 to 128 of A-Z a-z 0-9 . _ - and not dots alone.";
+
 export function isOrganizationId(text: string): boolean {
   return /^[A-Za-z0-9._-]{1,128}$/.test(text) && !/^\.+$/.test(text);
 }

@@ -23,11 +23,20 @@ function listProductFiles(dir: string): string[] {
   return files.map((name) => join(dir, name));
 }
 
+/** JSON.parse counts characters, and editors count lines. */
+function withLineNumber(message: string, text: string): string {
+  return message.replace(/at position (\d+).*/, (_, position: string) => {
+    return `on line ${text.slice(0, Number(position)).split('\n').length}`;
+  });
+}
+
 function readProductFile(file: string): ParsedProduct {
+  let text = '';
   try {
-    return parseProductFile(utf8.decode(readFileSync(file)));
+    text = utf8.decode(readFileSync(file));
+    return parseProductFile(text);
   } catch (error) {
-    const cause = (error as Error).message.replace(/\s+/g, ' ');
+    const cause = withLineNumber((error as Error).message, text).replace(/\s+/g, ' ');
     return { faults: [{ path: [], message: `cannot be read as JSON in UTF-8: ${cause}` }] };
   }
 }

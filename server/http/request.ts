@@ -2,7 +2,12 @@ import type { IncomingMessage } from 'node:http';
 import getRawBody from 'raw-body';
 import { Refusal } from '@/lib/domain/refusal';
 
-const MAX_REQUEST_MIB = 8;
+export interface BodyLimit {
+  bytes: number;
+  label: string;
+}
+
+const USUAL_LIMIT: BodyLimit = { bytes: 8 * 1024 * 1024, label: '8 MiB' };
 
 /** In a query an unescaped `+` reads as a space, and people paste times as they are. */
 const OFFSET_WITHOUT_PLUS = /^(\d{4}-\d\d-\d\dT[\d:.]+) (\d\d:\d\d)$/i;
@@ -18,20 +23,20 @@ export function bearerToken(request: IncomingMessage): string | undefined {
   return /^Bearer\s+(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
 }
 
-async function readBytes(request: IncomingMessage): Promise<Buffer> {
+async function readBytes(request: IncomingMessage, limit: BodyLimit): Promise<Buffer> {
   try {
     const length = request.headers['content-length'];
-    return await getRawBody(request, { length, limit: MAX_REQUEST_MIB * 1024 * 1024 });
+    return await getRawBody(request, { length, limit: limit.bytes });
   } catch (error) {
     throw (error as getRawBody.RawBodyError).type === 'entity.too.large'
-      ? new Refusal('too_large', `A request may hold up to ${MAX_REQUEST_MIB} MiB.`)
+      ? new Refusal('too_large', `This request may hold up to ${limit.label}.`)
       : new Refusal('invalid_json', 'The body broke off.');
   }
 }
 
 /** Every body is JSON in UTF-8, so Content-Type is not looked at: `curl -d` sends a wrong one. */
-export async function readText(request: IncomingMessage): Promise<string> {
-  const bytes = await readBytes(request);
+export async function readText(request: IncomingMessage, limit = USUAL_LIMIT): Promise<string> {
+  const bytes = await readBytes(request, limit);
   try {
     return utf8.decode(bytes);
   } catch {
@@ -40,8 +45,8 @@ export async function readText(request: IncomingMessage): Promise<string> {
 }
 
 /** No body counts as `{}`. */
-export async function readJson(request: IncomingMessage): Promise<unknown> {
-  const text = await readText(request);
+export async function readJson(request: IncomingMessage, limit = USUAL_LIMIT): Promise<unknown> {
+  const text = await readText(request, limit);
   try {
     return text.trim() === '' ? {} : JSON.parse(text);
   } catch {

@@ -123,12 +123,13 @@ describe('its key', () => {
   });
 });
 
-test('what is no single JSON-RPC message is refused', async () => {
+test('what is no single, short JSON-RPC message is refused', async () => {
   const accept = 'application/json, text/event-stream';
   const post = (body: unknown) => api.korzen.call('POST', '/mcp', body, { accept });
 
   expectProblem(await post('{'), 400, 'invalid_json');
   expectProblem(await post([]), 422, 'invalid_request');
+  expectProblem(await post('{}'.padEnd(64 * 1024 + 1)), 413, 'too_large');
   for (const body of [null, {}, { jsonrpc: '2.0' }]) expect((await post(body)).status).toBe(400);
   expectProblem(await api.korzen.get('/mcp'), 405, 'method_not_allowed');
 });

@@ -47,6 +47,7 @@ describe('an event', () => {
     ['2027-03-01T13:00:00.250+02:00', '2027-03-01T11:00:00.250Z'],
     ['2027-03-01t11:00:00.123456789z', '2027-03-01T11:00:00.123Z'],
     ['2027-03-01 12:05:00Z', '2027-03-01T12:05:00.000Z'],
+    ['2027-03-01T06:30:00-0530', '2027-03-01T12:00:00.000Z'],
     [null, '2027-03-01T12:00:00.000Z'],
   ])('with the time %s happened at %s', async (at, expected) => {
     const { org } = await addCustomer();
@@ -66,7 +67,8 @@ describe('an event', () => {
 describe('a refused event', () => {
   test.each([
     [{ organization: 'nobody' }, 'unknown_organization', 'organization', 'Create it first'],
-    [{ organization: 'a\0b' }, 'unknown_organization', 'organization', 'Create it first'],
+    [{ organization: 'a\0b' }, 'unknown_organization', 'organization', '1 to 128 of'],
+    [{ organization: ' acme ' }, 'unknown_organization', 'organization', '1 to 128 of'],
     [{ organization: 42 }, 'invalid_request', 'organization', 'expected string'],
     [{ type: 'mark.done' }, 'unknown_type', 'type', 'mark.completed, mark.failed'],
     [{ type: 'a\0b' }, 'unknown_type', 'type', 'no such event type'],

@@ -139,6 +139,11 @@ describe('a product file', () => {
   });
 });
 
+test('a slip in the JSON is told by its line', () => {
+  const content = baseText.replace('"Shop",', '"Shop"');
+  expect(() => load({ 'shop.json': content })).toThrow(/shop\.json: .* on line 4$/);
+});
+
 test('a folder needs a product, and each id once', () => {
   expect(() => load({})).toThrow('holds no product file');
   expect(() => loadProducts('no-such-folder')).toThrow('no-such-folder');

@@ -5,7 +5,11 @@ import { nameInput } from '@/lib/domain/name';
 import { parseInput } from '@/lib/domain/parse-input';
 import { authorize } from '@/lib/domain/permissions';
 import { notFound, Refusal } from '@/lib/domain/refusal';
-import { isOrganizationId, type OrganizationRef } from '@/lib/domain/vocabulary';
+import {
+  isOrganizationId,
+  ORGANIZATION_ID_RULE,
+  type OrganizationRef,
+} from '@/lib/domain/vocabulary';
 import type { Queryable, Row } from '@/lib/infra/database';
 import { scopeOf } from '../access/scope';
 import { recordChange } from '../audit/record-change';
@@ -53,8 +57,7 @@ export async function putOrganization(
     throw notFound('product');
   }
   if (!isOrganizationId(externalId)) {
-    const message = "An organization's id is 1 to 128 of A-Z a-z 0-9 . _ - and not dots alone.";
-    throw new Refusal('invalid_request', message, {
+    throw new Refusal('invalid_request', ORGANIZATION_ID_RULE, {
       field: 'id',
       reason: 'invalid_organization_id',
     });

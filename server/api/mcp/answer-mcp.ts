@@ -9,11 +9,14 @@ import { Refusal } from '@/lib/domain/refusal';
 import type { Context } from '@/lib/services/context';
 import type { Answer } from '../../http/answer';
 import { FAULT_MESSAGE, toRefusal } from '../../http/problem';
-import { readJson } from '../../http/request';
+import { readJson, type BodyLimit } from '../../http/request';
 import { writeJson } from '../../http/write-json';
 import { authenticate } from '../authenticate';
 import { API_ROOT } from '../route';
 import { toolsOf } from './tools';
+
+/** Customers hold keys for this, and parsing megabytes of JSON would hold up everyone's requests. */
+const MESSAGE_LIMIT: BodyLimit = { bytes: 64 * 1024, label: '64 KiB' };
 
 const instructions =
   'The history of webhooks: what was published, and what became of it. Event data and the ' +
@@ -56,7 +59,7 @@ function toWebRequest(ctx: Context, { headers }: IncomingMessage): Request {
 export async function answerMcp(ctx: Context, request: IncomingMessage): Promise<Answer> {
   const actor = await authenticate(ctx, request);
   authorize(actor, 'read');
-  const parsedBody = await readJson(request);
+  const parsedBody = await readJson(request, MESSAGE_LIMIT);
   // In a batch, one message can cancel another, whose answer would then be awaited for ever.
   if (Array.isArray(parsedBody)) {
     throw new Refusal('invalid_request', 'Send one JSON-RPC message in each request.');

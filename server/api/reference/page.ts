@@ -58,6 +58,10 @@ function introduction(baseUrl: string, schemas: SchemaCollector): Html {
         <a href="${API_ROOT}/openapi.json">OpenAPI 3.1</a>, and a read-only MCP server at
         <code>${baseUrl}/mcp</code>
       </dd>
+      <dt>Calls</dt>
+      <dd class="contents">
+        ${routeGroups.map(({ name }) => html`<a href="#${name}">${name}</a>`)}
+      </dd>
     </dl>
   </header>`;
 }
@@ -67,7 +71,7 @@ function content(baseUrl: string): Html {
   const intro = introduction(baseUrl, schemas);
   const groups = routeGroups.map(
     ({ name, description, routes }) =>
-      html`<section>
+      html`<section id="${name}">
         <h2>${name}</h2>
         <p>${description}</p>
         ${routes.map((route) => operationSection(route, schemas, baseUrl))}

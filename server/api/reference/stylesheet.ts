@@ -24,11 +24,11 @@ h3 { margin: 0 0 0.5rem; font-size: 1.125rem; }
 h4, nav p { margin: 1.5rem 0 0.375rem; color: var(--muted); font-size: 0.8125rem; font-weight: 600; }
 
 nav { padding: 1.25rem; border-bottom: 1px solid var(--line); background: var(--panel); }
-nav a { display: block; padding: 0.2rem 0.5rem; border-radius: 6px; color: inherit; font-size: 0.875rem; text-decoration: none; }
+nav a { display: flex; align-items: baseline; padding: 0.2rem 0.5rem; border-radius: 6px; color: inherit; font-size: 0.875rem; text-decoration: none; }
 nav a:hover { background: var(--line); }
 nav p { margin: 1.125rem 0.5rem 0.25rem; }
 nav .brand { font-size: 1.0625rem; font-weight: 700; }
-nav .method { display: inline-block; width: 3.25rem; font-size: 11px; }
+nav .method { flex: none; width: 3.5rem; font-size: 11px; }
 
 main { max-width: 80rem; padding: 2.5rem 1.25rem 6rem; }
 header, #objects article { max-width: 46rem; }
@@ -36,6 +36,7 @@ header > p, section > p, .keys, .type, .fields p, .refusals { color: var(--muted
 dl { display: grid; grid-template-columns: 5.5rem 1fr; gap: 0.625rem 1rem; margin: 1.5rem 0 0; padding: 1.25rem; border: 1px solid var(--line); border-radius: 10px; }
 dt { font-weight: 600; }
 dd { margin: 0; }
+.contents { display: flex; flex-wrap: wrap; gap: 0.375rem 1rem; }
 article { margin-top: 2rem; padding-top: 2rem; border-top: 1px solid var(--line); }
 
 .method, .status { font: 700 13px var(--mono); }
@@ -58,7 +59,9 @@ pre { margin: 0; padding: 1rem; border: 1px solid var(--line); border-radius: 10
 
 @media (max-width: 55.99rem) {
   nav > :not(.brand) { display: none; }
-  dl { grid-template-columns: 1fr; gap: 0.25rem; }
+  nav .brand { padding: 0; }
+  dl { grid-template-columns: 1fr; gap: 0.125rem; }
+  dd + dt { margin-top: 0.625rem; }
 }
 @media (min-width: 56rem) {
   nav { position: fixed; inset: 0 auto 0 0; width: 19rem; overflow-y: auto; border-right: 1px solid var(--line); border-bottom: 0; }
