@@ -106,6 +106,25 @@ describeInBrowser('answering a ticket', () => {
     await see(page, 'decisions are kept for 30 days.');
   });
 
+  test('an owner goes from an event that a pause held back to its delivery', async () => {
+    const { organization, endpoint } = await stories.customer(world, 'kennmarq');
+    await pauseEndpoint(world.ctx, systemActor, endpoint.id);
+    const [, eventId] = await world.publishMany(organization, 2);
+    await resumeEndpoint(world.ctx, systemActor, endpoint.id);
+
+    const page = await openAs(organization.ownerEmail);
+    await searchFor(page, eventId);
+    await page.getByRole('link', { name: 'Recover' }).click();
+    const dialog = page.getByRole('dialog');
+    await see(dialog, '2 events will be sent.');
+    await dialog.getByRole('button', { name: 'Recover' }).click();
+    await see(page, 'The recovery has started.');
+    await workNow();
+
+    await visit(page, `/events/${eventId}`);
+    await see(page, 'Delivered on the 1st attempt');
+  });
+
   test('a body is on screen digit for digit, and markup anywhere stays text', async () => {
     const markup = '<script>alert(1)</script><img src=x>';
     const organization = await world.addOrganization('kennmarq', { name: markup });
