@@ -11,7 +11,7 @@ const outcome = z.object({
   delivery_id: z.string().nullable().describe('The delivery that carries or counts the event.'),
   since: time
     .nullable()
-    .describe("When the summary's window, the pause or the failure began, or the quota ran out."),
+    .describe('When its cause began: the window, pause, failure, deletion or used-up quota.'),
   plan: z.string().nullable().describe('With over_quota, the plan of that moment.'),
   limit: z.int().nullable().describe('With over_quota and backlog_full, the limit of that moment.'),
 });
