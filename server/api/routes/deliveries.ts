@@ -27,7 +27,7 @@ export const deliveryRoutes: RouteGroup = {
       permission: 'read',
       query: listDeliveriesQuery.omit({ product: true }),
       answers: { 200: listOf(deliveryResource) },
-      async handle({ ctx, actor, query }) {
+      async handle({ ctx, actor, query }: Call): Promise<Answer> {
         return jsonAnswer(200, toList(await listDeliveries(ctx, actor, query), toDelivery));
       },
     },
@@ -49,7 +49,7 @@ export const deliveryRoutes: RouteGroup = {
       permission: 'resend',
       answers: { 200: deliveryDetailResource },
       refusals: ['endpoint_paused', 'not_resendable'],
-      async handle(call) {
+      async handle(call: Call): Promise<Answer> {
         await resendDelivery(call.ctx, call.actor, call.params.id);
         return answerDelivery(call);
       },

@@ -3,7 +3,7 @@ import { deleteEndpoint } from '@/lib/services/endpoints/delete-endpoint';
 import { getEndpoint } from '@/lib/services/endpoints/get-endpoint';
 import { listEndpoints, listEndpointsQuery } from '@/lib/services/endpoints/list-endpoints';
 import { updateEndpoint, updateEndpointInput } from '@/lib/services/endpoints/update-endpoint';
-import { jsonAnswer, noContent } from '../../http/answer';
+import { jsonAnswer, noContent, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
 import { listOf, toList } from '../resources/common';
 import {
@@ -12,7 +12,7 @@ import {
   toEndpoint,
   toEndpointWithSecret,
 } from '../resources/endpoint';
-import { organizationOf, type RouteGroup } from '../route';
+import { organizationOf, type Call, type RouteGroup } from '../route';
 
 export const endpointRoutes: RouteGroup = {
   name: 'Endpoints',
@@ -31,7 +31,7 @@ export const endpointRoutes: RouteGroup = {
       },
       answers: { 201: endpointWithSecretResource },
       refusals: ['invalid_url', 'unknown_type', 'too_many_endpoints'],
-      async handle(call) {
+      async handle(call: Call): Promise<Answer> {
         const input = await readJson(call.request);
         const endpoint = await createEndpoint(call.ctx, call.actor, organizationOf(call), input);
         return jsonAnswer(201, toEndpointWithSecret(endpoint));
@@ -45,7 +45,7 @@ export const endpointRoutes: RouteGroup = {
       permission: 'read',
       query: listEndpointsQuery,
       answers: { 200: listOf(endpointResource) },
-      async handle(call) {
+      async handle(call: Call): Promise<Answer> {
         const page = await listEndpoints(call.ctx, call.actor, organizationOf(call), call.query);
         return jsonAnswer(200, toList(page, toEndpoint));
       },
@@ -57,7 +57,7 @@ export const endpointRoutes: RouteGroup = {
       summary: 'Get an endpoint',
       permission: 'read',
       answers: { 200: endpointResource },
-      async handle({ ctx, actor, params }) {
+      async handle({ ctx, actor, params }: Call): Promise<Answer> {
         return jsonAnswer(200, toEndpoint(await getEndpoint(ctx, actor, params.id)));
       },
     },
@@ -73,7 +73,7 @@ export const endpointRoutes: RouteGroup = {
       body: { schema: updateEndpointInput, example: { url: 'https://hooks.example.com/new' } },
       answers: { 200: endpointResource },
       refusals: ['invalid_url', 'unknown_type'],
-      async handle({ ctx, actor, params, request }) {
+      async handle({ ctx, actor, params, request }: Call): Promise<Answer> {
         const endpoint = await updateEndpoint(ctx, actor, params.id, await readJson(request));
         return jsonAnswer(200, toEndpoint(endpoint));
       },
@@ -86,7 +86,7 @@ export const endpointRoutes: RouteGroup = {
       description: 'Cancels what is queued, and keeps the history.',
       permission: 'manage_endpoints',
       answers: { 204: null },
-      async handle({ ctx, actor, params }) {
+      async handle({ ctx, actor, params }: Call): Promise<Answer> {
         await deleteEndpoint(ctx, actor, params.id);
         return noContent;
       },

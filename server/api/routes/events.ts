@@ -1,9 +1,9 @@
 import { getEvent } from '@/lib/services/events/get-event';
 import { listEvents, listEventsQuery } from '@/lib/services/events/list-events';
-import { jsonAnswer } from '../../http/answer';
+import { jsonAnswer, type Answer } from '../../http/answer';
 import { listOf, toList } from '../resources/common';
 import { eventResource, toEvent } from '../resources/event';
-import type { RouteGroup } from '../route';
+import type { Call, RouteGroup } from '../route';
 
 export const eventRoutes: RouteGroup = {
   name: 'Events',
@@ -18,7 +18,7 @@ export const eventRoutes: RouteGroup = {
       permission: 'read',
       query: listEventsQuery.omit({ product: true }),
       answers: { 200: listOf(eventResource) },
-      async handle({ ctx, actor, query }) {
+      async handle({ ctx, actor, query }: Call): Promise<Answer> {
         return jsonAnswer(200, toList(await listEvents(ctx, actor, query), toEvent));
       },
     },
@@ -29,7 +29,7 @@ export const eventRoutes: RouteGroup = {
       summary: 'Get an event',
       permission: 'read',
       answers: { 200: eventResource },
-      async handle({ ctx, actor, params }) {
+      async handle({ ctx, actor, params }: Call): Promise<Answer> {
         return jsonAnswer(200, toEvent(await getEvent(ctx, actor, params.id)));
       },
     },

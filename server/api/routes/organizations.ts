@@ -8,11 +8,11 @@ import {
   putOrganization,
   putOrganizationInput,
 } from '@/lib/services/organizations/put-organization';
-import { jsonAnswer, noContent } from '../../http/answer';
+import { jsonAnswer, noContent, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
 import { listOf, toList } from '../resources/common';
 import { organizationResource, toOrganization } from '../resources/organization';
-import { organizationOf, type RouteGroup } from '../route';
+import { organizationOf, type Call, type RouteGroup } from '../route';
 
 export const organizationRoutes: RouteGroup = {
   name: 'Organizations',
@@ -31,7 +31,7 @@ export const organizationRoutes: RouteGroup = {
       },
       answers: { 200: organizationResource, 201: organizationResource },
       refusals: ['unknown_plan'],
-      async handle(call) {
+      async handle(call: Call): Promise<Answer> {
         const input = await readJson(call.request);
         const result = await putOrganization(call.ctx, call.actor, organizationOf(call), input);
         return jsonAnswer(result.created ? 201 : 200, toOrganization(result.organization));
@@ -45,7 +45,7 @@ export const organizationRoutes: RouteGroup = {
       permission: 'read',
       query: listOrganizationsInput.omit({ product: true }),
       answers: { 200: listOf(organizationResource) },
-      async handle({ ctx, actor, query }) {
+      async handle({ ctx, actor, query }: Call): Promise<Answer> {
         return jsonAnswer(200, toList(await listOrganizations(ctx, actor, query), toOrganization));
       },
     },
@@ -56,7 +56,7 @@ export const organizationRoutes: RouteGroup = {
       summary: 'Get an organization',
       permission: 'read',
       answers: { 200: organizationResource },
-      async handle(call) {
+      async handle(call: Call): Promise<Answer> {
         const organization = await getOrganization(call.ctx, call.actor, organizationOf(call));
         return jsonAnswer(200, toOrganization(organization));
       },
@@ -69,7 +69,7 @@ export const organizationRoutes: RouteGroup = {
       description: 'Erases its endpoints, members, keys and history, in both environments.',
       permission: 'manage_organizations',
       answers: { 204: null },
-      async handle(call) {
+      async handle(call: Call): Promise<Answer> {
         await deleteOrganization(call.ctx, call.actor, organizationOf(call));
         return noContent;
       },

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { removeMember } from '@/lib/services/people/remove-member';
 import { createPortalLink, portalLinkInput } from '@/lib/services/sign-in/create-portal-link';
-import { jsonAnswer, noContent } from '../../http/answer';
+import { jsonAnswer, noContent, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
-import { organizationOf, type RouteGroup } from '../route';
+import { organizationOf, type Call, type RouteGroup } from '../route';
 
 export const peopleRoutes: RouteGroup = {
   name: 'People',
@@ -20,7 +20,7 @@ export const peopleRoutes: RouteGroup = {
       permission: 'make_portal_links',
       body: { schema: portalLinkInput, example: { email: 'owner@example.com', role: 'owner' } },
       answers: { 201: z.object({ url: z.url() }) },
-      async handle(call) {
+      async handle(call: Call): Promise<Answer> {
         const input = await readJson(call.request);
         const { url } = await createPortalLink(call.ctx, call.actor, organizationOf(call), input);
         return jsonAnswer(201, { url });
@@ -35,7 +35,7 @@ export const peopleRoutes: RouteGroup = {
       permission: 'manage_members',
       answers: { 204: null },
       refusals: ['last_owner'],
-      async handle(call) {
+      async handle(call: Call): Promise<Answer> {
         await removeMember(call.ctx, call.actor, organizationOf(call), call.params.email);
         return noContent;
       },

@@ -3,7 +3,7 @@ import { MAX_BULK_EVENTS, publishEventInput } from '@/lib/domain/publish-input';
 import { isRefusal } from '@/lib/domain/refusal';
 import { noteRefusedRequest } from '@/lib/services/publishing/note-refusals';
 import { publishEvent, publishEvents } from '@/lib/services/publishing/publish-events';
-import { jsonAnswer } from '../../http/answer';
+import { jsonAnswer, type Answer } from '../../http/answer';
 import { problemCode } from '../../http/problem';
 import { readText } from '../../http/request';
 import type { Call, RouteGroup } from '../route';
@@ -44,7 +44,7 @@ export const publishingRoutes: RouteGroup = {
       body: { schema: publishEventInput, example },
       answers: { 202: accepted },
       refusals: ['unknown_organization', 'unknown_type', 'invalid_data'],
-      async handle(call) {
+      async handle(call: Call): Promise<Answer> {
         return jsonAnswer(202, await publishEvent(call.ctx, call.actor, await readPublished(call)));
       },
     },
@@ -64,7 +64,7 @@ export const publishingRoutes: RouteGroup = {
           results: z.array(z.union([accepted, refused])).describe('One for each event, in order.'),
         }),
       },
-      async handle(call) {
+      async handle(call: Call): Promise<Answer> {
         const results = await publishEvents(call.ctx, call.actor, await readPublished(call));
         return jsonAnswer(200, { results });
       },

@@ -1,6 +1,6 @@
 import { endOverlap } from '@/lib/services/endpoints/end-overlap';
 import { rotateSecret, rotateSecretInput } from '@/lib/services/endpoints/rotate-secret';
-import { jsonAnswer } from '../../http/answer';
+import { jsonAnswer, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
 import {
   endpointResource,
@@ -8,7 +8,7 @@ import {
   toEndpoint,
   toEndpointWithSecret,
 } from '../resources/endpoint';
-import type { RouteGroup } from '../route';
+import type { Call, RouteGroup } from '../route';
 
 export const secretRoutes: RouteGroup = {
   name: 'Secrets',
@@ -24,7 +24,7 @@ export const secretRoutes: RouteGroup = {
       body: { schema: rotateSecretInput, example: { end_overlap: false } },
       answers: { 200: endpointWithSecretResource },
       refusals: ['too_many_secrets'],
-      async handle({ ctx, actor, params, request }) {
+      async handle({ ctx, actor, params, request }: Call): Promise<Answer> {
         const endpoint = await rotateSecret(ctx, actor, params.id, await readJson(request));
         return jsonAnswer(200, toEndpointWithSecret(endpoint));
       },
@@ -37,7 +37,7 @@ export const secretRoutes: RouteGroup = {
       description: 'From now on only the newest secret signs.',
       permission: 'manage_endpoints',
       answers: { 200: endpointResource },
-      async handle({ ctx, actor, params }) {
+      async handle({ ctx, actor, params }: Call): Promise<Answer> {
         return jsonAnswer(200, toEndpoint(await endOverlap(ctx, actor, params.id)));
       },
     },

@@ -4,7 +4,7 @@ import { resumeEndpoint } from '@/lib/services/endpoints/resume-endpoint';
 import { retryEndpoint } from '@/lib/services/endpoints/retry-endpoint';
 import { sendTest, sendTestInput } from '@/lib/services/endpoints/send-test';
 import { recoverEndpoint, recoverEndpointInput } from '@/lib/services/recovery/recover-endpoint';
-import { jsonAnswer } from '../../http/answer';
+import { jsonAnswer, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
 import {
   endpointResource,
@@ -12,7 +12,7 @@ import {
   toEndpoint,
   toTestResult,
 } from '../resources/endpoint';
-import type { RouteGroup } from '../route';
+import type { Call, RouteGroup } from '../route';
 
 export const sendingRoutes: RouteGroup = {
   name: 'Sending',
@@ -30,7 +30,7 @@ export const sendingRoutes: RouteGroup = {
       body: { schema: sendTestInput, example: { event_type: 'order.paid' } },
       answers: { 200: testResultResource },
       refusals: ['unknown_type', 'rate_limited'],
-      async handle({ ctx, actor, params, request }) {
+      async handle({ ctx, actor, params, request }: Call): Promise<Answer> {
         const result = await sendTest(ctx, actor, params.id, await readJson(request));
         return jsonAnswer(200, toTestResult(result));
       },
@@ -43,7 +43,7 @@ export const sendingRoutes: RouteGroup = {
       description: 'Cancels its pending deliveries. Events that come meanwhile can be recovered.',
       permission: 'manage_endpoints',
       answers: { 200: endpointResource },
-      async handle({ ctx, actor, params }) {
+      async handle({ ctx, actor, params }: Call): Promise<Answer> {
         return jsonAnswer(200, toEndpoint(await pauseEndpoint(ctx, actor, params.id)));
       },
     },
@@ -55,7 +55,7 @@ export const sendingRoutes: RouteGroup = {
       description: 'Sends from the next event on, and replays nothing.',
       permission: 'manage_endpoints',
       answers: { 200: endpointResource },
-      async handle({ ctx, actor, params }) {
+      async handle({ ctx, actor, params }: Call): Promise<Answer> {
         return jsonAnswer(200, toEndpoint(await resumeEndpoint(ctx, actor, params.id)));
       },
     },
@@ -67,7 +67,7 @@ export const sendingRoutes: RouteGroup = {
       description: 'Gives what awaits a retry one extra attempt. If it fails, the schedule stands.',
       permission: 'resend',
       answers: { 200: z.object({ count: z.int().describe('The deliveries that get one.') }) },
-      async handle({ ctx, actor, params }) {
+      async handle({ ctx, actor, params }: Call): Promise<Answer> {
         return jsonAnswer(200, await retryEndpoint(ctx, actor, params.id));
       },
     },
@@ -86,7 +86,7 @@ export const sendingRoutes: RouteGroup = {
       },
       answers: { 200: z.object({ count: z.int().describe('The events and summaries to send.') }) },
       refusals: ['endpoint_paused'],
-      async handle({ ctx, actor, params, request }) {
+      async handle({ ctx, actor, params, request }: Call): Promise<Answer> {
         const { count } = await recoverEndpoint(ctx, actor, params.id, await readJson(request));
         return jsonAnswer(200, { count });
       },
