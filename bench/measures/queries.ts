@@ -8,16 +8,13 @@ import { listEvents } from '@/lib/services/events/list-events';
 import { getOverview } from '@/lib/services/overview/get-overview';
 import { search } from '@/lib/services/search/search';
 import { getEndpointActivity } from '@/lib/services/statistics/get-endpoint-activity';
-import { fillHistory, RARE_TYPE } from './fill-history';
+import { withContext } from '../rig/customers';
+import { percentile, type Finding } from '../rig/figures';
+import { fillHistory, RARE_TYPE } from '../rig/fill-history';
+import type { Rig } from '../rig/rig';
 
 const WARM_UPS = 3;
-
-export interface QueryTiming {
-  group: string;
-  name: string;
-  medianMs: number;
-  p95Ms: number;
-}
+const RUNS = 60;
 
 type Queries = Record<string, Record<string, () => Promise<unknown>>>;
 
@@ -73,31 +70,44 @@ async function queriesOf(ctx: Context): Promise<Queries> {
   };
 }
 
-async function time(query: () => Promise<unknown>, runs: number): Promise<number[]> {
+async function p95Of(query: () => Promise<unknown>): Promise<number> {
   const durations: number[] = [];
-  for (let run = 0; run < WARM_UPS + runs; run += 1) {
+  for (let run = 0; run < WARM_UPS + RUNS; run += 1) {
     const start = performance.now();
     await query();
     durations.push(performance.now() - start);
   }
-  return durations.slice(WARM_UPS).sort((a, b) => a - b);
+  return percentile(durations.slice(WARM_UPS), 0.95);
 }
 
-/** Times whole service calls on a database that `fillHistory` has filled. */
-export async function timeQueries(ctx: Context, runs = 40): Promise<QueryTiming[]> {
-  const timings: QueryTiming[] = [];
+/** For each group, the p95 of its slowest query. These are whole service calls. */
+async function timeGroups(rig: Rig, ctx: Context, rows: number): Promise<Map<string, number>> {
+  await fillHistory(ctx, rows);
+  await rig.settle();
+  const slowest = new Map<string, number>();
   for (const [group, queries] of Object.entries(await queriesOf(ctx))) {
     for (const [name, query] of Object.entries(queries)) {
-      const durations = await time(query, runs);
-      const at = (share: number): number => durations[Math.ceil(share * runs) - 1] ?? NaN;
-      timings.push({ group, name, medianMs: at(0.5), p95Ms: at(0.95) });
+      const p95 = await p95Of(query);
+      console.error(`  ${rows} rows, ${name}: ${p95.toFixed(1)} ms`);
+      slowest.set(group, Math.max(p95, slowest.get(group) ?? 0));
     }
   }
-  return timings;
+  return slowest;
 }
 
-/** Takes a context on a freshly migrated database, with the shipped products and no worker. */
-export async function benchmarkQueries(ctx: Context, rows: number): Promise<QueryTiming[]> {
-  await fillHistory(ctx, rows);
-  return timeQueries(ctx);
+export async function measureQueries(rig: Rig): Promise<Finding[]> {
+  const timeAt = (rows: number): Promise<Map<string, number>> =>
+    rig.withDatabase((url) => withContext(rig, url, (ctx) => timeGroups(rig, ctx, rows)));
+  const small = await timeAt(100_000);
+  const large = await timeAt(1_000_000);
+
+  return [...large].map(([group, p95]) => {
+    const growth = p95 / (small.get(group) ?? NaN);
+    return {
+      measure: `The slowest ${group} query at 1,000,000 deliveries`,
+      figure: `p95 ${p95.toFixed(0)} ms, ${growth.toFixed(1)} times that at 100,000`,
+      target: '100 ms, 2 times',
+      isMet: p95 <= 100 && growth <= 2,
+    };
+  });
 }

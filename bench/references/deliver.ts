@@ -1,0 +1,86 @@
+// What the reference senders do for a delivery, with Postbode's own signatures, sender and guard.
+// They use the pg driver with prepared statements, and keep each endpoint's keys and target.
+import type pg from 'pg';
+import { readSettings } from '@/lib/config';
+import type { AttemptResult } from '@/lib/domain/attempt';
+import { productById } from '@/lib/domain/product';
+import { signedHeaders, toSigningKey, type SigningKey } from '@/lib/domain/signature';
+import { loadProducts } from '@/lib/infra/load-products';
+import { createSender } from '@/lib/infra/sender/create-sender';
+import type { Target } from '@/lib/infra/sender/sender';
+
+export interface Outgoing {
+  id: string;
+  event_id: string;
+  type: string;
+  body: string;
+  url: string;
+  secret: string;
+}
+
+export type Send = (delivery: Outgoing) => Promise<AttemptResult>;
+
+export const readAllSql = `
+  SELECT delivery.id, event_id, type, body, url, secret
+  FROM reference.deliveries delivery
+  JOIN reference.events event ON event.id = event_id
+  JOIN reference.endpoints endpoint ON endpoint.id = endpoint_id`;
+
+const recordOneSql = `
+  WITH done AS (
+    UPDATE reference.deliveries SET status = $2, attempt_count = attempt_count + 1
+    WHERE id = $1 RETURNING id, attempt_count
+  )
+  INSERT INTO reference.attempts SELECT id, attempt_count, now(), $3, $4, $5 FROM done`;
+
+const recordSetSql = `
+  WITH done AS (
+    UPDATE reference.deliveries SET status = result.verdict, attempt_count = attempt_count + 1
+    FROM unnest($1::uuid[], $2::text[], $3::int[], $4::int[], $5::text[])
+      AS result(delivery_id, verdict, duration_ms, answer, response)
+    WHERE id = delivery_id RETURNING id, attempt_count, now(), duration_ms, answer, response
+  )
+  INSERT INTO reference.attempts SELECT * FROM done`;
+
+export function createSend(origins: string[]): Send {
+  const product = productById(loadProducts(readSettings({}).productsDir), 'kennmarq');
+  const sender = createSender({ allowedOrigins: new Set(origins) });
+  const known = new Map<string, { target: Target; keys: SigningKey[] }>();
+
+  return ({ event_id: id, type, body: text, url, secret }) => {
+    const endpoint = known.get(url) ?? {
+      target: sender.target({ url, customHeaders: {}, timeoutMs: product.timeoutSeconds * 1000 }),
+      keys: [toSigningKey(secret, null)],
+    };
+    known.set(url, endpoint);
+    const body = Buffer.from(text);
+    const headers = signedHeaders(product, endpoint.keys, { id, type, body }, new Date());
+    return endpoint.target.post(headers, body);
+  };
+}
+
+function verdictOf({ cause }: AttemptResult): string {
+  return cause === null ? 'delivered' : 'failed';
+}
+
+export async function deliverOne(pool: pg.Pool, send: Send, id: string): Promise<void> {
+  const text = `${readAllSql} WHERE delivery.id = $1`;
+  const { rows } = await pool.query<Outgoing>({ name: 'read', text, values: [id] });
+  for (const delivery of rows) {
+    const result = await send(delivery);
+    const values = [id, verdictOf(result), result.durationMs, result.status, result.response];
+    await pool.query({ name: 'record', text: recordOneSql, values });
+  }
+}
+
+export async function deliverSet(pool: pg.Pool, send: Send, ids: string[]): Promise<void> {
+  const { rows } = await pool.query<Outgoing>(`${readAllSql} WHERE delivery.id = ANY($1)`, [ids]);
+  const results = await Promise.all(rows.map(send));
+  await pool.query(recordSetSql, [
+    rows.map(({ id }) => id),
+    results.map(verdictOf),
+    results.map(({ durationMs }) => durationMs),
+    results.map(({ status }) => status),
+    results.map(({ response }) => response),
+  ]);
+}

@@ -1,0 +1,101 @@
+// What goes wrong during a drill. Each fault resolves once its victim is back.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { HEARTBEAT_SECONDS } from '@/lib/infra/queue';
+import type { DrillEndpoint } from './customers';
+import type { Site } from './site';
+
+/** Requests that a victim had already written may still arrive within this time. */
+const IN_TRANSIT_MS = 1000;
+const GIVE_UP_MS = 45_000;
+
+export interface Outage {
+  fault: 'killed' | 'frozen';
+  /** Until the last of the steady endpoints got a request again. */
+  seconds: number;
+}
+
+export function createFaults(site: Site, endpoints: DrillEndpoint[], random: () => number) {
+  const { installation, webs, workers } = site;
+  const outages: Outage[] = [];
+  const deployExitCodes: (number | null)[] = [];
+  const watched = endpoints.filter(({ temper, mode }) => temper === 'steady' && mode !== 'summary');
+
+  async function replaceWorker(index: number) {
+    workers[index] = await installation.startWorker();
+  }
+
+  async function replaceWeb(index: number) {
+    webs[index] = await installation.startWeb({ port: webs[index].port });
+  }
+
+  /** A fault that struck an idle worker would prove nothing. */
+  async function findBusiestWorker() {
+    for (;;) {
+      const before = await Promise.all(workers.map(site.attemptsMadeBy));
+      await sleep(1000);
+      const after = await Promise.all(workers.map(site.attemptsMadeBy));
+      const growth = after.map((count, index) => count - before[index]);
+      if (Math.max(...growth) > 0) return growth.indexOf(Math.max(...growth));
+    }
+  }
+
+  async function measureOutage(fault: Outage['fault'], struckAt: number) {
+    const isServed = ({ sightings }: DrillEndpoint) =>
+      (sightings.at(-1)?.at ?? 0) > struckAt + IN_TRANSIT_MS;
+    while (!watched.every(isServed) && Date.now() < struckAt + GIVE_UP_MS) await sleep(100);
+    outages.push({ fault, seconds: (Date.now() - struckAt) / 1000 });
+  }
+
+  async function rollingDeploy() {
+    for (const [index, web] of webs.entries()) {
+      deployExitCodes.push(await web.stop('SIGTERM'));
+      await replaceWeb(index);
+    }
+    for (const [index, worker] of workers.entries()) {
+      deployExitCodes.push(await worker.stop('SIGTERM'));
+      await replaceWorker(index);
+    }
+  }
+
+  async function killWorker() {
+    const index = await findBusiestWorker();
+    const struckAt = Date.now();
+    await workers[index].stop('SIGKILL');
+    await Promise.all([measureOutage('killed', struckAt), replaceWorker(index)]);
+  }
+
+  async function freezeWorker() {
+    const { child } = workers[await findBusiestWorker()];
+    child.kill('SIGSTOP');
+    await Promise.all([measureOutage('frozen', Date.now()), sleep((HEARTBEAT_SECONDS + 2) * 1000)]);
+    child.kill('SIGCONT');
+  }
+
+  async function killWeb() {
+    const index = Math.floor(random() * webs.length);
+    await webs[index].stop('SIGKILL');
+    await replaceWeb(index);
+  }
+
+  async function crashPostgres() {
+    await site.postgres.halt('immediate');
+    await sleep(1000 + 2000 * random());
+    await site.postgres.resume();
+  }
+
+  async function cutConnections() {
+    for (let cuts = 0; cuts < 5; cuts += 1) {
+      await site.sql(`
+        SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+        WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()`);
+      await sleep(500 * random());
+    }
+  }
+
+  return {
+    rollingDeploy,
+    unclean: [killWorker, freezeWorker, killWeb, crashPostgres, cutConnections],
+    outages,
+    deployExitCodes,
+  };
+}
