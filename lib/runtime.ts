@@ -36,7 +36,7 @@ export function createContext(
 }
 
 export async function closeContext(ctx: Context): Promise<void> {
-  await ctx.queue.boss.stop();
+  await ctx.queue.close();
   ctx.sender.close();
   await ctx.db.$disconnect();
 }

@@ -102,7 +102,7 @@ export class LanePool {
 
     const endedWell = await lane.run().then(() => true, warn);
     await this.deleteJob(job.id).catch(warn);
-    if (endedWell && lane.mayHaveWork) await this.ctx.queue.wakeLanes([endpointId]);
+    if (endedWell && lane.wantsAnotherTurn) await this.ctx.queue.wakeLanes([endpointId]);
 
     if (this.turns.get(endpointId)?.job === job) this.turns.delete(endpointId);
     this.signal.ring();

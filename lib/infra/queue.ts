@@ -42,6 +42,8 @@ export interface Queue {
    */
   wakeLanes(endpointIds: readonly string[]): Promise<void>;
   wake(job: 'summarize' | 'mail' | 'recover', key?: string): Promise<void>;
+  /** Lets the wake-ups that are under way go out first. */
+  close(): Promise<void>;
 }
 
 /** Installs or upgrades pg-boss's own tables, and our queues in them. */
@@ -85,9 +87,7 @@ export function createQueue(url: string, log: Logger, { isWorker }: { isWorker: 
 
   const warnOfLostWakeUp = (err: unknown): void => log.warn({ err }, 'A wake-up was lost');
 
-  const wakeTogether = coalesce(async (calls: (readonly string[])[]) => {
-    // Sorted, so that two inserts cannot each wait for a key of the other.
-    const ids = [...new Set(calls.flat())].sort();
+  async function sendWakeUps(ids: string[]): Promise<void> {
     await boss.insert(
       'lane',
       ids.map((endpointId) => ({ singletonKey: endpointId, data: { endpointId } })),
@@ -103,6 +103,12 @@ export function createQueue(url: string, log: Logger, { isWorker }: { isWorker: 
         LANE_CHANNEL,
         payloads,
       ]);
+  }
+
+  const wakeTogether = coalesce(async (calls: (readonly string[])[]) => {
+    // Sorted, so that two inserts cannot each wait for a key of the other.
+    const ids = [...new Set(calls.flat())].sort();
+    if (ids.length > 0) await sendWakeUps(ids);
     return calls.map(() => undefined);
   });
 
@@ -113,6 +119,10 @@ export function createQueue(url: string, log: Logger, { isWorker }: { isWorker: 
     },
     async wake(job, key = job) {
       await boss.send(job, { key }, { singletonKey: key }).catch(warnOfLostWakeUp);
+    },
+    async close() {
+      await wakeTogether([]).catch(warnOfLostWakeUp);
+      await boss.stop();
     },
   };
 }

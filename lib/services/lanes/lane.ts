@@ -27,8 +27,7 @@ function rateOf({ format, rateLimitPerMinute }: Claim): number | null {
 /** One worker's turn at one endpoint: it reads what is due, and sends as room comes free. */
 export class Lane {
   /** False once a read has found all that there was. */
-  mayHaveWork = true;
-
+  private mayHaveWork = true;
   private readonly signal = new Signal();
   private readonly pace = new Pace();
   private readonly dispatcher: Dispatcher;
@@ -44,6 +43,11 @@ export class Lane {
     private readonly options: LaneOptions,
   ) {
     this.dispatcher = new Dispatcher(ctx, options.budget, this.pace, () => this.signal.ring());
+  }
+
+  /** Whether to wake it again at once. Behind a rate limit, the sweep does so when it is time. */
+  get wantsAnotherTurn(): boolean {
+    return this.mayHaveWork && this.pace.allowance(this.ctx.clock.now()) > 0;
   }
 
   /** There is news: a delivery, a waiting event or a change of settings. */
