@@ -12,7 +12,11 @@ async function ask(question: string): Promise<string> {
   return '';
 }
 
-export function productsRemove(stopping: AbortSignal, id: string, { yes = false }): Promise<void> {
+export function productsRemove(
+  stopping: AbortSignal,
+  id: string,
+  { yes }: { yes?: boolean },
+): Promise<void> {
   return withMigratedDatabase(stopping, async (ctx) => {
     await checkSecret(ctx);
     const { organizations, keys } = await countProductData(ctx, systemActor, id);
