@@ -175,14 +175,16 @@ test('a new channel does not inherit the wait that the old one asked for', async
   expect(next.posts).toHaveLength(1);
 });
 
-test('after a change of format, pausing and resuming clears what was made in the old one', async () => {
+test('the format changes only once nothing is queued in the old one', async () => {
   const { channel, organization, endpoint } = await connect('slack', 'korzen', { format: 'json' });
   await world.publish(organization);
   await world.work(1);
   expect(channel.refusals).toHaveLength(1);
 
-  await updateEndpoint(world.ctx, systemActor, endpoint.id, { format: 'slack' });
+  const toSlack = () => updateEndpoint(world.ctx, systemActor, endpoint.id, { format: 'slack' });
+  await expect(toSlack()).rejects.toMatchObject({ code: 'conflict', details: { field: 'format' } });
   await pauseEndpoint(world.ctx, systemActor, endpoint.id);
+  await toSlack();
   await resumeEndpoint(world.ctx, systemActor, endpoint.id);
   await world.publish(organization);
   await world.work(60);

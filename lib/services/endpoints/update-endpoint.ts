@@ -71,6 +71,17 @@ function toChanges(
   return changes;
 }
 
+/** A delivery keeps its bytes, and a receiver of the new format would refuse those of the old. */
+async function refuseIfQueued(tx: Queryable, endpointId: string): Promise<void> {
+  const where = { endpointId, status: 'pending' } as const;
+  if ((await tx.delivery.findFirst({ where, select: { id: true } })) === null) return;
+
+  const message =
+    'format: deliveries are still queued in the present format. Wait until they are sent, ' +
+    'or pause the endpoint, which cancels them.';
+  throw new Refusal('conflict', message, { field: 'format', reason: 'format_in_use' });
+}
+
 /** Returns the names of the settings that changed. */
 async function applyChanges(
   ctx: Context,
@@ -86,8 +97,12 @@ async function applyChanges(
     .map(([name]) => name);
   if (changed.length === 0) return changed;
 
+  if (changed.includes('format')) await refuseIfQueued(tx, before.id);
+
   const now = ctx.clock.now();
-  if (changed.includes('summary_minutes')) await closeWindowEarly(ctx, tx, before, now);
+  if (changed.includes('summary_minutes')) {
+    await closeWindowEarly(ctx, tx, { ...before, format: changes.format ?? before.format }, now);
+  }
   const after = await tx.endpoint.update({ where: { id: before.id }, data: changes });
   await openWindow(tx, before.id, now);
 
