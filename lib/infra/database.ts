@@ -9,6 +9,8 @@ export type Database = PrismaClient;
 /** The database, or a transaction on it. */
 export type Queryable = Prisma.TransactionClient;
 
+const LONGEST_WORK_MS = 60_000;
+
 const sessionSettings = [
   'TimeZone=UTC',
   // Compiling a statement takes longer than running any of ours.
@@ -25,7 +27,10 @@ export function connectionSettings(url: string): pg.ClientConfig {
     application_name: 'postbode',
     options: sessionSettings.map((setting) => `-c ${setting}`).join(' '),
     connectionTimeoutMillis: 5000,
+    // A database that has gone without a word would otherwise be waited for for hours.
     keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+    query_timeout: LONGEST_WORK_MS,
   };
 }
 
@@ -38,6 +43,6 @@ export function createDatabase(url: string, log: Logger): Database {
   return new PrismaClient({
     adapter,
     errorFormat: 'minimal',
-    transactionOptions: { maxWait: 10_000, timeout: 60_000 },
+    transactionOptions: { maxWait: 10_000, timeout: LONGEST_WORK_MS },
   });
 }
