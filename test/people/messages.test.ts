@@ -1,6 +1,4 @@
-import { readdirSync } from 'node:fs';
-import { createTranslator } from 'next-intl';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { locales } from '@/lib/domain/locale';
 import { messages } from '@/messages';
 
