@@ -5,6 +5,7 @@ import { createCipher } from './infra/encryption';
 import { loadProducts } from './infra/load-products';
 import { createLogger } from './infra/logger';
 import { Metrics } from './infra/metrics';
+import { createPreparedDatabase } from './infra/prepared-database';
 import { createQueue } from './infra/queue';
 import { createSender } from './infra/sender/create-sender';
 import { readSnippets } from './infra/snippets';
@@ -28,6 +29,7 @@ export function createContext(
     clock: replacements.clock ?? systemClock,
     sender: replacements.sender ?? createSender({ allowedOrigins: config.allowedOrigins }),
     db: createDatabase(config.databaseUrl, log),
+    prepared: createPreparedDatabase(config.databaseUrl, log),
     queue: createQueue(config.databaseUrl, log, { isWorker: role === 'worker' }),
     cipher: createCipher(config.secret),
     metrics: new Metrics(),
@@ -38,5 +40,5 @@ export function createContext(
 export async function closeContext(ctx: Context): Promise<void> {
   await ctx.queue.close();
   ctx.sender.close();
-  await ctx.db.$disconnect();
+  await Promise.all([ctx.db.$disconnect(), ctx.prepared.$disconnect()]);
 }

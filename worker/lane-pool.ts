@@ -1,15 +1,18 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Job } from 'pg-boss';
 import { coalesce } from '@/lib/infra/coalesce';
+import { LINGER_MS } from '@/lib/infra/queue';
 import { Signal } from '@/lib/infra/signal';
 import type { Context } from '@/lib/services/context';
 import { Budget } from '@/lib/services/lanes/budget';
 import { Lane } from '@/lib/services/lanes/lane';
 
 const MAX_LANES = 1000;
-const JOBS_PER_FETCH = 100;
+const JOBS_PER_FETCH = 20;
+/** A saturated worker still takes some lanes, so that a quiet endpoint need not wait for a backlog. */
+const SATURATED_PAUSE_MS = 200;
 const POLL_MS = 2000;
-const LINGER_MS = 2000;
-/** While all places are taken, a lane that has had this long gives way to those in the queue. */
+/** While lanes queue for a worker, one that has had this long gives way to them. */
 const TIME_SLICE_MS = 2000;
 /** After this long it does so anyway, which lets a worker that came later take a share. */
 const LONGEST_TURN_MS = 300_000;
@@ -44,6 +47,10 @@ export class LanePool {
     }
   }
 
+  revise(endpointId: string): void {
+    this.turns.get(endpointId)?.lane.revise();
+  }
+
   /** Tells pg-boss that the lanes are alive. A dead worker's are taken from it when this stops. */
   async heartbeat(): Promise<void> {
     const jobIds = [...this.turns.values()].map(({ job }) => job.id);
@@ -55,9 +62,11 @@ export class LanePool {
     stop.addEventListener('abort', () => this.signal.ring());
     while (!stop.aborted) {
       const isFull = this.turns.size >= MAX_LANES;
-      this.endTurnsOlderThan(isFull ? TIME_SLICE_MS : LONGEST_TURN_MS);
       const mayBeMore = !isFull && (await this.fetchJobs());
-      if (!mayBeMore) await this.signal.wait(POLL_MS);
+      const isCrowded = isFull || (mayBeMore && this.budget.isSaturated);
+      this.endTurnsOlderThan(isCrowded ? TIME_SLICE_MS : LONGEST_TURN_MS);
+      if (isCrowded) await sleep(SATURATED_PAUSE_MS);
+      else if (!mayBeMore) await this.signal.wait(POLL_MS);
     }
     this.endTurnsOlderThan(0);
     await Promise.all([...this.turns.values()].map(({ ended }) => ended));

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { listen } from '@/lib/infra/listen';
-import { LANE_CHANNEL } from '@/lib/infra/queue';
+import { LANE_CHANNEL, REVISION_CHANNEL } from '@/lib/infra/queue';
 import type { Context } from '@/lib/services/context';
 import { sweep } from '@/lib/services/lanes/sweep';
 import { reportPresence, withdrawPresence } from '@/lib/services/lanes/worker-presence';
@@ -37,12 +37,15 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   }
 
   const endJobs = await startJobs(ctx, stopping.signal);
-  const onMessage = (ids: string): void => pool.hear(ids.split(','));
+  const handlers = {
+    [LANE_CHANNEL]: (ids: string): void => pool.hear(ids.split(',')),
+    [REVISION_CHANNEL]: (id: string): void => pool.revise(id),
+  };
   const heartbeat = (): Promise<void> => pool.heartbeat();
   const presence = (): Promise<void> => reportPresence(ctx, identity);
   const loops = [
     pool.run(stopping.signal).finally(() => drained.abort()),
-    listen({ url: ctx.config.databaseUrl, channel: LANE_CHANNEL, log, onMessage }, stopping.signal),
+    listen({ url: ctx.config.databaseUrl, log, handlers }, stopping.signal),
     repeat({ name: 'sweep', everyMs: SWEEP_MS, run: sweepOnce }, log, stopping.signal),
     repeat({ name: 'heartbeat', everyMs: HEARTBEAT_MS, run: heartbeat }, log, drained.signal),
     repeat({ name: 'presence report', everyMs: PRESENCE_MS, run: presence }, log, drained.signal),

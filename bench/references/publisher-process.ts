@@ -11,14 +11,14 @@ import { checkEvent, readDocument } from '@/lib/domain/publish-input';
 import { loadProducts } from '@/lib/infra/load-products';
 import { bearerToken, readText } from '@/server/http/request';
 import { answerQuestions } from '../rig/answer-questions';
-import { QUEUE } from './queues';
+import { BOSS_SCHEMA, QUEUE } from './queues';
 import { bodyOf } from './tables';
 
 const product = productById(loadProducts(readSettings({}).productsDir), 'kennmarq');
 
 const findKey = { name: 'key', text: 'SELECT FROM reference.api_keys WHERE token = $1' };
 
-/** One prepared statement, which saves the round trips of BEGIN and COMMIT. */
+/** One prepared statement, which saves the round trips of BEGIN and COMMIT, and of pg-boss's `send`. */
 const store = {
   name: 'store',
   text: `
@@ -27,7 +27,8 @@ const store = {
       INSERT INTO reference.deliveries
       SELECT $6, id, $1 FROM reference.endpoints WHERE organization = $2 RETURNING id
     )
-    SELECT 1 FROM delivery, graphile_worker.add_job('${QUEUE}', json_build_object('id', delivery.id))`,
+    INSERT INTO ${BOSS_SCHEMA}.job_common (name, data)
+    SELECT '${QUEUE}', jsonb_build_object('id', id) FROM delivery`,
 };
 
 async function publish(pool: pg.Pool, request: IncomingMessage): Promise<string> {

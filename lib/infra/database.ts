@@ -9,6 +9,12 @@ export type Database = PrismaClient;
 /** The database, or a transaction on it. */
 export type Queryable = Prisma.TransactionClient;
 
+/** What Prisma and the prepared database have in common. */
+export interface RawSql {
+  $queryRaw<Rows>(strings: TemplateStringsArray, ...values: unknown[]): Promise<Rows>;
+  $executeRaw(strings: TemplateStringsArray, ...values: unknown[]): Promise<number>;
+}
+
 const LONGEST_WORK_MS = 60_000;
 
 const sessionSettings = [
@@ -21,11 +27,11 @@ const sessionSettings = [
   'idle_in_transaction_session_timeout=10s',
 ];
 
-export function connectionSettings(url: string): pg.ClientConfig {
+export function connectionSettings(url: string, more: string[] = []): pg.ClientConfig {
   return {
     connectionString: url,
     application_name: 'postbode',
-    options: sessionSettings.map((setting) => `-c ${setting}`).join(' '),
+    options: [...sessionSettings, ...more].map((setting) => `-c ${setting}`).join(' '),
     connectionTimeoutMillis: 5000,
     // A database that has gone without a word would otherwise be waited for for hours.
     keepAlive: true,
@@ -37,7 +43,7 @@ export function connectionSettings(url: string): pg.ClientConfig {
 export function createDatabase(url: string, log: Logger): Database {
   const warn = (err: Error): void => log.warn({ err }, 'A database connection broke');
   const adapter = new PrismaPg(
-    { ...connectionSettings(url), max: 10 },
+    { ...connectionSettings(url), max: 8 },
     { onPoolError: warn, onConnectionError: warn },
   );
   return new PrismaClient({

@@ -9,26 +9,27 @@ const PING_MS = 10_000;
 
 export interface Subscription {
   url: string;
-  channel: string;
   log: Logger;
-  onMessage: (payload: string) => void;
+  /** By the name of their channel. */
+  handlers: Record<string, (payload: string) => void>;
 }
 
-/** Hands on a channel's notifications until `stop`. Those sent while it reconnects are missed. */
+/** Hands on notifications until `stop`. Those sent while it reconnects are missed. */
 export async function listen(subscription: Subscription, stop: AbortSignal): Promise<void> {
-  const { url, channel, log, onMessage } = subscription;
+  const { url, log, handlers } = subscription;
+  const commands = Object.keys(handlers).map((name) => `LISTEN ${pg.escapeIdentifier(name)}`);
 
   while (!stop.aborted) {
     const client = new pg.Client({ ...connectionSettings(url), query_timeout: PING_MS });
     const broken = new AbortController();
     const ended = AbortSignal.any([stop, broken.signal]);
     client.on('error', (error) => broken.abort(error));
-    client.on('notification', ({ payload }) => onMessage(payload ?? ''));
+    client.on('notification', ({ channel, payload }) => handlers[channel]?.(payload ?? ''));
 
     try {
       await client.connect();
       for (;;) {
-        await client.query(`LISTEN ${pg.escapeIdentifier(channel)}`);
+        await client.query(commands.join(';'));
         await sleep(PING_MS, undefined, { signal: ended });
       }
     } catch (err) {

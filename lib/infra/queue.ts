@@ -7,8 +7,15 @@ export type JobName = 'lane' | 'summarize' | 'mail' | 'recover' | 'erase' | 'pru
 
 /** Carries the ids of the endpoints whose lanes have news, separated by commas. */
 export const LANE_CHANNEL = 'postbode_lanes';
+/** Carries the id of an endpoint that has been changed, paused or deleted. */
+export const REVISION_CHANNEL = 'postbode_revisions';
 /** A notification holds 8,000 bytes. */
 const IDS_PER_NOTIFICATION = 200;
+
+/** A lane stays this long with nothing to do. */
+export const LINGER_MS = 2000;
+/** So for a while after a wake-up it needs no other job, and a notification is enough. */
+const SURELY_AWAKE_MS = LINGER_MS / 4;
 
 /** A job whose holder has been silent this long is taken from it. It is pg-boss's minimum. */
 export const HEARTBEAT_SECONDS = 10;
@@ -87,28 +94,41 @@ export function createQueue(url: string, log: Logger, { isWorker }: { isWorker: 
 
   const warnOfLostWakeUp = (err: unknown): void => log.warn({ err }, 'A wake-up was lost');
 
-  async function sendWakeUps(ids: string[]): Promise<void> {
-    await boss.insert(
-      'lane',
-      ids.map((endpointId) => ({ singletonKey: endpointId, data: { endpointId } })),
-    );
+  const wokenAt = new Map<string, number>();
 
+  /** Forgets the lanes that were woken too long ago. The map is in the order of waking. */
+  function expireWakeUps(now: number): void {
+    for (const [id, at] of wokenAt) {
+      if (now - at < SURELY_AWAKE_MS) return;
+      wokenAt.delete(id);
+    }
+  }
+
+  async function insertLaneJobs(ids: string[]): Promise<void> {
+    if (ids.length === 0) return;
+    // Sorted, so that two inserts cannot each wait for a key of the other.
+    const jobs = ids.toSorted().map((id) => ({ singletonKey: id, data: { endpointId: id } }));
+    await boss.insert('lane', jobs);
+  }
+
+  async function notifyLanes(ids: string[]): Promise<void> {
+    if (ids.length === 0) return;
     const payloads: string[] = [];
     for (let start = 0; start < ids.length; start += IDS_PER_NOTIFICATION) {
       payloads.push(ids.slice(start, start + IDS_PER_NOTIFICATION).join(','));
     }
-    await boss
-      .getDb()
-      .executeSql('SELECT pg_notify($1, ids) FROM unnest($2::text[]) ids', [
-        LANE_CHANNEL,
-        payloads,
-      ]);
+    const sql = 'SELECT pg_notify($1, ids) FROM unnest($2::text[]) ids';
+    await boss.getDb().executeSql(sql, [LANE_CHANNEL, payloads]);
   }
 
   const wakeTogether = coalesce(async (calls: (readonly string[])[]) => {
-    // Sorted, so that two inserts cannot each wait for a key of the other.
-    const ids = [...new Set(calls.flat())].sort();
-    if (ids.length > 0) await sendWakeUps(ids);
+    const ids = [...new Set(calls.flat())];
+    const now = performance.now();
+    expireWakeUps(now);
+    const asleep = ids.filter((id) => !wokenAt.has(id));
+    await insertLaneJobs(asleep);
+    for (const id of asleep) wokenAt.set(id, now);
+    await notifyLanes(ids);
     return calls.map(() => undefined);
   });
 

@@ -5,6 +5,7 @@ import type { Database } from '@/lib/infra/database';
 import type { Cipher } from '@/lib/infra/encryption';
 import type { Logger } from '@/lib/infra/logger';
 import type { Metrics } from '@/lib/infra/metrics';
+import type { PreparedDatabase } from '@/lib/infra/prepared-database';
 import type { Queue } from '@/lib/infra/queue';
 import type { Sender } from '@/lib/infra/sender/sender';
 import type { SnippetsFor } from '@/lib/infra/snippets';
@@ -15,6 +16,8 @@ export interface Context {
   products: Products;
   clock: Clock;
   db: Database;
+  /** The same database, for the statements that every event passes through. */
+  prepared: PreparedDatabase;
   queue: Queue;
   cipher: Cipher;
   sender: Sender;

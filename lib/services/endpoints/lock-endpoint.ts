@@ -1,5 +1,6 @@
 import { notFound, Refusal } from '@/lib/domain/refusal';
-import type { Queryable, Row } from '@/lib/infra/database';
+import type { Queryable, RawSql, Row } from '@/lib/infra/database';
+import { REVISION_CHANNEL } from '@/lib/infra/queue';
 import { lockOrganization } from '../access/lock-organization';
 import type { EndpointWithOrganization } from '../access/reach';
 
@@ -9,7 +10,7 @@ export interface LockedEndpoint {
 }
 
 /** Keeps the worker from recording attempts or making batches for this endpoint meanwhile. */
-export async function lockLane(tx: Queryable, endpointId: string): Promise<void> {
+export async function lockLane(tx: RawSql, endpointId: string): Promise<void> {
   await tx.$executeRaw`SELECT FROM lanes WHERE endpoint_id = ${endpointId}::uuid FOR NO KEY UPDATE`;
 }
 
@@ -33,6 +34,7 @@ export async function lockEndpoint(
 /** Makes the lane's holder read the settings anew before it sends anything more. */
 export async function reviseLane(tx: Queryable, endpointId: string): Promise<void> {
   await tx.lane.update({ where: { endpointId }, data: { revision: { increment: 1 } } });
+  await tx.$executeRaw`SELECT pg_notify(${REVISION_CHANNEL}, ${endpointId})`;
 }
 
 /** The same, and attempts that are under way will leave the endpoint's health alone. */
@@ -41,10 +43,10 @@ export async function startEpoch(
   endpointId: string,
   { clearFailure }: { clearFailure: boolean },
 ): Promise<void> {
+  await reviseLane(tx, endpointId);
   await tx.lane.update({
     where: { endpointId },
     data: {
-      revision: { increment: 1 },
       epoch: { increment: 1 },
       notBefore: null,
       failingSince: clearFailure ? null : undefined,

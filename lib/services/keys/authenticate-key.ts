@@ -8,7 +8,7 @@ type KeyRow = Omit<KeyActor, 'kind'> & { tokenHash: string };
 
 async function findActors(ctx: Context, tokens: string[]): Promise<(KeyActor | undefined)[]> {
   const tokenByHash = new Map([...new Set(tokens)].map((token) => [hashToken(token), token]));
-  const rows = await ctx.db.$queryRaw<KeyRow[]>`
+  const rows = await ctx.prepared.$queryRaw<KeyRow[]>`
     SELECT token_hash AS "tokenHash", id AS "keyId", name, product_id AS "productId",
            environment::text, role::text, organization_id AS "organizationId"
     FROM api_keys WHERE token_hash = ANY (${[...tokenByHash.keys()]}::text[])`;

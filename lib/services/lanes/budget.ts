@@ -1,4 +1,8 @@
-const MAX_REQUESTS = 1024;
+import { Gate } from '@/lib/infra/gate';
+
+const MAX_REQUESTS = 2048;
+/** With this many requests at the gate, more lanes would only make each wait longer. */
+const SATURATED_AT = 512;
 const MAX_BODY_BYTES = 48 * 1024 * 1024;
 const MAX_BODY_BYTES_PER_LANE = 8 * 1024 * 1024;
 
@@ -8,7 +12,13 @@ const MAX_BODY_BYTES_PER_LANE = 8 * 1024 * 1024;
  */
 export class Budget {
   lanes = 0;
+  /** Those that wait at the gate too. */
   requests = 0;
+  readonly gate = new Gate();
+
+  get isSaturated(): boolean {
+    return this.gate.waiting >= SATURATED_AT;
+  }
 
   get freeRequests(): number {
     return Math.max(0, MAX_REQUESTS - this.requests);

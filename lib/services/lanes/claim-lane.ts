@@ -32,7 +32,7 @@ function toClaim(row: ClaimRow): Claim {
 
 async function raiseFences(ctx: Context, ids: string[]): Promise<Map<string, number>> {
   if (ids.length === 0) return new Map();
-  const rows = await ctx.db.$queryRaw<{ id: string; fence: number }[]>`
+  const rows = await ctx.prepared.$queryRaw<{ id: string; fence: number }[]>`
     UPDATE lanes SET fence = fence + 1
     WHERE endpoint_id IN (
       SELECT endpoint_id FROM lanes WHERE endpoint_id = ANY(${ids}::uuid[])
@@ -49,7 +49,7 @@ async function claimLanes(ctx: Context, requests: ClaimRequest[]): Promise<(Clai
     newcomers.map(({ endpointId }) => endpointId),
   );
 
-  const rows = await ctx.db.$queryRaw<ClaimRow[]>`
+  const rows = await ctx.prepared.$queryRaw<ClaimRow[]>`
     SELECT endpoint.id, organization_id AS "organizationId", product_id AS "productId",
            environment::text, format::text, url_origin AS "urlOrigin", url_encrypted AS "urlEncrypted",
            headers_encrypted AS "headersEncrypted", rate_limit_per_minute AS "rateLimitPerMinute",

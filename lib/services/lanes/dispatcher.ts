@@ -9,11 +9,16 @@ import type { Budget } from './budget';
 import type { Claim } from './claim-lane';
 import type { DueDelivery } from './read-due';
 import { recordAttempt } from './record-attempt';
+import type { EndedAttempt } from './write-attempts';
 
 export interface Holding {
   claim: Claim;
   channel: Channel;
+  /** Set when the settings have changed. What has not gone out by then stays due. */
+  isOutdated: boolean;
 }
+
+type Sent = Pick<EndedAttempt, 'startedAt' | 'result'>;
 
 function bodyOf(claim: Claim, { eventId, eventAt, type, content }: DueDelivery): Buffer {
   if (eventId === null || eventAt === null) return Buffer.from(content);
@@ -29,6 +34,7 @@ export class Dispatcher {
   fault: Error | null = null;
 
   private requests = 0;
+  private atGate = 0;
   private bytes = 0;
   private unrecordedFailures = 0;
 
@@ -50,6 +56,8 @@ export class Dispatcher {
     // What a failure means for the lane, such as holding its batches, is known once it is recorded.
     if (this.unrecordedFailures > 0) return 0;
     if (!isIdle && this.bytes >= this.budget.bytesPerLane) return 0;
+    // While that many have yet to go out, there is time to gather room for one larger read.
+    if (this.atGate > connections / 4) return 0;
 
     return Math.max(
       0,
@@ -81,19 +89,38 @@ export class Dispatcher {
     this.bytes += requests * body.length;
   }
 
-  private async attempt({ claim, channel }: Holding, delivery: DueDelivery): Promise<void> {
-    const { ctx, pace } = this;
-    const body = bodyOf(claim, delivery);
-    const parcel = { id: delivery.eventId ?? delivery.id, type: delivery.type, body };
-    const startedAt = ctx.clock.now();
+  /** Null if it does not count, which leaves the delivery due. */
+  private async send(holding: Holding, delivery: DueDelivery): Promise<Sent | null> {
+    const { ctx, budget } = this;
+    const body = bodyOf(holding.claim, delivery);
     const hasStalled = watchForStall();
-    ctx.metrics.queueSeconds.observe((startedAt.getTime() - delivery.dueAt.getTime()) / SECOND);
 
     this.count(1, body);
-    const result = await channel.send(parcel, startedAt).finally(() => this.count(-1, body));
-    // No answer, while we were not listening, is no fault of the endpoint. The delivery stays due.
-    if (result.status === null && hasStalled()) return;
+    this.atGate += 1;
+    await budget.gate.enter(this, { mayJumpQueue: this.requests === 1 });
+    this.atGate -= 1;
+    try {
+      if (holding.isOutdated || hasStalled()) return null;
+      const startedAt = ctx.clock.now();
+      ctx.metrics.queueSeconds.observe((startedAt.getTime() - delivery.dueAt.getTime()) / SECOND);
 
+      const parcel = { id: delivery.eventId ?? delivery.id, type: delivery.type, body };
+      const result = await holding.channel.send(parcel, startedAt);
+      // No answer, while we were not listening, is no fault of the endpoint.
+      return result.status === null && hasStalled() ? null : { startedAt, result };
+    } finally {
+      budget.gate.leave();
+      this.count(-1, body);
+    }
+  }
+
+  private async attempt(holding: Holding, delivery: DueDelivery): Promise<void> {
+    const { ctx, pace } = this;
+    const { claim, channel } = holding;
+    const sent = await this.send(holding, delivery);
+    if (sent === null) return;
+
+    const { startedAt, result } = sent;
     const next = nextStep(channel.product, claim.format, delivery, result, ctx.clock.now());
     const failures = next.kind === 'delivered' ? 0 : 1;
     if (next.kind === 'throttled') pace.waitUntil(next.dueAt);

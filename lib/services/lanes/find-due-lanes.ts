@@ -28,7 +28,7 @@ function firstDueSql(background: Prisma.Sql): Prisma.Sql {
 /** The endpoints that have something to send, or to cancel, right now. */
 export async function findDueLanes(ctx: Context): Promise<string[]> {
   const now = ctx.clock.now();
-  const rows = await ctx.db.$queryRaw<{ id: string }[]>`
+  const rows = await ctx.prepared.$queryRaw<{ id: string }[]>`
     SELECT lane.endpoint_id AS id
     FROM (
       (${distinctEndpointsSql(Prisma.sql`deliveries WHERE status = 'pending'`)})

@@ -50,9 +50,15 @@ export class Lane {
     return this.mayHaveWork && this.pace.allowance(this.ctx.clock.now()) > 0;
   }
 
-  /** There is news: a delivery, a waiting event or a change of settings. */
+  /** There is a new delivery or a waiting event. */
   nudge(): void {
     this.mayHaveWork = true;
+    this.signal.ring();
+  }
+
+  /** The endpoint has been changed, paused or deleted. */
+  revise(): void {
+    if (this.holding !== null) this.holding.isOutdated = true;
     this.signal.ring();
   }
 
@@ -68,7 +74,8 @@ export class Lane {
     try {
       await this.claim();
       while (this.holding !== null && !this.isYielding && this.dispatcher.fault === null) {
-        if (!(await this.step(this.holding))) break;
+        if (this.holding.isOutdated) await this.claim();
+        else if (!(await this.step(this.holding))) break;
       }
     } finally {
       await Promise.all(this.dispatcher.inHand.values());
@@ -90,7 +97,7 @@ export class Lane {
 
     if (claim.epoch !== before?.epoch) this.pace.restart(claim.isFailing, claim.notBefore);
     this.pace.ratePerMinute = rateOf(claim);
-    this.holding = { claim, channel: openChannel(this.ctx, claim) };
+    this.holding = { claim, channel: openChannel(this.ctx, claim), isOutdated: false };
     this.lastRead = undefined;
     this.mayHaveWork = true;
   }
@@ -129,7 +136,7 @@ export class Lane {
     });
     const { fence, revision } = holding.claim;
     if (due === null || due.fence !== fence || due.revision !== revision) {
-      return this.claim();
+      return this.revise();
     }
 
     const now = ctx.clock.now();
@@ -137,10 +144,10 @@ export class Lane {
     this.pace.started(deliveries.length, now);
     for (const delivery of deliveries) dispatcher.start(holding, delivery);
 
-    // Only a read from the very start that finds nothing shows that nothing is due: a publish
-    // that committed late can lie before `lastRead`.
-    this.mayHaveWork ||= due.deliveries.length > 0 || lastRead !== undefined;
-    const isBacklog = due.deliveries.length === room;
+    // Only a read from the very start can show that no more is due: a publish that committed
+    // late can lie before `lastRead`.
+    const isBacklog = due.mayBeMore || deliveries.length < due.deliveries.length;
+    this.mayHaveWork ||= isBacklog || lastRead !== undefined;
     this.lastRead = isBacklog ? deliveries.findLast(({ background }) => !background) : undefined;
 
     this.batchDueAt = due.batchDueAt;

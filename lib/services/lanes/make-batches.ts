@@ -6,7 +6,7 @@ import {
 } from '@/lib/domain/batching';
 import { productById } from '@/lib/domain/product';
 import { addMs } from '@/lib/domain/time';
-import { Prisma, type Queryable } from '@/lib/infra/database';
+import { Prisma, type RawSql } from '@/lib/infra/database';
 import type { Context } from '../context';
 import { lockLane } from '../endpoints/lock-endpoint';
 import type { Claim } from './claim-lane';
@@ -18,7 +18,7 @@ const MAX_BATCHES_AT_ONCE = 10;
 /** More than a batch holds, so that what is read never makes only a part of one. */
 const MAX_BYTES_AT_ONCE = 2 * MAX_BATCH_BYTES;
 
-async function mayBatch(tx: Queryable, claim: Claim): Promise<boolean> {
+async function mayBatch(tx: RawSql, claim: Claim): Promise<boolean> {
   await lockLane(tx, claim.id);
   const rows = await tx.$queryRaw<unknown[]>`
     SELECT 1 FROM lanes lane
@@ -43,7 +43,7 @@ export function makeBatches(ctx: Context, claim: Claim, room: number): Promise<b
   const product = productById(ctx.products, claim.productId);
   const count = Math.min(room, MAX_BATCHES_AT_ONCE);
 
-  return ctx.db.$transaction(async (tx) => {
+  return ctx.prepared.$transaction(async (tx) => {
     if (!(await mayBatch(tx, claim))) return false;
 
     const now = ctx.clock.now();

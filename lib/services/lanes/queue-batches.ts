@@ -1,7 +1,7 @@
 import { newUuid } from '@/lib/domain/ids';
 import type { BatchMessage, EventRecord } from '@/lib/domain/message';
 import type { Product } from '@/lib/domain/product';
-import type { Queryable } from '@/lib/infra/database';
+import type { RawSql } from '@/lib/infra/database';
 import { jsonRows } from '@/lib/infra/json-rows';
 import type { Context } from '../context';
 import {
@@ -13,7 +13,7 @@ import {
 
 /** Stores deliveries for events that have had none at this endpoint, and links the two. */
 export async function queueForEvents(
-  tx: Queryable,
+  tx: RawSql,
   endpointId: string,
   drafts: readonly DeliveryDraft[],
   now: Date,
@@ -31,7 +31,7 @@ export async function queueForEvents(
 }
 
 /** Returns the count of dropped events that no batch has reported, and resets it. */
-async function takeDropped(tx: Queryable, endpointId: string): Promise<number> {
+async function takeDropped(tx: RawSql, endpointId: string): Promise<number> {
   const [backlog] = await tx.$queryRaw<{ dropped: number }[]>`
     UPDATE backlogs SET dropped = 0
     FROM (SELECT dropped FROM backlogs WHERE endpoint_id = ${endpointId}::uuid FOR UPDATE) before
@@ -43,7 +43,7 @@ async function takeDropped(tx: Queryable, endpointId: string): Promise<number> {
 /** The first of these batches reports the dropped events. Call it under the lane's lock. */
 export async function draftBatches(
   ctx: Context,
-  tx: Queryable,
+  tx: RawSql,
   product: Product,
   endpoint: Destination,
   batches: readonly EventRecord[][],

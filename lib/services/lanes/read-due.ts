@@ -35,10 +35,14 @@ export interface DueAnswer {
   revision: number;
   batchDueAt: Date | null;
   deliveries: DueDelivery[];
+  /** The read stopped at one of its limits. */
+  mayBeMore: boolean;
 }
 
 /** A lane with nothing due still has its one row, in which the delivery's columns are null. */
-type DueRow = Omit<DueAnswer, 'deliveries'> & { index: number } & (DueDelivery | { id: null });
+type DueRow = Omit<DueAnswer, 'deliveries' | 'mayBeMore'> & { index: number } & (
+    DueDelivery | { id: null }
+  );
 
 function dueSql(now: Date, condition: Prisma.Sql): Prisma.Sql {
   return Prisma.sql`
@@ -71,7 +75,7 @@ async function readDueGroup(ctx: Context, requests: DueRequest[]): Promise<(DueA
     },
   );
 
-  const rows = await ctx.db.$queryRaw<DueRow[]>`
+  const rows = await ctx.prepared.$queryRaw<DueRow[]>`
     SELECT asked.index, state.fence, state.revision, state."batchDueAt",
            due.id, due.type, due.failures, due.background, due.due_at AS "dueAt",
            due.scheduled_at AS "scheduledAt", due.event_id AS "eventId", due.at AS "eventAt", due.content
@@ -94,11 +98,14 @@ async function readDueGroup(ctx: Context, requests: DueRequest[]): Promise<(DueA
     ) due ON coalesce(due.bytes_before, 0) < asked."maxBytes"`;
 
   const rowsByIndex = groupBy(rows, (row) => row.index);
-  return requests.map((_, index) => {
+  return requests.map(({ limit, maxBytes }, index) => {
     const own = rowsByIndex.get(index);
     if (own === undefined) return null;
     const { fence, revision, batchDueAt } = own[0];
-    return { fence, revision, batchDueAt, deliveries: own.filter((row) => row.id !== null) };
+    const deliveries = own.filter((row) => row.id !== null);
+    const bytes = deliveries.reduce((sum, { content }) => sum + Buffer.byteLength(content), 0);
+    const mayBeMore = deliveries.length === limit || bytes >= maxBytes;
+    return { fence, revision, batchDueAt, deliveries, mayBeMore };
   });
 }
 

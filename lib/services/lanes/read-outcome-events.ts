@@ -1,5 +1,5 @@
 import type { EventRecord } from '@/lib/domain/message';
-import type { Prisma, Queryable } from '@/lib/infra/database';
+import type { Prisma, RawSql } from '@/lib/infra/database';
 
 export interface ReceivedEvent extends EventRecord {
   receivedAt: Date;
@@ -13,7 +13,7 @@ export interface Portion {
 
 /** The oldest events whose outcome at an endpoint meets a condition. */
 export function readOutcomeEvents(
-  tx: Queryable,
+  tx: RawSql,
   endpointId: string,
   condition: Prisma.Sql,
   portion: Portion,

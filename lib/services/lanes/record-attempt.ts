@@ -13,7 +13,7 @@ import { writeAttempts, type EndedAttempt } from './write-attempts';
 
 const recordTogether = perContext((ctx) =>
   coalesce(async (attempts: EndedAttempt[]) => {
-    await writeAttempts(ctx.db, attempts, ctx.clock.now());
+    await writeAttempts(ctx.prepared, attempts, ctx.clock.now());
     return attempts.map(() => undefined);
   }),
 );

@@ -13,7 +13,7 @@ export async function sweep(ctx: Context): Promise<void> {
   await ctx.queue.wakeLanes(await findDueLanes(ctx));
 
   const now = ctx.clock.now();
-  const jobs = await ctx.db.$queryRaw<DueJob[]>`
+  const jobs = await ctx.prepared.$queryRaw<DueJob[]>`
     SELECT 'summarize' AS job, 'summarize' AS key
     WHERE (SELECT min(window_to) FROM endpoints) <= ${addMs(now, -STRAGGLER_WAIT_MS)}
     UNION ALL

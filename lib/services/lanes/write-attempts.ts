@@ -2,7 +2,7 @@ import type { AttemptResult } from '@/lib/domain/attempt';
 import { groupBy } from '@/lib/domain/group-by';
 import { healthChange } from '@/lib/domain/health';
 import type { NextStep } from '@/lib/domain/retry';
-import type { Prisma, Queryable } from '@/lib/infra/database';
+import type { Prisma, RawSql } from '@/lib/infra/database';
 import { jsonRows } from '@/lib/infra/json-rows';
 import type { Claim } from './claim-lane';
 
@@ -83,7 +83,7 @@ function healthRows(attempts: readonly EndedAttempt[]): Prisma.Sql {
  * and it changes its delivery only if it succeeded.
  */
 export async function writeAttempts(
-  db: Queryable,
+  db: RawSql,
   attempts: readonly EndedAttempt[],
   now: Date,
 ): Promise<void> {

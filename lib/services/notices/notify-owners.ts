@@ -1,33 +1,28 @@
 import type { OwnerMail } from '@/lib/domain/mail';
 import { addMs, DAY } from '@/lib/domain/time';
-import type { Queryable } from '@/lib/infra/database';
+import type { RawSql } from '@/lib/infra/database';
 
 /** Writes a mail for every owner, or for the operators where there is none. The sweep sends it on. */
 export async function notifyOwners(
-  tx: Queryable,
+  tx: RawSql,
   organizationId: number,
   mail: OwnerMail,
   now: Date,
 ): Promise<void> {
-  const owners = await tx.user.findMany({
-    where: { memberships: { some: { organizationId, role: 'owner' } } },
-    select: { email: true },
-  });
-  const recipients = owners.length > 0 ? owners.map((owner) => owner.email) : [null];
-  await tx.mail.createMany({
-    data: recipients.map((recipient) => ({
-      organizationId,
-      recipient,
-      content: { ...mail },
-      createdAt: now,
-      dueAt: now,
-    })),
-  });
+  await tx.$executeRaw`
+    WITH owners AS (
+      SELECT email FROM memberships JOIN users ON users.id = user_id
+      WHERE organization_id = ${organizationId} AND role = 'owner'
+    )
+    INSERT INTO mails (id, recipient, organization_id, content, created_at, due_at)
+    SELECT gen_random_uuid(), email, ${organizationId}::int, ${JSON.stringify(mail)}::jsonb,
+           ${now}::timestamptz, ${now}::timestamptz
+    FROM (SELECT email FROM owners UNION ALL SELECT NULL WHERE NOT EXISTS (SELECT FROM owners)) recipient`;
 }
 
 /** The same, unless the owners have had a mail of this kind in the last 24 hours. */
 export async function notifyOwnersOnceADay(
-  tx: Queryable,
+  tx: RawSql,
   organizationId: number,
   mail: OwnerMail,
   now: Date,

@@ -1,5 +1,5 @@
 import type { Environment } from '@/lib/domain/vocabulary';
-import type { Queryable } from '@/lib/infra/database';
+import type { RawSql } from '@/lib/infra/database';
 import { jsonRows } from '@/lib/infra/json-rows';
 
 export interface Keyed {
@@ -12,7 +12,7 @@ export interface Keyed {
 export class KnownKeys {
   private readonly eventIds = new Map<string, string>();
 
-  static async read(tx: Queryable, events: readonly Keyed[]): Promise<KnownKeys> {
+  static async read(tx: RawSql, events: readonly Keyed[]): Promise<KnownKeys> {
     const known = new KnownKeys();
     const keyed = events.filter((event) => event.idempotencyKey !== null);
     if (keyed.length === 0) return known;

@@ -4,7 +4,7 @@ import { productById, type Product } from '@/lib/domain/product';
 import { openWindowOf } from '@/lib/domain/summary-window';
 import { floorTo, HOUR } from '@/lib/domain/time';
 import type { OrganizationRef } from '@/lib/domain/vocabulary';
-import type { Queryable, Row } from '@/lib/infra/database';
+import type { RawSql, Row } from '@/lib/infra/database';
 import { jsonRows } from '@/lib/infra/json-rows';
 import type { Context } from '../context';
 import type { Destination } from '../deliveries/draft-delivery';
@@ -37,7 +37,7 @@ export function intakeKey({ productId, externalId }: OrganizationRef): string {
 
 /** Takes the locks of those that exist, in the order of their ids so that no two publishes deadlock. */
 export function lockOrganizations(
-  tx: Queryable,
+  tx: RawSql,
   wanted: readonly OrganizationRef[],
 ): Promise<LockedOrganization[]> {
   const distinct = [...new Map(wanted.map((ref) => [intakeKey(ref), ref])).values()];
@@ -59,7 +59,7 @@ function toRoute(product: Product, row: RouteRow): EndpointRoute {
 /** A statement of its own, as one that has waited for a lock does not see what was done meanwhile. */
 export async function readIntakes(
   ctx: Context,
-  tx: Queryable,
+  tx: RawSql,
   organizations: readonly LockedOrganization[],
   now: Date,
 ): Promise<Map<string, Intake>> {

@@ -4,7 +4,7 @@ import { newEventId } from '@/lib/domain/ids';
 import type { IncomingEvent } from '@/lib/domain/publish-input';
 import type { Environment, OrganizationRef } from '@/lib/domain/vocabulary';
 import { coalesce } from '@/lib/infra/coalesce';
-import type { Queryable } from '@/lib/infra/database';
+import type { RawSql } from '@/lib/infra/database';
 import { perContext, type Context } from '../context';
 import { draftDelivery } from '../deliveries/draft-delivery';
 import { KnownKeys, type Keyed } from './idempotency';
@@ -75,7 +75,7 @@ function accept(ctx: Context, acceptance: Acceptance, arrival: Arrival): string 
 
 async function acceptAll(
   ctx: Context,
-  tx: Queryable,
+  tx: RawSql,
   submissions: Submission[],
 ): Promise<{ acceptance: Acceptance; ids: StoredIds }> {
   const wanted = submissions.flatMap((submission) =>
@@ -117,7 +117,9 @@ function countInMetrics(ctx: Context, { intakes, events, outcomes }: Acceptance)
 }
 
 async function storeGroup(ctx: Context, submissions: Submission[]): Promise<StoredIds[]> {
-  const { acceptance, ids } = await ctx.db.$transaction((tx) => acceptAll(ctx, tx, submissions));
+  const { acceptance, ids } = await ctx.prepared.$transaction((tx) =>
+    acceptAll(ctx, tx, submissions),
+  );
 
   const toBeSent = acceptance.outcomes.filter(isToBeSent);
   void ctx.queue.wakeLanes(toBeSent.map((outcome) => outcome.endpointId));

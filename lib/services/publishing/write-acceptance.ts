@@ -1,7 +1,7 @@
 import type { Verdict } from '@/lib/domain/admission';
 import type { EventRecord } from '@/lib/domain/message';
 import { floorTo, HOUR } from '@/lib/domain/time';
-import type { Queryable } from '@/lib/infra/database';
+import type { RawSql } from '@/lib/infra/database';
 import { jsonRows } from '@/lib/infra/json-rows';
 import { queueDeliveriesSql, type DeliveryDraft } from '../deliveries/draft-delivery';
 import { notifyOwnersOnceADay } from '../notices/notify-owners';
@@ -32,7 +32,7 @@ export function isDrop({ decision }: Verdict): boolean {
   return decision === 'over_quota' || decision === 'backlog_full';
 }
 
-async function insertEvents(tx: Queryable, acceptance: Acceptance): Promise<void> {
+async function insertEvents(tx: RawSql, acceptance: Acceptance): Promise<void> {
   const { now } = acceptance;
   const events = jsonRows(acceptance.events, {
     id: 'text',
@@ -68,7 +68,7 @@ async function insertEvents(tx: Queryable, acceptance: Acceptance): Promise<void
     SELECT *, ${now}::timestamptz FROM ${events} event`;
 }
 
-async function saveBacklogs(tx: Queryable, { intakes }: Acceptance): Promise<void> {
+async function saveBacklogs(tx: RawSql, { intakes }: Acceptance): Promise<void> {
   const backlogs = intakes
     .flatMap((intake) => intake.routes)
     .flatMap(({ id, backlog }) => (backlog === null ? [] : [{ id, ...backlog }]));
@@ -80,7 +80,7 @@ async function saveBacklogs(tx: Queryable, { intakes }: Acceptance): Promise<voi
     WHERE endpoint_id = counted.id`;
 }
 
-async function countDrops(tx: Queryable, { outcomes, now }: Acceptance): Promise<void> {
+async function countDrops(tx: RawSql, { outcomes, now }: Acceptance): Promise<void> {
   const drops = outcomes.filter(isDrop);
   if (drops.length === 0) return;
 
@@ -104,7 +104,7 @@ async function countDrops(tx: Queryable, { outcomes, now }: Acceptance): Promise
         backlog_full = old.backlog_full + excluded.backlog_full`;
 }
 
-async function tellOfQuotaDrops(tx: Queryable, acceptance: Acceptance): Promise<void> {
+async function tellOfQuotaDrops(tx: RawSql, acceptance: Acceptance): Promise<void> {
   const overQuota = acceptance.outcomes.filter((outcome) => outcome.decision === 'over_quota');
   const endpointIds = new Set(overQuota.map((outcome) => outcome.endpointId));
 
@@ -118,7 +118,7 @@ async function tellOfQuotaDrops(tx: Queryable, acceptance: Acceptance): Promise<
   }
 }
 
-export async function writeAcceptance(tx: Queryable, acceptance: Acceptance): Promise<void> {
+export async function writeAcceptance(tx: RawSql, acceptance: Acceptance): Promise<void> {
   if (acceptance.events.length === 0) return;
 
   const summarized = acceptance.outcomes.filter((outcome) => outcome.decision === 'summarized');

@@ -1,4 +1,4 @@
-import type { Queryable } from '@/lib/infra/database';
+import type { RawSql } from '@/lib/infra/database';
 import { jsonRows } from '@/lib/infra/json-rows';
 
 interface Summarized {
@@ -9,10 +9,7 @@ interface Summarized {
 }
 
 /** Call it under the organization's lock, which keeps the windows from closing meanwhile. */
-export async function countInSummaries(
-  tx: Queryable,
-  events: readonly Summarized[],
-): Promise<void> {
+export async function countInSummaries(tx: RawSql, events: readonly Summarized[]): Promise<void> {
   if (events.length === 0) return;
   await tx.$executeRaw`
     INSERT INTO summary_counts AS old (endpoint_id, window_from, type, count)

@@ -418,3 +418,11 @@ ALTER TABLE "drop_stats" ADD CONSTRAINT "drop_stats_endpoint_id_fkey" FOREIGN KE
 ALTER TABLE "mails" ADD CONSTRAINT "mails_organization_id_fkey" FOREIGN KEY ("organization_id") REFERENCES "organizations"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 ALTER TABLE "owner_notices" ADD CONSTRAINT "owner_notices_organization_id_fkey" FOREIGN KEY ("organization_id") REFERENCES "organizations"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- The default compression of a batch's body takes longer than all else that storing it does.
+DO $$ BEGIN
+    ALTER TABLE "events" ALTER COLUMN "data" SET COMPRESSION lz4;
+    ALTER TABLE "deliveries" ALTER COLUMN "body" SET COMPRESSION lz4,
+        ALTER COLUMN "batch_event_ids" SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN NULL;
+END $$;
