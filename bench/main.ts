@@ -33,11 +33,7 @@ const measures = new Map<string, (rig: Rig) => Promise<Finding[]>>([
   ['drain-wide', async (rig) => drainFindings(await measureDrainRates(rig, 1000), 1000)],
   ['slow-receiver', measureSlowReceiver],
   ['publishing', measurePublishing],
-  [
-    'batches',
-    async (rig) =>
-      measureBatches(rig, process.env.T_ONLY ? 1 : fasterReference(await drainRatesAtTen(rig))),
-  ],
+  ['batches', async (rig) => measureBatches(rig, fasterReference(await drainRatesAtTen(rig)))],
   ['latency', measureLatency],
   ['idle', measureIdle],
   ['pruning', measurePruning],

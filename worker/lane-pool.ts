@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Job } from 'pg-boss';
 import { coalesce } from '@/lib/infra/coalesce';
 import { LINGER_MS } from '@/lib/infra/queue';
@@ -7,12 +6,10 @@ import type { Context } from '@/lib/services/context';
 import { Budget } from '@/lib/services/lanes/budget';
 import { Lane } from '@/lib/services/lanes/lane';
 
-const MAX_LANES = 1000;
-const JOBS_PER_FETCH = 20;
-/** A saturated worker still takes some lanes, so that a quiet endpoint need not wait for a backlog. */
-const SATURATED_PAUSE_MS = 200;
+const MAX_LANES = 2000;
+const JOBS_PER_FETCH = 100;
 const POLL_MS = 2000;
-/** While lanes queue for a worker, one that has had this long gives way to them. */
+/** While all places are taken, a lane that has had this long gives way to those in the queue. */
 const TIME_SLICE_MS = 2000;
 /** After this long it does so anyway, which lets a worker that came later take a share. */
 const LONGEST_TURN_MS = 300_000;
@@ -62,11 +59,9 @@ export class LanePool {
     stop.addEventListener('abort', () => this.signal.ring());
     while (!stop.aborted) {
       const isFull = this.turns.size >= MAX_LANES;
+      this.endTurnsOlderThan(isFull ? TIME_SLICE_MS : LONGEST_TURN_MS);
       const mayBeMore = !isFull && (await this.fetchJobs());
-      const isCrowded = isFull || (mayBeMore && this.budget.isSaturated);
-      this.endTurnsOlderThan(isCrowded ? TIME_SLICE_MS : LONGEST_TURN_MS);
-      if (isCrowded) await sleep(SATURATED_PAUSE_MS);
-      else if (!mayBeMore) await this.signal.wait(POLL_MS);
+      if (!mayBeMore) await this.signal.wait(POLL_MS);
     }
     this.endTurnsOlderThan(0);
     await Promise.all([...this.turns.values()].map(({ ended }) => ended));

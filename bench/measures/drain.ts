@@ -9,7 +9,7 @@ import { withPart } from '../rig/postbode';
 import { arrivalRate } from '../rig/receiver';
 import type { Rig } from '../rig/rig';
 
-export const DRAIN = { events: 60_000, seconds: 10 };
+export const DRAIN = { events: 40_000, seconds: 10 };
 
 export type DrainRates = Record<SenderName | 'postbode', number>;
 
@@ -38,8 +38,6 @@ export function drainWithPostbode(rig: Rig, backlog: string): Promise<number> {
 }
 
 function drainWith(sender: SenderName, rig: Rig, backlog: string): Promise<number> {
-  if (process.env.T_ONLY && !process.env.T_ONLY.split(',').includes(sender))
-    return Promise.resolve(1);
   return rig.withDatabase(async (databaseUrl) => {
     await rig.settle();
     const helper = await startHelperProcess('bench/references/sender-process.ts');

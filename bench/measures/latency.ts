@@ -7,7 +7,7 @@ import type { Rig } from '../rig/rig';
 
 const EVENTS_PER_SECOND = 200;
 const WARM_UP_MS = 2000;
-/** Long enough for the hanging endpoints to time out, after 10 s, and to be tried again. */
+/** With the warm-up, long enough for hanging requests to time out and make way for others. */
 const MEASURE_MS = 10_000;
 
 export type Latency = Record<'p50' | 'p99', number>;

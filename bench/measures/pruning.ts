@@ -8,7 +8,7 @@ import { withBothParts } from '../rig/postbode';
 import type { Rig } from '../rig/rig';
 import { describeLatency, timeArrivals } from './latency';
 
-const OLD_EVENTS = 200_000;
+const OLD_EVENTS = 100_000;
 const longAgo = { now: (): Date => addMs(new Date(), -40 * DAY) };
 
 /** Returns the rate of this bulk publishing, which is the fastest way in. */

@@ -47,7 +47,7 @@ async function publish(pool: pg.Pool, request: IncomingMessage): Promise<string>
 answerQuestions(async ({ databaseUrl }: { databaseUrl: string }) => {
   const pool = new pg.Pool({
     connectionString: databaseUrl,
-    max: Number(process.env.T_POOL ?? 16),
+    max: 32,
   });
   const server = createServer((request, response) => {
     void publish(pool, request).then((id) => response.writeHead(202).end(JSON.stringify({ id })));

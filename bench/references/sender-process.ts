@@ -27,7 +27,8 @@ interface Tools {
   send: Send;
 }
 
-const tune = (name: string, usual: number): number => Number(process.env[name] ?? usual);
+const CONNECTIONS = 64;
+const DATABASE_CONNECTIONS = 16;
 
 /** Reads all before it starts, and records nothing. */
 async function wire({ pool, send }: Tools): Promise<void> {
@@ -36,18 +37,19 @@ async function wire({ pool, send }: Tools): Promise<void> {
   async function keepSending(): Promise<void> {
     for (const delivery of waiting) await send(delivery);
   }
-  for (let connection = 0; connection < tune('T_WIRE', 128); connection += 1) void keepSending();
+  for (let connection = 0; connection < CONNECTIONS; connection += 1) void keepSending();
 }
 
 async function workOnPgBoss(
   url: string,
+  batchSize: number,
   handle: (ids: string[]) => Promise<unknown>,
 ): Promise<void> {
   const boss = new PgBoss({ connectionString: url, schema: BOSS_SCHEMA });
   await boss.start();
   const options = {
-    batchSize: tune('T_BATCH', 100),
-    localConcurrency: tune('T_LOCAL', 3),
+    batchSize,
+    localConcurrency: 3,
     burstWhenBatchFull: true,
   };
   await boss.work<{ id: string }>(QUEUE, options, (jobs) =>
@@ -56,19 +58,19 @@ async function workOnPgBoss(
 }
 
 function pgBoss({ databaseUrl, pool, send }: Tools): Promise<void> {
-  return workOnPgBoss(databaseUrl, (ids) =>
+  return workOnPgBoss(databaseUrl, 100, (ids) =>
     Promise.all(ids.map((id) => deliverOne(pool, send, id))),
   );
 }
 
 function pgBossInSets({ databaseUrl, pool, send }: Tools): Promise<void> {
-  return workOnPgBoss(databaseUrl, (ids) => deliverSet(pool, send, ids));
+  return workOnPgBoss(databaseUrl, 50, (ids) => deliverSet(pool, send, ids));
 }
 
 async function graphileWorker({ databaseUrl, pool, send }: Tools): Promise<void> {
   await runGraphileWorker({
     connectionString: databaseUrl,
-    concurrency: tune('T_CONC', 64),
+    concurrency: CONNECTIONS,
     logger: new Logger(() => () => undefined),
     preset: {
       worker: { localQueue: { size: 500 }, completeJobBatchDelay: 50, failJobBatchDelay: 50 },
@@ -80,6 +82,6 @@ async function graphileWorker({ databaseUrl, pool, send }: Tools): Promise<void>
 const senders = { wire, pgBoss, graphileWorker, pgBossInSets };
 
 answerQuestions(({ sender, databaseUrl, origins }: Order) => {
-  const pool = new pg.Pool({ connectionString: databaseUrl, max: tune('T_POOL', 16) });
+  const pool = new pg.Pool({ connectionString: databaseUrl, max: DATABASE_CONNECTIONS });
   return senders[sender]({ databaseUrl, pool, send: createSend(origins) });
 });

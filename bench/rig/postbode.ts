@@ -26,8 +26,6 @@ export async function withPart<Result>(
       POSTBODE_SECRET: SECRET,
       POSTBODE_ALLOWED_ORIGINS: rig.receiver.origins.join(','),
       NODE_EXTRA_CA_CERTS: testCa().path,
-      // For --cpu-prof.
-      NODE_OPTIONS: process.env[`BENCH_${name.toUpperCase()}_OPTIONS`],
     },
   });
   try {

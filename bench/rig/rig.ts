@@ -20,9 +20,9 @@ export interface Rig {
   stop(): Promise<void>;
 }
 
-export async function startRig(runs: number, settings = {}): Promise<Rig> {
+export async function startRig(runs: number): Promise<Rig> {
   const folder = await mkdtemp(join(tmpdir(), 'postbode-bench-'));
-  const postgres = await startPrivatePostgres(folder, settings);
+  const postgres = await startPrivatePostgres(folder);
   const receiver = await startReceiver();
 
   async function run(sql: string): Promise<void> {

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { readSettings } from '@/lib/config';
 import { closeContext, createContext } from '@/lib/runtime';
 import { startWorkerMonitor } from '@/server/worker-monitor';
@@ -6,6 +7,8 @@ import { deployedConfig } from '../database';
 import { runUntilStopped, waitForDatabase } from '../life-cycle';
 
 export async function worker(stopping: AbortSignal): Promise<void> {
+  // On a large machine V8 lets a heap grow to four times what is in use before it collects.
+  setFlagsFromString('--heap-growing-percent=50');
   const ctx = createContext(await deployedConfig(readSettings()), 'worker');
   let running: Awaited<ReturnType<typeof startWorker>> | null = null;
   const isHealthy = (): boolean => running?.isHealthy() ?? false;

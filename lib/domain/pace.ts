@@ -1,7 +1,6 @@
 import { addMs, latest, MINUTE } from './time';
 
 const MIN_CONNECTIONS = 2;
-const START_CONNECTIONS = 4;
 const MAX_CONNECTIONS = 64;
 /** Timers are too coarse to space out single requests at a high rate, so they go in bursts this long. */
 const BURST_MS = 50;
@@ -11,13 +10,13 @@ const BURST_MS = 50;
  * failure, so a healthy receiver gets many and one that hangs ties up few.
  */
 export class Pace {
-  connections = START_CONNECTIONS;
+  connections = MIN_CONNECTIONS;
   ratePerMinute: number | null = null;
   /** Nothing may be sent before this. */
   notBefore: Date | null = null;
 
-  restart(isFailing: boolean, notBefore: Date | null): void {
-    this.connections = isFailing ? MIN_CONNECTIONS : START_CONNECTIONS;
+  restart(notBefore: Date | null): void {
+    this.connections = MIN_CONNECTIONS;
     this.notBefore = notBefore;
   }
 

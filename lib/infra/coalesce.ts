@@ -4,9 +4,11 @@ interface Call<Input, Output> {
   reject: (error: unknown) => void;
 }
 
-export interface GroupLimit<Input> {
-  maxWeight: number;
-  weigh: (input: Input) => number;
+export interface GroupOptions<Input> {
+  maxWeight?: number;
+  weigh?: (input: Input) => number;
+  /** The least time between the starts of two runs, for callers that are in no hurry. */
+  spacingMs?: number;
 }
 
 /**
@@ -16,23 +18,25 @@ export interface GroupLimit<Input> {
  */
 export function coalesce<Input, Output>(
   runGroup: (inputs: Input[]) => Promise<Output[]>,
-  limit: GroupLimit<Input> = { maxWeight: 1000, weigh: () => 1 },
+  { maxWeight = 1000, weigh = () => 1, spacingMs = 0 }: GroupOptions<Input> = {},
 ): (input: Input) => Promise<Output> {
   const waiting: Call<Input, Output>[] = [];
   let running = false;
+  let nextStart = 0;
 
   function takeGroup(): Call<Input, Output>[] {
     let size = 0;
     let weight = 0;
     for (const call of waiting) {
-      weight += limit.weigh(call.input);
-      if (size > 0 && weight > limit.maxWeight) break;
+      weight += weigh(call.input);
+      if (size > 0 && weight > maxWeight) break;
       size += 1;
     }
     return waiting.splice(0, size);
   }
 
   async function runNextGroup(): Promise<void> {
+    nextStart = performance.now() + spacingMs;
     const group = takeGroup();
     try {
       const outputs = await runGroup(group.map((call) => call.input));
@@ -47,7 +51,9 @@ export function coalesce<Input, Output>(
   function scheduleRun(): void {
     if (running || waiting.length === 0) return;
     running = true;
-    setImmediate(() => void runNextGroup());
+    const waitMs = nextStart - performance.now();
+    if (waitMs > 0) setTimeout(() => void runNextGroup(), waitMs);
+    else setImmediate(() => void runNextGroup());
   }
 
   return (input) =>

@@ -1,52 +1,74 @@
 import { performance } from 'node:perf_hooks';
 
-const MIN_WIDTH = 64;
-const WIDENING = 32;
-const REVIEW_MS = 50;
-/** The share of its time that the event loop may be busy for the gate to widen. */
-const SPARE_BELOW = 0.6;
+const MIN_WIDTH = 24;
+/** Places beyond the width, for owners that get answers and have no request inside. */
+const RESERVE = 16;
+const REVIEW_MS = 10;
+/** Each new place costs a handshake, so this bounds the share of the processor that they take. */
+const STEP = 2;
+/** Shares of its time that the event loop is busy. */
+const WIDEN_BELOW = 0.75;
+const NARROW_ABOVE = 0.95;
+
+export class GateOwner {
+  /** Whether its last request was answered. */
+  getsAnswers = false;
+  inside = 0;
+  readonly waiting: (() => void)[] = [];
+}
 
 /**
- * Lets as many requests through at once as keep this process busy, their owners taking turns.
- * More would only open more connections, and a TLS handshake costs as much as dozens of requests.
- * When receivers are slow, the process has time to spare, and the gate widens.
+ * Lets as many requests through at once as keep this process busy. More would only wait for the
+ * processor, each on a connection of its own, and a TLS handshake costs as much as ten requests.
+ * When receivers are slow the process has time to spare, and the gate widens.
+ *
+ * Owners take turns. The reserve keeps requests that hang from holding up those that do not.
  */
 export class Gate {
-  waiting = 0;
-
   private width = MIN_WIDTH;
   private inside = 0;
-  /** In the order of their turns. */
-  private readonly queues = new Map<object, (() => void)[]>();
+  /** The owners that have requests waiting, in the order of their turns. */
+  private readonly line = new Set<GateOwner>();
+  private readonly reserveLine = new Set<GateOwner>();
   private isReviewPlanned = false;
 
   /** Follow it with `leave`. */
-  async enter(owner: object, { mayJumpQueue }: { mayJumpQueue: boolean }): Promise<void> {
-    if (mayJumpQueue || this.inside < this.width) {
-      this.inside += 1;
-      return;
-    }
-    this.planReview();
-    const queue = this.queues.get(owner) ?? [];
-    this.queues.set(owner, queue);
-    this.waiting += 1;
-    await new Promise<void>((resolve) => queue.push(resolve));
+  enter(owner: GateOwner): Promise<void> {
+    return new Promise((resolve) => {
+      owner.waiting.push(resolve);
+      this.lineUp(owner);
+      this.letIn();
+    });
   }
 
-  leave(): void {
+  leave(owner: GateOwner): void {
     this.inside -= 1;
+    owner.inside -= 1;
+    this.lineUp(owner);
     this.letIn();
-    this.width = Math.min(this.width, this.inside + MIN_WIDTH);
+  }
+
+  private lineUp(owner: GateOwner): void {
+    if (owner.waiting.length === 0) return;
+    this.line.add(owner);
+    if (owner.getsAnswers && owner.inside === 0) this.reserveLine.add(owner);
   }
 
   private letIn(): void {
-    for (const [owner, queue] of this.queues) {
-      if (this.inside >= this.width) return;
+    this.letInFrom(this.line, this.width);
+    this.letInFrom(this.reserveLine, this.width + RESERVE);
+    if (this.line.size > 0) this.planReview();
+  }
+
+  private letInFrom(owners: Set<GateOwner>, places: number): void {
+    for (const owner of owners) {
+      if (this.inside >= places) return;
+      this.line.delete(owner);
+      this.reserveLine.delete(owner);
       this.inside += 1;
-      this.waiting -= 1;
-      queue.shift()?.();
-      this.queues.delete(owner);
-      if (queue.length > 0) this.queues.set(owner, queue);
+      owner.inside += 1;
+      owner.waiting.shift()?.();
+      this.lineUp(owner);
     }
   }
 
@@ -57,11 +79,13 @@ export class Gate {
 
     setTimeout(() => {
       this.isReviewPlanned = false;
-      if (performance.eventLoopUtilization(before).utilization < SPARE_BELOW) {
-        this.width = Math.max(this.width, this.inside + WIDENING);
-        this.letIn();
+      const { utilization } = performance.eventLoopUtilization(before);
+      if (utilization < WIDEN_BELOW) this.width += STEP;
+      // Requests that hang stay inside, and narrowing past them would use up the reserve.
+      if (utilization > NARROW_ABOVE && this.inside <= this.width) {
+        this.width = Math.max(MIN_WIDTH, this.width - STEP);
       }
-      if (this.waiting > 0) this.planReview();
+      this.letIn();
     }, REVIEW_MS);
   }
 }

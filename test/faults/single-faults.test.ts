@@ -48,7 +48,7 @@ it('serves a healthy endpoint past 10,000 deliveries to one that hangs', async (
   await until(() => requestsFor(healthy, id).length > 0);
 
   // The hanging requests are the clock here: at most one round of them has timed out meanwhile.
-  expect(hanging.requests.length - requestsBefore).toBeLessThanOrEqual(4);
+  expect(hanging.requests.length - requestsBefore).toBeLessThanOrEqual(2);
   expect(hanging.connections.open.size).toBeLessThanOrEqual(4);
   await site.api('POST', `/endpoints/${stuck.id}/pause`);
 });

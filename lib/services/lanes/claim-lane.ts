@@ -7,7 +7,8 @@ import type { SendableEndpoint } from '../endpoints/open-channel';
 export type Claim = SendableEndpoint &
   Pick<Row.Endpoint, 'id' | 'organizationId' | 'environment' | 'urlOrigin' | 'rateLimitPerMinute'> &
   Pick<Row.Lane, 'fence' | 'epoch' | 'revision' | 'notBefore'> & {
-    isFailing: boolean;
+    /** Its last attempt got a status. */
+    getsAnswers: boolean;
     /** Paused or deleted. */
     isStopped: boolean;
   };
@@ -54,7 +55,7 @@ async function claimLanes(ctx: Context, requests: ClaimRequest[]): Promise<(Clai
            environment::text, format::text, url_origin AS "urlOrigin", url_encrypted AS "urlEncrypted",
            headers_encrypted AS "headersEncrypted", rate_limit_per_minute AS "rateLimitPerMinute",
            paused_at IS NOT NULL OR deleted_at IS NOT NULL AS "isStopped",
-           failing_since IS NOT NULL AS "isFailing", fence, epoch, revision, not_before AS "notBefore",
+           last_status IS NOT NULL AS "getsAnswers", fence, epoch, revision, not_before AS "notBefore",
            (SELECT json_agg(
                      json_build_object('secretEncrypted', secret_encrypted, 'expiresAt', expires_at)
                      ORDER BY id DESC)

@@ -2,6 +2,7 @@ import { eventBody } from '@/lib/domain/json-body';
 import type { Pace } from '@/lib/domain/pace';
 import { nextStep } from '@/lib/domain/retry';
 import { SECOND } from '@/lib/domain/time';
+import { GateOwner } from '@/lib/infra/gate';
 import { watchForStall } from '@/lib/infra/stall-monitor';
 import type { Context } from '../context';
 import type { Channel } from '../endpoints/open-channel';
@@ -32,9 +33,9 @@ export class Dispatcher {
   readonly inHand = new Map<string, Promise<void>>();
   /** The first fault of ours. The attempt that met it is not recorded, and so stays due. */
   fault: Error | null = null;
+  readonly atGate = new GateOwner();
 
   private requests = 0;
-  private atGate = 0;
   private bytes = 0;
   private unrecordedFailures = 0;
 
@@ -51,13 +52,13 @@ export class Dispatcher {
 
   /** How many attempts may start now. */
   room(now: Date): number {
-    const { connections } = this.pace;
+    const connections = Math.min(this.pace.connections, this.budget.requestsPerLane);
     const isIdle = this.requests === 0;
     // What a failure means for the lane, such as holding its batches, is known once it is recorded.
     if (this.unrecordedFailures > 0) return 0;
     if (!isIdle && this.bytes >= this.budget.bytesPerLane) return 0;
     // While that many have yet to go out, there is time to gather room for one larger read.
-    if (this.atGate > connections / 4) return 0;
+    if (this.atGate.waiting.length >= connections / 4) return 0;
 
     return Math.max(
       0,
@@ -65,7 +66,6 @@ export class Dispatcher {
         connections - this.requests,
         // Sending goes on while results are written, but a crash must not repeat very much.
         2 * connections - this.inHand.size,
-        Math.max(this.budget.freeRequests, isIdle ? 1 : 0),
         this.pace.allowance(now),
       ),
     );
@@ -84,8 +84,9 @@ export class Dispatcher {
   }
 
   private count(requests: number, body: Buffer): void {
+    if (this.requests === 0) this.budget.busyLanes += 1;
     this.requests += requests;
-    this.budget.requests += requests;
+    if (this.requests === 0) this.budget.busyLanes -= 1;
     this.bytes += requests * body.length;
   }
 
@@ -96,9 +97,7 @@ export class Dispatcher {
     const hasStalled = watchForStall();
 
     this.count(1, body);
-    this.atGate += 1;
-    await budget.gate.enter(this, { mayJumpQueue: this.requests === 1 });
-    this.atGate -= 1;
+    await budget.gate.enter(this.atGate);
     try {
       if (holding.isOutdated || hasStalled()) return null;
       const startedAt = ctx.clock.now();
@@ -106,10 +105,11 @@ export class Dispatcher {
 
       const parcel = { id: delivery.eventId ?? delivery.id, type: delivery.type, body };
       const result = await holding.channel.send(parcel, startedAt);
+      this.atGate.getsAnswers = result.status !== null;
       // No answer, while we were not listening, is no fault of the endpoint.
       return result.status === null && hasStalled() ? null : { startedAt, result };
     } finally {
-      budget.gate.leave();
+      budget.gate.leave(this.atGate);
       this.count(-1, body);
     }
   }

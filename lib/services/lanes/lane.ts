@@ -95,7 +95,8 @@ export class Lane {
       return;
     }
 
-    if (claim.epoch !== before?.epoch) this.pace.restart(claim.isFailing, claim.notBefore);
+    if (claim.epoch !== before?.epoch) this.pace.restart(claim.notBefore);
+    this.dispatcher.atGate.getsAnswers = claim.getsAnswers;
     this.pace.ratePerMinute = rateOf(claim);
     this.holding = { claim, channel: openChannel(this.ctx, claim), isOutdated: false };
     this.lastRead = undefined;

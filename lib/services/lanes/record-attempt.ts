@@ -11,11 +11,17 @@ import { pauseLocked } from '../endpoints/pause-endpoint';
 import { notifyOwners, notifyOwnersOnceADay } from '../notices/notify-owners';
 import { writeAttempts, type EndedAttempt } from './write-attempts';
 
+/** Sending goes on meanwhile, and a statement for each attempt would take time from it. */
+const RECORD_EVERY_MS = 20;
+
 const recordTogether = perContext((ctx) =>
-  coalesce(async (attempts: EndedAttempt[]) => {
-    await writeAttempts(ctx.prepared, attempts, ctx.clock.now());
-    return attempts.map(() => undefined);
-  }),
+  coalesce(
+    async (attempts: EndedAttempt[]) => {
+      await writeAttempts(ctx.prepared, attempts, ctx.clock.now());
+      return attempts.map(() => undefined);
+    },
+    { spacingMs: RECORD_EVERY_MS },
+  ),
 );
 
 /** The failure, the pause and the mail are one transaction, so no crash can make the loss silent. */
