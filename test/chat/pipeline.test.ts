@@ -1,6 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { systemActor } from '@/lib/domain/actor';
 import { getDelivery } from '@/lib/services/deliveries/get-delivery';
+import { resendDelivery } from '@/lib/services/deliveries/resend-delivery';
 import { createEndpoint } from '@/lib/services/endpoints/create-endpoint';
 import { deleteEndpoint } from '@/lib/services/endpoints/delete-endpoint';
 import { getEndpoint } from '@/lib/services/endpoints/get-endpoint';
@@ -8,6 +9,7 @@ import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
 import { resumeEndpoint } from '@/lib/services/endpoints/resume-endpoint';
 import { sendTest } from '@/lib/services/endpoints/send-test';
 import { updateEndpoint } from '@/lib/services/endpoints/update-endpoint';
+import { recoverEndpoint } from '@/lib/services/recovery/recover-endpoint';
 import { startChatServer } from '../support/chat-servers';
 import { sharedWorld } from '../support/world';
 
@@ -186,6 +188,13 @@ test('the format changes only once nothing is queued in the old one', async () =
   await pauseEndpoint(world.ctx, systemActor, endpoint.id);
   await toSlack();
   await resumeEndpoint(world.ctx, systemActor, endpoint.id);
+
+  const old = await world.ctx.db.delivery.findFirstOrThrow({ where: { endpointId: endpoint.id } });
+  await expect(resendDelivery(world.ctx, systemActor, old.id)).rejects.toThrow(/format/);
+  const range = { from: '2020-01-01T00:00:00Z' };
+  expect(await recoverEndpoint(world.ctx, systemActor, endpoint.id, range)).toMatchObject({
+    count: 0,
+  });
   await world.publish(organization);
   await world.work(60);
   expect(channel.posts).toHaveLength(1);

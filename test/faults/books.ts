@@ -93,14 +93,14 @@ export function sentUnderTwoIds({ endpoints }: Evidence) {
   });
 }
 
-/** Requests that came, before `until`, for a body that had been answered with 200. */
+/** Requests for a body that had been answered with 200, before `until`. */
 export function repeats({ endpoints }: Evidence, until = Infinity) {
   return endpoints.flatMap(({ name, sightings }) => {
     const taken = new Set<string>();
     const repeated: string[] = [];
     for (const { id, at, mishap } of sightings) {
-      if (taken.has(id) && at < until) repeated.push(`${name}: ${id}`);
-      if (mishap === null) taken.add(id);
+      if (taken.has(id)) repeated.push(`${name}: ${id}`);
+      if (mishap === null && at < until) taken.add(id);
     }
     return repeated;
   });

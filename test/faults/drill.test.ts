@@ -56,7 +56,7 @@ describe(`a drill of ${plan.events} events with seed ${seed}`, () => {
   });
 
   it('repeats nothing in a clean deploy, in which every process exits with 0', () => {
-    expectNone(books.repeats(evidence, evidence.cleanUntil));
+    expectNone(books.repeats(evidence, evidence.deployedAt));
     expect(evidence.deployExitCodes).toEqual([0, 0, 0, 0, 0]);
   });
 

@@ -62,11 +62,11 @@ export async function runDrill(plan: DrillPlan) {
     const faults = createFaults(site, endpoints, random);
     const publisher = startPublisher(site, plan.seed, plan.eventsPerSecond);
 
-    // The deploy comes first, so that no repeat in its time can be put down to another fault.
+    // The deploy comes first, so that no other fault can be why its deliveries are repeated.
     await sleep(2000);
     await faults.rollingDeploy();
+    const deployedAt = Date.now();
     await sleep(3000);
-    const cleanUntil = Date.now();
 
     for (let round = 0; round < plan.rounds; round += 1) {
       const [first, second, ...rest] = shuffled(faults.unclean, random);
@@ -86,7 +86,7 @@ export async function runDrill(plan: DrillPlan) {
     return {
       ...(await askPostbode(site, endpoints)),
       endpoints,
-      cleanUntil,
+      deployedAt,
       acknowledged: publisher.acknowledged,
       surprises: publisher.surprises,
       outages: faults.outages,

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { systemActor } from '@/lib/domain/actor';
 import { getEndpoint } from '@/lib/services/endpoints/get-endpoint';
 import { retryEndpoint } from '@/lib/services/endpoints/retry-endpoint';
 import { sendTest } from '@/lib/services/endpoints/send-test';
@@ -159,5 +160,28 @@ describe('Retry now', () => {
     expect(types).toEqual(['decisions', 'test', 'test', 'decisions']);
     expect(await world.outcomesAt(endpoint, [eventId])).toEqual(['delivered']);
     expect(await world.statusOf(endpoint)).toBe('active');
+  });
+});
+
+describe('behind a backlog', () => {
+  it('a retry that is due goes before first attempts that have waited longer', async () => {
+    const { organization, receiver, eventId } = await failedOnce('kennmarq');
+    await world.publishMany(organization, 20);
+    await world.work(KENNMARQ_DELAYS[0]);
+
+    const firstTwo = receiver.requests.slice(1, 3).map(({ headers }) => headers['webhook-id']);
+    expect(firstTwo).toContain(eventId);
+  });
+
+  it('Retry now reaches each of thousands of deliveries once', async () => {
+    const { organization, endpoint } = await world.setUp('kennmarq');
+    await world.publishMany(organization, 4100);
+    const dueAt = new Date(world.clock.now().getTime() + 60_000);
+    const where = { endpointId: endpoint.id };
+    await world.ctx.db.delivery.updateMany({ where, data: { failures: 1, dueAt } });
+
+    expect(await retryEndpoint(world.ctx, systemActor, endpoint.id)).toEqual({ count: 4100 });
+    const brought = { ...where, dueAt: world.clock.now(), scheduledAt: dueAt };
+    expect(await world.ctx.db.delivery.count({ where: brought })).toBe(4100);
   });
 });

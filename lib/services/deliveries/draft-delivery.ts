@@ -20,6 +20,7 @@ export interface DeliveryDraft {
   organizationId: number;
   endpointId: string;
   kind: DeliveryKind;
+  format: EndpointFormat;
   type: string;
   eventId?: string;
   batchEventIds?: string[];
@@ -51,6 +52,7 @@ export function draftDelivery(
     organizationId: endpoint.organizationId,
     endpointId: endpoint.id,
     kind: message.kind,
+    format: endpoint.format,
     type: bodyType(product, message),
   };
 
@@ -77,6 +79,7 @@ export function queueDeliveriesSql(
     organizationId: 'int',
     endpointId: 'uuid',
     kind: 'delivery_kind',
+    format: 'endpoint_format',
     type: 'text',
     eventId: 'text',
     batchEventIds: 'text[]',
@@ -85,9 +88,9 @@ export function queueDeliveriesSql(
     body: 'text',
   });
   return Prisma.sql`
-    INSERT INTO deliveries (id, organization_id, endpoint_id, kind, type, event_id, batch_event_ids,
+    INSERT INTO deliveries (id, organization_id, endpoint_id, kind, format, type, event_id, batch_event_ids,
                             window_from, window_to, body, background, due_at, created_at)
-    SELECT id, "organizationId", "endpointId", kind, type, "eventId", coalesce("batchEventIds", '{}'),
+    SELECT id, "organizationId", "endpointId", kind, format, type, "eventId", coalesce("batchEventIds", '{}'),
            "windowFrom", "windowTo", body, ${background}::boolean, ${now}::timestamptz, ${now}::timestamptz
     FROM ${rows} draft`;
 }

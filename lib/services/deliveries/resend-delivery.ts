@@ -39,7 +39,7 @@ export async function resendDelivery(ctx: Context, actor: Actor, id: string): Pr
     const { endpoint } = await lockEndpoint(tx, reached, { includeDeleted: true });
     const delivery = await tx.delivery.findUnique({
       where: { id },
-      select: { id: true, kind: true, status: true },
+      select: { id: true, kind: true, format: true, status: true },
     });
 
     if (delivery === null) throw notFound('delivery');
@@ -48,6 +48,10 @@ export async function resendDelivery(ctx: Context, actor: Actor, id: string): Pr
     }
     if (delivery.kind === 'test') {
       throw notResendable('resend_test', 'A test is not resent. Send a new one.');
+    }
+    if (delivery.format !== endpoint.format) {
+      const message = 'This delivery was made in a format that the endpoint no longer has.';
+      throw notResendable('resend_other_format', message);
     }
     refuseIfPaused(endpoint);
     if (delivery.status === 'pending') {

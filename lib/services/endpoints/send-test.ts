@@ -90,6 +90,7 @@ export async function sendTest(
         organizationId: endpoint.organizationId,
         endpointId: endpoint.id,
         kind: 'test',
+        format: endpoint.format,
         type,
         eventId,
         batchEventIds: [],

@@ -24,6 +24,10 @@ function rateOf({ format, rateLimitPerMinute }: Claim): number | null {
   return Math.min(rateLimitPerMinute ?? Infinity, chatRatePerMinute[format]);
 }
 
+function isFirstAttempt({ background, failures }: DueDelivery): boolean {
+  return !background && failures === 0;
+}
+
 /** One worker's turn at one endpoint: it reads what is due, and sends as room comes free. */
 export class Lane {
   /** False once a read has found all that there was. */
@@ -113,7 +117,8 @@ export class Lane {
       return true;
     }
 
-    if (this.dispatcher.inHand.size > 0) this.busyAt = performance.now();
+    const isBatchAhead = this.batchDueAt !== null && !isBatchDue;
+    if (this.dispatcher.inHand.size > 0 || isBatchAhead) this.busyAt = performance.now();
     const lingerLeft = this.busyAt + this.options.lingerMs - performance.now();
     if (this.dispatcher.inHand.size === 0 && lingerLeft <= 0) return false;
 
@@ -149,13 +154,16 @@ export class Lane {
     // late can lie before `lastRead`.
     const isBacklog = due.mayBeMore || deliveries.length < due.deliveries.length;
     this.mayHaveWork ||= isBacklog || lastRead !== undefined;
-    this.lastRead = isBacklog ? deliveries.findLast(({ background }) => !background) : undefined;
+    this.lastRead = isBacklog ? deliveries.findLast(isFirstAttempt) : undefined;
 
     this.batchDueAt = due.batchDueAt;
     const hasRoom = dispatcher.room(now) > 0 || deliveries.some(({ background }) => background);
     if (due.batchDueAt !== null && due.batchDueAt <= now && hasRoom) {
       this.batchDueAt = null;
-      const made = await makeBatches(ctx, holding.claim, Math.max(1, dispatcher.room(now)));
+      const made = await makeBatches(ctx)({
+        claim: holding.claim,
+        room: Math.max(1, dispatcher.room(now)),
+      });
       this.mayHaveWork ||= made;
     }
   }

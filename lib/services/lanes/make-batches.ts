@@ -6,8 +6,9 @@ import {
 } from '@/lib/domain/batching';
 import { productById } from '@/lib/domain/product';
 import { addMs } from '@/lib/domain/time';
+import { coalesce } from '@/lib/infra/coalesce';
 import { Prisma, type RawSql } from '@/lib/infra/database';
-import type { Context } from '../context';
+import { perContext, type Context } from '../context';
 import { lockLane } from '../endpoints/lock-endpoint';
 import type { Claim } from './claim-lane';
 import { isHeldSql } from './lane-sql';
@@ -17,6 +18,14 @@ import { readOutcomeEvents, type ReceivedEvent } from './read-outcome-events';
 const MAX_BATCHES_AT_ONCE = 10;
 /** More than a batch holds, so that what is read never makes only a part of one. */
 const MAX_BYTES_AT_ONCE = 2 * MAX_BATCH_BYTES;
+
+/** Each takes a database connection, and reading and recording need the others. */
+const MAX_LANES_AT_ONCE = 3;
+
+interface BatchOrder {
+  claim: Claim;
+  room: number;
+}
 
 async function mayBatch(tx: RawSql, claim: Claim): Promise<boolean> {
   await lockLane(tx, claim.id);
@@ -35,11 +44,7 @@ function readyBatches(batches: ReceivedEvent[][], now: Date): ReceivedEvent[][] 
   return isFull || (isLate && batches.length === 1) ? batches : batches.slice(0, -1);
 }
 
-/**
- * Makes up to `room` batches of an endpoint's waiting events, and returns whether it made any.
- * They are made only when they can be sent at once, so behind a rate limit they grow.
- */
-export function makeBatches(ctx: Context, claim: Claim, room: number): Promise<boolean> {
+function makeOwnBatches(ctx: Context, { claim, room }: BatchOrder): Promise<boolean> {
   const product = productById(ctx.products, claim.productId);
   const count = Math.min(room, MAX_BATCHES_AT_ONCE);
 
@@ -58,3 +63,14 @@ export function makeBatches(ctx: Context, claim: Claim, room: number): Promise<b
     return true;
   });
 }
+
+/**
+ * Makes up to `room` batches of an endpoint's waiting events, and returns whether it made any.
+ * They are made only when they can be sent at once, so behind a rate limit they grow.
+ */
+export const makeBatches = perContext((ctx) =>
+  coalesce(
+    (orders: BatchOrder[]) => Promise.all(orders.map((order) => makeOwnBatches(ctx, order))),
+    { maxWeight: MAX_LANES_AT_ONCE },
+  ),
+);

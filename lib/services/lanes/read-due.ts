@@ -54,8 +54,11 @@ function dueSql(now: Date, condition: Prisma.Sql): Prisma.Sql {
     LIMIT asked."limit"`;
 }
 
-const foregroundSql = Prisma.sql`
-  NOT background AND (due_at, id) > (
+/** Behind a backlog, retries would never finish their schedule, and no owner would be told. */
+const retriesSql = Prisma.sql`NOT background AND failures > 0`;
+
+const firstAttemptsSql = Prisma.sql`
+  NOT background AND failures = 0 AND (due_at, id) > (
     coalesce(asked."afterDueAt", '-infinity'),
     coalesce(asked."afterId", '00000000-0000-0000-0000-000000000000')
   )`;
@@ -89,7 +92,9 @@ async function readDueGroup(ctx: Context, requests: DueRequest[]): Promise<(DueA
              sum(octet_length(coalesce(next.body, event.data)))
                OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
       FROM (
-        (${dueSql(now, foregroundSql)}) UNION ALL (${dueSql(now, Prisma.sql`background`)})
+        (${dueSql(now, retriesSql)})
+        UNION ALL (${dueSql(now, firstAttemptsSql)})
+        UNION ALL (${dueSql(now, Prisma.sql`background`)})
         LIMIT asked."limit"
       ) next
       LEFT JOIN LATERAL (
@@ -110,7 +115,8 @@ async function readDueGroup(ctx: Context, requests: DueRequest[]): Promise<(DueA
 }
 
 /**
- * Reads what a lane may send now, recovered deliveries last. Nothing is marked as taken: only the
+ * Reads what a lane may send now: retries, new deliveries, recovered ones.
+ * Nothing is marked as taken: only the
  * lane's holder sends, and if it dies the deliveries are simply still due. Null if the lane is gone.
  */
 export const readDue = perContext((ctx) =>

@@ -6,6 +6,7 @@ import { reachOrganization } from '../access/reach';
 import { recordChange } from '../audit/record-change';
 import type { Context } from '../context';
 import { eraseOrganization } from '../retention/erase-organization';
+import { lockHistory } from '../retention/lock-history';
 
 /** The address of someone who is known for this organization alone is part of its data. */
 async function forgetItsPeople(tx: Queryable, organizationId: number): Promise<void> {
@@ -29,6 +30,7 @@ export async function removeOrganization(
   { id, productId, externalId }: Row.Organization,
 ): Promise<void> {
   await ctx.db.$transaction(async (tx) => {
+    await lockHistory(tx, id);
     await lockOrganization(tx, id);
     await forgetItsPeople(tx, id);
     await recordChange(tx, actor, {

@@ -16,9 +16,8 @@ export function toQuota(
   organization: Planned,
   usage: Usage | null,
 ): OrganizationQuota {
-  const limit = productById(products, organization.productId).plans.get(organization.plan);
-  if (limit === undefined)
-    throw new Error(`The plan "${organization.plan}" is in no product file.`);
+  // In a rolling deploy, an older process may not know a new plan. It must not drop events for that.
+  const limit = productById(products, organization.productId).plans.get(organization.plan) ?? null;
   return {
     organizationId: organization.id,
     plan: organization.plan,

@@ -8,20 +8,24 @@ import { recoverableDeliverySql, weightSql } from './recoverable-sql';
 
 const DELIVERIES_PER_STEP = 500;
 
-/** Makes some failed and cancelled deliveries due again, and returns how many events they hold. */
-async function recoverDeliveries(
-  tx: Queryable,
-  recovery: Row.Recovery,
-  now: Date,
-): Promise<number> {
-  const deliveries = await tx.$queryRaw<{ id: string; weight: number }[]>`
+interface Ended {
+  id: string;
+  /** How many events it holds. */
+  weight: number;
+}
+
+function findDeliveries(tx: Queryable, recovery: Row.Recovery): Promise<Ended[]> {
+  return tx.$queryRaw`
     SELECT id, ${weightSql} AS weight FROM deliveries
     WHERE endpoint_id = ${recovery.endpointId}::uuid AND ${recoverableDeliverySql(recovery)}
     ORDER BY status, type, id
     LIMIT ${DELIVERIES_PER_STEP}`;
+}
 
+/** Makes them due again, and returns how many events they hold. */
+async function recoverDeliveries(tx: Queryable, deliveries: Ended[], now: Date): Promise<number> {
   await tx.delivery.updateMany({
-    where: { id: { in: deliveries.map(({ id }) => id) } },
+    where: { id: { in: deliveries.map(({ id }) => id) }, status: { in: ['failed', 'cancelled'] } },
     data: freshSchedule(now, { background: true }),
   });
   return deliveries.reduce((sum, { weight }) => sum + weight, 0);
@@ -34,12 +38,14 @@ async function takeStep(
   reached: Row.Endpoint,
 ): Promise<boolean> {
   await lockHistory(tx, reached.organizationId);
+  // A long history makes this search slow, so it comes before the lock that publishing needs.
+  const found = await findDeliveries(tx, await tx.recovery.findUniqueOrThrow({ where: { id } }));
   const { endpoint } = await lockEndpoint(tx, reached, { includeDeleted: true });
   const recovery = await tx.recovery.findUniqueOrThrow({ where: { id } });
   if (recovery.status !== 'running') return false;
 
   const now = ctx.clock.now();
-  const resent = await recoverDeliveries(tx, recovery, now);
+  const resent = await recoverDeliveries(tx, found, now);
   const done = resent > 0 ? resent : await recoverEvents(ctx, tx, endpoint, recovery);
   await tx.recovery.update({
     where: { id },

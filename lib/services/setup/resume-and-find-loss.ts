@@ -2,6 +2,7 @@ import type { Actor } from '@/lib/domain/actor';
 import type { Context } from '../context';
 import { getEndpoint } from '../endpoints/get-endpoint';
 import { resumeEndpoint } from '../endpoints/resume-endpoint';
+import { isInPresentFormatSql } from '../recovery/recoverable-sql';
 
 /**
  * Resumes an endpoint, and returns from when a recovery must start to take up all that the pause
@@ -22,7 +23,7 @@ export async function resumeAndFindLoss(
     SELECT least(
       (SELECT min(created_at) FROM deliveries
        WHERE endpoint_id = ${id}::uuid AND status IN ('failed', 'cancelled') AND kind <> 'test'
-         AND ended_at >= ${troubleSince}),
+         AND ended_at >= ${troubleSince} AND ${isInPresentFormatSql}),
       (SELECT received_at FROM events WHERE id = (
          SELECT min(event_id) FROM outcomes
          WHERE endpoint_id = ${id}::uuid AND decision IN ('backlog_full', 'paused')

@@ -204,6 +204,7 @@ CREATE TABLE "deliveries" (
     "organization_id" INTEGER NOT NULL,
     "endpoint_id" UUID NOT NULL,
     "kind" "delivery_kind" NOT NULL,
+    "format" "endpoint_format" NOT NULL DEFAULT 'json',
     "type" TEXT NOT NULL,
     "event_id" TEXT COLLATE "C",
     "batch_event_ids" TEXT[] COLLATE "C",
@@ -372,6 +373,8 @@ CREATE INDEX "outcomes_recoverable_idx" ON "outcomes"("endpoint_id", "event_id")
 CREATE INDEX "deliveries_endpoint_id_status_type_id_idx" ON "deliveries"("endpoint_id", "status", "type", "id");
 
 CREATE INDEX "deliveries_due_idx" ON "deliveries"("endpoint_id", "background", "due_at", "id") WHERE (status = 'pending'::delivery_status);
+
+CREATE INDEX "deliveries_retry_idx" ON "deliveries"("endpoint_id", "background", "due_at", "id") WHERE ((status = 'pending'::delivery_status) AND (failures > 0));
 
 CREATE UNIQUE INDEX "deliveries_endpoint_id_window_from_key" ON "deliveries"("endpoint_id", "window_from") WHERE (window_from IS NOT NULL);
 
