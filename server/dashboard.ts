@@ -1,3 +1,4 @@
+import { createServer } from 'node:http';
 import { exportVariables } from '@/lib/config';
 import { packageRoot } from '@/lib/infra/package-root';
 import type { Context } from '@/lib/services/context';
@@ -41,7 +42,16 @@ export async function startDashboard(
 
   // Imported only now, as Next and React read NODE_ENV when they load.
   const { default: next } = await import('next');
-  const app = next({ dir: packageRoot(), dev, webpack: true, hostname: 'localhost', port });
+  const app = next({
+    dir: packageRoot(),
+    dev,
+    webpack: true,
+    hostname: 'localhost',
+    port,
+    // Next listens for upgrades, which only hot reloading needs. On our server it would take, and
+    // never answer, each API call that offers `Upgrade: h2c`. So it gets one that never listens.
+    httpServer: dev ? undefined : createServer(),
+  });
   await app.prepare();
 
   const handleInNext = app.getRequestHandler();

@@ -1,4 +1,6 @@
 // `postbode migrate`, `web` and `worker` on an operator's database.
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { describe, expect, inject, it, onTestFinished, vi } from 'vitest';
 import { freePort } from '@/lib/infra/free-port';
 import { createTestDatabase } from '../support/database';
@@ -33,6 +35,29 @@ describe('the parts of a deployment', () => {
     const worker = (await installation({ databaseUrl })).spawn(['worker']);
     await worker.waitForOutput(/not_created_yet.* does not exist/);
     expect(await worker.stop()).toBe(0);
+  });
+
+  it('answer a client that offers HTTP/2, also once the dashboard has been opened', async () => {
+    const app = await installation();
+    await app.startWeb();
+    const key = await app.createKey('kennmarq');
+    await apiClient(app.url, key)('PUT', '/organizations/acme', { name: 'Acme', plan: 'standard' });
+    expect(await statusOf(`${app.url}/sign-in`)).toBe(200);
+
+    const publishing = request(`${app.url}/api/v1/events`, {
+      method: 'POST',
+      signal: AbortSignal.timeout(20_000),
+      headers: {
+        Authorization: `Bearer ${key}`,
+        'Content-Type': 'application/json',
+        Connection: 'Upgrade, HTTP2-Settings',
+        Upgrade: 'h2c',
+        'HTTP2-Settings': 'AAMAAABkAAQCAAAAAAIAAAAA',
+      },
+    });
+    const event = { organization: 'acme', type: 'mark.completed', data: { mark_id: 'mark_1' } };
+    const [response] = await once(publishing.end(JSON.stringify(event)), 'response');
+    expect(response.resume().statusCode).toBe(202);
   });
 
   it('finish the attempt in hand on SIGTERM', async () => {
