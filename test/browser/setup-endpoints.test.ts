@@ -132,6 +132,11 @@ describeInBrowser('setting up an endpoint', () => {
     expect(await headerOfNextTest()).toBe('first-value');
 
     await button(page, 'Edit').click();
+    await dialog.getByText('Advanced').click();
+    await dialog.getByLabel('URL', { exact: true }).fill(stage.spare.origin);
+    await button(dialog, 'Save').click();
+    await see(dialog, 'Saved headers do not move to another server.');
+    await dialog.getByLabel('URL', { exact: true }).fill(acme.url);
     await button(dialog, 'Replace or remove').click();
     await page.keyboard.type('second-value');
     await button(dialog, 'Save').click();

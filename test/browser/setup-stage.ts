@@ -22,6 +22,8 @@ const plans = { korzen: 'trial', kennmarq: 'standard' };
 export function useStage() {
   const stage = {} as {
     receiver: Receiver;
+    /** At another origin. */
+    spare: Receiver;
     installation: Awaited<ReturnType<typeof startInstallation>>;
   };
   const keys = { korzen: '', kennmarq: '' };
@@ -31,8 +33,10 @@ export function useStage() {
 
   beforeAll(async () => {
     stage.receiver = await startReceiver();
+    stage.spare = await startReceiver();
+    const origins = [stage.receiver.origin, stage.spare.origin].join(',');
     stage.installation = await startInstallation({
-      env: { POSTBODE_ALLOWED_ORIGINS: stage.receiver.origin, NODE_EXTRA_CA_CERTS: testCa().path },
+      env: { POSTBODE_ALLOWED_ORIGINS: origins, NODE_EXTRA_CA_CERTS: testCa().path },
     });
     [keys.korzen, keys.kennmarq] = await Promise.all([
       stage.installation.createKey('korzen'),
@@ -45,6 +49,7 @@ export function useStage() {
   afterAll(async () => {
     await stage.installation?.close();
     await stage.receiver?.close();
+    await stage.spare?.close();
   });
 
   async function openAsOwner(options?: BrowserContextOptions) {

@@ -96,6 +96,8 @@ describe('a database of the first schema, once migrated', () => {
     const { ctx } = world;
     const receiver = await world.addReceiver();
     for (const { id } of await ctx.db.endpoint.findMany({ where: { deletedAt: null } })) {
+      // Saved headers follow a URL only within its origin, and these are the ones to be read back.
+      await ctx.db.endpoint.update({ where: { id }, data: { urlOrigin: receiver.origin } });
       await updateEndpoint(ctx, systemActor, id, { url: `${receiver.origin}/${id}` });
     }
     await world.work(5);

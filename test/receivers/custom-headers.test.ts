@@ -53,6 +53,23 @@ test('they stay through other changes, and are replaced or removed as a whole', 
   expect(await nextHeaders()).not.toHaveProperty('x-tenant');
 });
 
+test('they follow the URL within its origin, and to another only when given again', async () => {
+  const { endpoint, update, nextHeaders } = await endpointWithHeaders();
+  const { origin: url } = await world.addReceiver();
+  await expect(update({ url })).rejects.toMatchObject({
+    code: 'invalid_request',
+    details: { field: 'headers' },
+  });
+
+  await update({ url: `${endpoint.receiver.origin}/moved` });
+  expect(await nextHeaders()).toMatchObject(received);
+  expect(endpoint.receiver.requests.at(-1).path).toBe('/moved');
+
+  expect((await update({ url, headers })).headerNames).toHaveLength(2);
+  expect((await update({ url: endpoint.receiver.origin, headers: null })).headerNames).toEqual([]);
+  expect((await update({ url })).url).toBe(`${url}/`);
+});
+
 test('a retry has the headers as they are by then', async () => {
   const { endpoint, update, nextHeaders } = await endpointWithHeaders();
   endpoint.receiver.respond = (request) => (request.headers['x-key'] === 'right' ? 200 : 401);

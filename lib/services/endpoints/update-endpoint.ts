@@ -37,6 +37,16 @@ const columns = {
   rate_limit_per_minute: 'rateLimitPerMinute',
 } as const;
 
+/** Nobody may read the saved values, which pointing the endpoint at one's own server would allow. */
+function refuseIfHeadersWouldMove(endpoint: Row.Endpoint, origin: string): void {
+  if (endpoint.headersEncrypted === null || origin === endpoint.urlOrigin) return;
+
+  const message =
+    'headers: saved headers do not follow the URL to another origin. ' +
+    'Give them again, or null to remove them.';
+  throw new Refusal('invalid_request', message, { field: 'headers', reason: 'headers_stay' });
+}
+
 function toChanges(
   ctx: Context,
   endpoint: EndpointWithOrganization,
@@ -65,6 +75,7 @@ function toChanges(
   }
   if (wanted.url !== undefined) {
     const clean = cleanEndpointUrl(wanted.url, ctx.config.allowedOrigins);
+    if (wanted.headers === undefined) refuseIfHeadersWouldMove(endpoint, clean.origin);
     const isNew = clean.url !== ctx.cipher.decrypt(endpoint.urlEncrypted);
     if (isNew) Object.assign(changes, sealUrl(ctx, clean));
   }
