@@ -39,3 +39,12 @@ export function createMailer(smtpUrl: string, from: string): Mailer {
     });
   };
 }
+
+/** A 5xx to the recipient. One to our login or sender address says nothing about the mail. */
+export function isRecipientRefused(error: unknown): boolean {
+  const { command, responseCode = 0 } = Object(error) as {
+    command?: string;
+    responseCode?: number;
+  };
+  return command === 'RCPT TO' && responseCode >= 500;
+}

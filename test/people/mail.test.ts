@@ -159,3 +159,26 @@ test('mail that the server refuses is tried again, and holds up no other', async
   world.clock.advance(5);
   expect(await mailsTo(refused)).toHaveLength(1);
 });
+
+test('mail is given up after 7 days, but only if its recipient is refused for good', async () => {
+  const { organization, owner } = await ownedBy('en');
+  const [gone, full] = ['gone@invited.example', 'full@invited.example'];
+  server.refused.add(gone);
+  server.deferred.add(full);
+  for (const email of [gone, full]) {
+    await inviteMember(world.ctx, owner, organization, { email, role: 'member' });
+  }
+  async function waitingAfter(hours: number) {
+    world.clock.advance(hours * 3600);
+    await sendDueMail(world.ctx);
+    const where = { organizationId: organization.id, sentAt: null };
+    return (await world.ctx.db.mail.findMany({ where })).map((mail) => mail.recipient).sort();
+  }
+
+  expect(await waitingAfter(7 * 24 - 1)).toEqual([full, gone]);
+  await server.stop();
+  expect(await waitingAfter(2)).toEqual([full, gone]);
+  await server.restart();
+  expect(await waitingAfter(1)).toEqual([full]);
+  expect(JSON.stringify(world.logLines)).toContain('Gave up on an e-mail');
+});

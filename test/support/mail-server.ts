@@ -32,6 +32,7 @@ async function parse(stream, session): Promise<ReceivedMail> {
 export async function startMailServer() {
   const messages: ReceivedMail[] = [];
   const refused = new Set<string>();
+  const deferred = new Set<string>();
   let server;
 
   async function listen(port: number): Promise<number> {
@@ -41,6 +42,9 @@ export async function startMailServer() {
       disableReverseLookup: true,
       closeTimeout: 50,
       onRcptTo({ address }, _session, done) {
+        if (deferred.has(address)) {
+          return done(Object.assign(new Error('Try again later'), { responseCode: 450 }));
+        }
         done(refused.has(address) ? new Error('No such mailbox') : undefined);
       },
       onData(stream, session, done) {
@@ -71,6 +75,8 @@ export async function startMailServer() {
     messagesTo,
     /** Addresses that it answers with 550. */
     refused,
+    /** Addresses that it answers with 450. */
+    deferred,
     stop,
     async restart() {
       await stop();

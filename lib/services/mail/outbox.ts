@@ -1,4 +1,4 @@
-import { addMs, MINUTE, SECOND } from '@/lib/domain/time';
+import { addMs, DAY, MINUTE, SECOND } from '@/lib/domain/time';
 import type { Context } from '../context';
 import { lifetimes } from '../sign-in/lifetimes';
 
@@ -6,6 +6,8 @@ import { lifetimes } from '../sign-in/lifetimes';
 const CLAIM_MS = 2 * MINUTE;
 const FIRST_RETRY_MS = 5 * SECOND;
 const LONGEST_RETRY_MS = 15 * MINUTE;
+/** A relay that is set up wrongly refuses everyone for good. This leaves time to mend it. */
+const REFUSED_PATIENCE_MS = 7 * DAY;
 const MAX_ERROR_LENGTH = 500;
 
 export interface ClaimedMail {
@@ -59,6 +61,13 @@ export async function markSent(ctx: Context, { id }: ClaimedMail): Promise<void>
     where: { id },
     data: { sentAt: ctx.clock.now(), lastError: null },
   });
+}
+
+/** For a mail whose recipient was just refused for good. Answers whether it was discarded. */
+export async function discardIfOld(ctx: Context, { id }: ClaimedMail): Promise<boolean> {
+  const createdAt = { lt: addMs(ctx.clock.now(), -REFUSED_PATIENCE_MS) };
+  const { count } = await ctx.db.mail.deleteMany({ where: { id, createdAt } });
+  return count > 0;
 }
 
 export async function markFailed(ctx: Context, mail: ClaimedMail, error: unknown): Promise<void> {

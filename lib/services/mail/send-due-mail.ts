@@ -1,9 +1,10 @@
-import { createMailer, type Mailer } from '@/lib/infra/mailer';
+import { createMailer, isRecipientRefused, type Mailer } from '@/lib/infra/mailer';
 import type { Context } from '../context';
 import { composeMail } from './compose-mail';
 import {
   addressOperatorMail,
   claimMail,
+  discardIfOld,
   discardVoidMail,
   markFailed,
   markSent,
@@ -19,6 +20,10 @@ async function sendOne(ctx: Context, send: Mailer, claimed: ClaimedMail): Promis
     }
     await send(mail);
   } catch (err) {
+    if (isRecipientRefused(err) && (await discardIfOld(ctx, claimed))) {
+      ctx.log.error({ err, mailId: claimed.id }, 'Gave up on an e-mail whose recipient is refused');
+      return;
+    }
     ctx.log.warn({ err, mailId: claimed.id }, 'An e-mail could not be sent, and will be retried');
     await markFailed(ctx, claimed, err);
     return;
