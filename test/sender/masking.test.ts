@@ -35,6 +35,17 @@ test.each([
   expect(await excerptOf(`No &lt;route&gt; ${echo}, ñ!`)).toBe('No &lt;route&gt; [hidden], ñ!');
 });
 
+test.each([
+  ['Token token=abc123XYZ', 'abc123XYZ'],
+  ['a=1; sid=abc123XYZ; theme=dark', 'abc123XYZ'],
+  ['Token token="abc123XYZ", realm="api"', 'abc123XYZ'],
+  ['user:abc123XYZ', 'abc123XYZ'],
+  ['a=1&key=YWJj/MTIz+A==&b=2', 'YWJj/MTIz+A=='],
+])('a part of the header value %s is masked, and its short words are not', (value, part) => {
+  const masked = mask(`Bad token (${part}) for user 1`, secretsOf('/', [value]), false);
+  expect(masked).toBe('Bad token ([hidden]) for user 1');
+});
+
 test('an echo in UTF-16 is masked', async () => {
   expect(await excerptOf(Buffer.from(`No ${PATH}`, 'utf16le'))).toBe('No [hidden]');
 });

@@ -9,6 +9,11 @@ const TELLING_LENGTH = 12;
 
 type Span = [start: number, end: number];
 
+/** The parts of `a=1; sid="abc"` or `user:abc`. Base64's padding stays with its value. */
+function partsOf(headerValue: string): string[] {
+  return headerValue.split(/[\s,;:&"']|=(?=[^=\s,;&])/);
+}
+
 /** The path, the query and the header values, and the parts of them that a server may quote. */
 export function secretsOf(pathAndQuery: string, headerValues: readonly string[]): string[] {
   const [path = '', query = ''] = pathAndQuery.split(/\?(.*)/);
@@ -24,6 +29,7 @@ export function secretsOf(pathAndQuery: string, headerValues: readonly string[])
     query,
     ...headerValues,
     ...path.split('/').filter((segment) => segment.length >= MIN_SEGMENT_LENGTH),
+    ...headerValues.flatMap(partsOf).filter((part) => part.length >= MIN_SEGMENT_LENGTH),
     ...values.filter((value) => value.length >= MIN_VALUE_LENGTH),
   ];
   return [...new Set(secrets)].filter(Boolean).map((secret) => toPlainText(secret).text);
