@@ -127,6 +127,7 @@ describeInBrowser('an endpoint in trouble', () => {
       expect(polled).toContain(id);
       expect(polled + (await page.content())).not.toContain('token=private');
 
+      await expectAccessible(page);
       for (const type of await page.locator('summary').all()) await type.click();
       await see(page, 'Example of check.blocked');
       await expectAccessible(page);

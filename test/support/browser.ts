@@ -78,10 +78,15 @@ export async function see(within: Page | Locator, text: string | RegExp) {
 export async function expectAccessible(page: Page) {
   for (const colorScheme of ['dark', 'light'] as const) {
     await page.emulateMedia({ colorScheme });
-    // A colour on its way to the other theme's has neither's contrast.
-    await page.waitForFunction(() =>
-      document.getAnimations().every((animation) => !(animation instanceof CSSTransition)),
-    );
+    // A colour on its way to the other theme's has neither's contrast. Waiting for it can hang, as
+    // on what is not drawn, so transitions are ended. That may start others, in what inherits.
+    await page.evaluate(() => {
+      for (let round = 0; round < 50; round++) {
+        const running = document.getAnimations().filter((each) => each instanceof CSSTransition);
+        if (running.length === 0) return;
+        for (const transition of running) transition.finish();
+      }
+    });
     const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
     const findings = violations
       .filter(({ impact }) => impact === 'serious' || impact === 'critical')
