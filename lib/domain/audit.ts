@@ -17,6 +17,7 @@ export const auditActions = [
   'member_role_changed',
   'member_removed',
   'portal_link_created',
+  'portal_access_ended',
   'staff_set',
   'staff_removed',
   'key_created',

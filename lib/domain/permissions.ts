@@ -27,7 +27,8 @@ const rolesByPermission = {
   read_members: ['owner', 'member', 'support', 'operator'],
   manage_members: ['owner', 'operator', 'live_admin_key'],
   manage_organization_keys: ['owner', 'operator'],
-  read_audit_log: ['owner', 'portal_owner', 'support', 'operator'],
+  /** It names members, keys and staff, which a portal link must not reveal. */
+  read_audit_log: ['owner', 'support', 'operator'],
   /** The overview and refused publishes. */
   read_installation: ['support', 'operator'],
   manage_organizations: ['operator', 'live_admin_key'],

@@ -90,6 +90,21 @@ describeInBrowser('signing in, behind a proxy that drops the port', () => {
     expect(page.url()).toBe(`${proxy.url}/orgs/korzen/shop/setup`);
   });
 
+  test('at another address than PUBLIC_URL, a notice leads to the same page there', async () => {
+    const link = await site.loginLink('owner@example.com');
+    const page = await openPage();
+    const notice = page.getByRole('status').filter({ hasText: 'PUBLIC_URL' });
+    await visit(page, `${site.web.url}/sign-in`);
+    await see(notice, 'Signing in does not work at this address');
+    await expectAccessible(page);
+
+    await visit(page, link.replace(site.url, site.web.url));
+    await notice.getByRole('link', { name: site.url }).click();
+    await page.waitForURL(link);
+    await hydrated(page);
+    expect(await notice.count()).toBe(0);
+  });
+
   test('signing out ends the session for a copy of the cookie too', async () => {
     const page = await openSignedIn(await site.loginLink('owner@example.com'));
     const copy = await openPage({ storageState: await page.context().storageState() });
@@ -109,7 +124,8 @@ describeInBrowser('signing in, behind a proxy that drops the port', () => {
 
     expect(page.url()).toBe(`${proxy.url}/orgs/korzen/shop/setup`);
     expect(await page.getByRole('link', { name: 'People' }).count()).toBe(0);
-    expect(await visit(page, '/orgs/korzen/shop/audit')).toBe(200);
+    expect(await page.getByRole('link', { name: 'Audit log' }).count()).toBe(0);
+    expect(await visit(page, '/orgs/korzen/shop/audit')).toBe(403);
     expect(await visit(page, PEOPLE)).toBe(403);
     await expectAccessible(page);
     expect(await visit(page, '/admin/keys')).toBe(403);

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { systemActor } from '@/lib/domain/actor';
+import { inviteMember } from '@/lib/services/people/invite-member';
+import { removeMember } from '@/lib/services/people/remove-member';
 import { removeStaff } from '@/lib/services/people/remove-staff';
 import { setStaff } from '@/lib/services/people/set-staff';
 import { createFirstOperatorLink } from '@/lib/services/sign-in/create-first-operator-link';
@@ -70,4 +72,27 @@ test('a role given back revives neither a session nor a link', async () => {
 
   expect(await findSessionActor(world.ctx, session)).toBeNull();
   await expect(redeem(unused)).rejects.toMatchObject(SPENT);
+});
+
+test.for(['member', 'stranger'])('removing a %s ends their portal access there', async (who) => {
+  const [here, there] = [
+    await world.addOrganization('korzen'),
+    await world.addOrganization('korzen'),
+  ];
+  const email = `${who}@acme.example`;
+  const linkTo = (organization, holder = email) =>
+    createPortalLink(world.ctx, systemActor, organization, { email: holder, role: 'owner' });
+  const remove = () => removeMember(world.ctx, systemActor, here, email.toUpperCase());
+  if (who === 'member') await inviteMember(world.ctx, systemActor, here, { email, role: 'member' });
+  const session = await redeem(await linkTo(here));
+  const unused = await linkTo(here);
+  const elsewhere = await redeem(await linkTo(there));
+  const colleague = await redeem(await linkTo(here, 'colleague@acme.example'));
+
+  await remove();
+  expect(await findSessionActor(world.ctx, session)).toBeNull();
+  await expect(redeem(unused)).rejects.toMatchObject(SPENT);
+  expect(await findSessionActor(world.ctx, elsewhere)).not.toBeNull();
+  expect(await findSessionActor(world.ctx, colleague)).not.toBeNull();
+  await expect(remove()).rejects.toMatchObject({ code: 'not_found' });
 });

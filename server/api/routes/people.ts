@@ -31,7 +31,9 @@ export const peopleRoutes: RouteGroup = {
       method: 'DELETE',
       path: '/organizations/{org}/members/{email}',
       summary: 'Remove a member',
-      description: 'It works at their next request. The last owner stays.',
+      description:
+        'It works at their next request. The last owner stays. It also ends the portal sessions ' +
+        'and links of this address in this organization, even if the address is no member.',
       permission: 'manage_members',
       answers: { 204: null },
       refusals: ['last_owner'],

@@ -150,7 +150,7 @@ export const rules: Record<string, Rule> = {
     exceptions: needsLiveKey,
     usesUp: true,
   },
-  listAuditEntries: ofOrganization(['owner', 'portalOwner', ...staff]),
+  listAuditEntries: ofOrganization(['owner', ...staff]),
   'listAuditEntries: of all': ofInstallation(staff, null),
 
   createOrganizationKey: ofOrganization(['owner', 'operator'], {}),
