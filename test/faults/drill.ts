@@ -12,7 +12,7 @@ export interface DrillPlan {
   seed: string;
   events: number;
   eventsPerSecond: number;
-  /** Each round has every fault once, in an order of its own. */
+  /** Each round has every crash, freeze and cut once, in an order of its own. */
   rounds: number;
   cappedPlan: string;
 }
@@ -68,11 +68,9 @@ export async function runDrill(plan: DrillPlan) {
     const deployedAt = Date.now();
     await sleep(3000);
 
+    await faults.stopMail(() => publisher.publishOne('dead'));
     for (let round = 0; round < plan.rounds; round += 1) {
-      const [first, second, ...rest] = shuffled(faults.unclean, random);
-      await site.mail.stop();
-      publisher.publishOne('dead');
-      for (const fault of [first, second, site.mail.restart, ...rest]) {
+      for (const fault of shuffled(faults.unclean, random)) {
         await fault();
         await sleep(1000);
       }

@@ -10,7 +10,7 @@ const GIVE_UP_MS = 45_000;
 
 export interface Outage {
   fault: 'killed' | 'frozen';
-  /** Until the last of the steady endpoints got a request again. */
+  /** Until the last of the watched endpoints got a request again. */
   seconds: number;
 }
 
@@ -18,7 +18,12 @@ export function createFaults(site: Site, endpoints: DrillEndpoint[], random: () 
   const { installation, webs, workers } = site;
   const outages: Outage[] = [];
   const deployExitCodes: (number | null)[] = [];
-  const watched = endpoints.filter(({ temper, mode }) => temper === 'steady' && mode !== 'summary');
+  // Those that get a request at least every second or so, whatever their receiver does.
+  const watched = endpoints.filter(({ organization, temper, mode }) =>
+    mode === 'event'
+      ? !['capped', 'dead'].includes(organization)
+      : mode === 'batch' && temper === 'steady',
+  );
 
   async function replaceWorker(index: number) {
     workers[index] = await installation.startWorker();
@@ -92,8 +97,19 @@ export function createFaults(site: Site, endpoints: DrillEndpoint[], random: () 
     }
   }
 
+  /** It is back only once a mail, which `causeMail` leads to, has been tried in vain. */
+  async function stopMail(causeMail: () => void) {
+    await site.mail.stop();
+    causeMail();
+    const deadline = Date.now() + GIVE_UP_MS;
+    const tried = 'SELECT FROM mails WHERE last_error IS NOT NULL';
+    while ((await site.sql(tried)).length === 0 && Date.now() < deadline) await sleep(250);
+    await site.mail.restart();
+  }
+
   return {
     rollingDeploy,
+    stopMail,
     unclean: [killWorker, freezeWorker, killWeb, crashPostgres, cutConnections],
     outages,
     deployExitCodes,
