@@ -1,6 +1,6 @@
 // What the history tells of events and deliveries, to the API and to the dashboard alike.
 import type { FailureCause } from './attempt';
-import type { DeliveryState, Outcome } from './outcome';
+import type { Decision, DeliveryState, Outcome } from './outcome';
 import type {
   DeliveryKind,
   EndpointFormat,
@@ -74,6 +74,8 @@ export interface OutcomeView {
   plan: string | null;
   /** The limit of that moment, for `over_quota` and `backlog_full`. */
   cap: number | null;
+  /** Why it was not sent at first, if a recovery has taken it up since. */
+  recoveredFrom: Decision | null;
 }
 
 export interface EventView {

@@ -1,8 +1,10 @@
 import type { AttemptView, DeliveryView, EndpointLabel, EventView } from './history';
+import type { Decision } from './outcome';
 
 export type TimelineStep = { at: Date } & (
   | { kind: 'happened' | 'accepted'; endpoint?: undefined }
   | { kind: 'queued' | 'cancelled' | 'next'; endpoint: EndpointLabel; delivery: DeliveryView }
+  | { kind: 'missed'; endpoint: EndpointLabel; reason: Decision }
   | { kind: 'attempt'; endpoint: EndpointLabel; attempt: AttemptView }
 );
 
@@ -27,7 +29,8 @@ export function timelineOf(
   const steps: TimelineStep[] = [];
   if (event.at < event.receivedAt) steps.push({ kind: 'happened', at: event.at });
   steps.push({ kind: 'accepted', at: event.receivedAt });
-  for (const { delivery } of event.outcomes) {
+  for (const { endpoint, delivery, recoveredFrom: reason } of event.outcomes) {
+    if (reason !== null) steps.push({ kind: 'missed', at: event.receivedAt, endpoint, reason });
     if (delivery !== null) steps.push(...stepsOfDelivery(delivery, attempts[delivery.id] ?? []));
   }
   return steps.sort((a, b) => a.at.getTime() - b.at.getTime());

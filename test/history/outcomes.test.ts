@@ -147,6 +147,11 @@ describe('an event that was not sent keeps the reason of that moment', () => {
     });
     await world.work();
     expect((await outcomeOf(story)).outcome).toBe('delivered');
+
+    // One that was cancelled in the queue had its delivery all along.
+    const event = await read(story.eventId);
+    const missed = timelineOf(event, event.attempts).filter(({ kind }) => kind === 'missed');
+    expect(missed).toMatchObject(delivery === null ? [{ reason: 'paused' }] : []);
   });
 
   test.for(['korzen', 'kennmarq'])('cancelled in %s, with the time of the deletion', async (id) => {

@@ -10,6 +10,7 @@ async function readOutcomes(
 ): Promise<Map<string, OutcomeView[]>> {
   const rows = await db.$queryRaw<Row.Outcome[]>`
     SELECT event_id AS "eventId", endpoint_id AS "endpointId", decision, plan, cap,
+      recovered_from AS "recoveredFrom",
       CASE WHEN decision = 'cancelled' THEN (
         SELECT deleted_at FROM endpoints WHERE id = outcomes.endpoint_id
       ) ELSE since END AS since,

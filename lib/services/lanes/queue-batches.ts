@@ -25,7 +25,9 @@ export async function queueForEvents(
   }));
   await tx.$executeRaw`
     WITH queued AS (${queueDeliveriesSql(drafts, now, options)})
-    UPDATE outcomes SET decision = 'queued', delivery_id = link.id, since = NULL, plan = NULL, cap = NULL
+    UPDATE outcomes
+    SET decision = 'queued', delivery_id = link.id, recovered_from = nullif(decision, 'waiting'),
+        since = NULL, plan = NULL, cap = NULL
     FROM ${jsonRows(links, { id: 'uuid', eventIds: 'text[]' })} link, unnest("eventIds") linked_id
     WHERE event_id = linked_id AND endpoint_id = ${endpointId}::uuid`;
 }

@@ -32,7 +32,8 @@ async function summarize(
   }));
   await countInSummaries(tx, counted);
   await tx.$executeRaw`
-    UPDATE outcomes SET decision = 'summarized', since = event.since, plan = NULL, cap = NULL
+    UPDATE outcomes
+    SET decision = 'summarized', recovered_from = decision, since = event.since, plan = NULL, cap = NULL
     FROM ${jsonRows(counted, { id: 'text', since: 'timestamptz' })} event
     WHERE event_id = event.id AND endpoint_id = ${endpointId}::uuid`;
 }

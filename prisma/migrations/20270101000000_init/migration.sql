@@ -195,6 +195,7 @@ CREATE TABLE "outcomes" (
     "since" TIMESTAMPTZ(3),
     "plan" TEXT,
     "cap" INTEGER,
+    "recovered_from" "decision",
 
     CONSTRAINT "outcomes_pkey" PRIMARY KEY ("event_id","endpoint_id")
 );

@@ -10,6 +10,7 @@ import { hostOf, shortId } from '../../_parts/names';
 function StepText({ step }: { step: TimelineStep }): ReactNode {
   const t = useTranslations('history.timeline');
   if (step.kind === 'queued') return t('queued', { kind: step.delivery.kind });
+  if (step.kind === 'missed') return t('missed', { reason: step.reason });
   if (step.kind !== 'attempt') return t(step.kind);
   return t.rich('attempt', {
     number: step.attempt.number,
