@@ -1,5 +1,6 @@
 import type { JobName } from '@/lib/infra/queue';
 import type { Context } from '@/lib/services/context';
+import { discardVoidMail } from '@/lib/services/mail/outbox';
 import { sendDueMail } from '@/lib/services/mail/send-due-mail';
 import { advanceRecovery } from '@/lib/services/recovery/advance-recovery';
 import { eraseSomeHistory, type EraseJob } from '@/lib/services/retention/erase-organization';
@@ -56,8 +57,8 @@ export async function startJobs(ctx: Context, stop: AbortSignal): Promise<() => 
 
   await handle('prune', async () => {
     await pruneRecords(ctx);
-    // Without a mail server this only discards the sign-in mail that has gone stale.
-    if (ctx.config.smtpUrl === null) await sendDueMail(ctx, stop);
+    // With a mail server, the mail job does this.
+    if (ctx.config.smtpUrl === null) await discardVoidMail(ctx);
     await pruneHistory(ctx, stop);
   });
   await boss.schedule('prune', PRUNE_CRON);

@@ -1,12 +1,12 @@
 import type { Actor } from '@/lib/domain/actor';
 import { reachEndpoint } from '../access/reach';
 import type { Context } from '../context';
-import { stopRecoveries } from '../recovery/stop-recoveries';
 import { closeWindowEarly } from '../summaries/change-window';
-import { cancelQueued, cancelSome } from './cancel-queued';
-import { lockEndpoint, startEpoch } from './lock-endpoint';
+import { cancelQueued } from './cancel-queued';
+import { lockEndpoint } from './lock-endpoint';
 import { recordEndpointChange } from './record-endpoint-change';
 import { sealUrl } from './seal-settings';
+import { stopSending } from './stop-sending';
 
 /** The history stays. Of the URL only the origin does, and no header or secret. */
 export async function deleteEndpoint(ctx: Context, actor: Actor, id: string): Promise<void> {
@@ -26,9 +26,7 @@ export async function deleteEndpoint(ctx: Context, actor: Actor, id: string): Pr
         deletedAt: now,
       },
     });
-    await startEpoch(tx, endpoint.id, { clearFailure: true });
-    await stopRecoveries(tx, endpoint.id, now);
-    await cancelSome(tx, endpoint.id, now);
+    await stopSending(tx, endpoint.id, now, { clearFailure: true });
     await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_deleted');
   });
   await cancelQueued(ctx, reached.id);

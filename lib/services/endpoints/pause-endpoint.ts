@@ -2,14 +2,14 @@ import type { Actor } from '@/lib/domain/actor';
 import type { Queryable, Row } from '@/lib/infra/database';
 import { reachEndpoint, type EndpointWithOrganization } from '../access/reach';
 import type { Context } from '../context';
-import { stopRecoveries } from '../recovery/stop-recoveries';
 import { closeWindowEarly } from '../summaries/change-window';
-import { cancelQueued, cancelSome } from './cancel-queued';
+import { cancelQueued } from './cancel-queued';
 import { readEndpointView, type EndpointView } from './endpoint-view';
-import { lockEndpoint, startEpoch } from './lock-endpoint';
+import { lockEndpoint } from './lock-endpoint';
 import { recordEndpointChange } from './record-endpoint-change';
+import { stopSending } from './stop-sending';
 
-/** Pauses an endpoint under `lockEndpoint`. Of a deep backlog it cancels only the first part. */
+/** Pauses an endpoint under `lockEndpoint`. */
 export async function pauseLocked(
   ctx: Context,
   tx: Queryable,
@@ -21,9 +21,7 @@ export async function pauseLocked(
   const now = ctx.clock.now();
   await closeWindowEarly(ctx, tx, endpoint, now);
   await tx.endpoint.update({ where: { id }, data: { pausedAt: now, pauseReason: reason } });
-  await startEpoch(tx, id, { clearFailure: false });
-  await stopRecoveries(tx, id, now);
-  await cancelSome(tx, id, now);
+  await stopSending(tx, id, now, { clearFailure: false });
   await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_paused', { reason });
 }
 

@@ -72,14 +72,7 @@ export async function sendTest(
   const channel = await channelTo(ctx, endpoint);
   const parcel = { id: eventId ?? deliveryId, type, body: Buffer.from(body) };
   const { status, cause, error, response, durationMs } = await channel.send(parcel, now);
-  const attempt = {
-    deliveryId,
-    status,
-    cause,
-    error,
-    response,
-    durationMs: Math.round(durationMs),
-  };
+  const attempt = { deliveryId, status, cause, error, response, durationMs };
   const ok = cause === null;
 
   await ctx.db.$transaction(async (tx) => {

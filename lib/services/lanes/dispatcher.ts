@@ -35,7 +35,6 @@ export class Dispatcher {
   fault: Error | null = null;
   readonly atGate = new GateOwner();
 
-  private requests = 0;
   private bytes = 0;
   private unrecordedFailures = 0;
 
@@ -45,6 +44,11 @@ export class Dispatcher {
     private readonly pace: Pace,
     private readonly onChange: () => void,
   ) {}
+
+  /** Those that are under way, or wait at the gate. */
+  private get requests(): number {
+    return this.atGate.inside + this.atGate.waiting.length;
+  }
 
   get freeBytes(): number {
     return Math.max(1, this.budget.bytesPerLane - this.bytes);
@@ -83,20 +87,14 @@ export class Dispatcher {
     this.inHand.set(delivery.id, settled);
   }
 
-  private count(requests: number, body: Buffer): void {
-    if (this.requests === 0) this.budget.busyLanes += 1;
-    this.requests += requests;
-    if (this.requests === 0) this.budget.busyLanes -= 1;
-    this.bytes += requests * body.length;
-  }
-
   /** Null if it does not count, which leaves the delivery due. */
   private async send(holding: Holding, delivery: DueDelivery): Promise<Sent | null> {
     const { ctx, budget } = this;
     const body = bodyOf(holding.claim, delivery);
     const hasStalled = watchForStall();
 
-    this.count(1, body);
+    if (this.requests === 0) budget.busyLanes += 1;
+    this.bytes += body.length;
     await budget.gate.enter(this.atGate);
     try {
       if (holding.isOutdated || hasStalled()) return null;
@@ -110,7 +108,8 @@ export class Dispatcher {
       return result.status === null && hasStalled() ? null : { startedAt, result };
     } finally {
       budget.gate.leave(this.atGate);
-      this.count(-1, body);
+      this.bytes -= body.length;
+      if (this.requests === 0) budget.busyLanes -= 1;
     }
   }
 

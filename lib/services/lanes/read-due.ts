@@ -115,9 +115,9 @@ async function readDueGroup(ctx: Context, requests: DueRequest[]): Promise<(DueA
 }
 
 /**
- * Reads what a lane may send now: retries, new deliveries, recovered ones.
- * Nothing is marked as taken: only the
- * lane's holder sends, and if it dies the deliveries are simply still due. Null if the lane is gone.
+ * Reads what a lane may send now: retries, new deliveries, recovered ones. Nothing is marked as
+ * taken: only the lane's holder sends, and if it dies the deliveries are simply still due. Null if
+ * the lane is gone.
  */
 export const readDue = perContext((ctx) =>
   coalesce((requests: DueRequest[]) => readDueGroup(ctx, requests)),

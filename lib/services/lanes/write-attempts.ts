@@ -26,7 +26,7 @@ function attemptRows(attempts: readonly EndedAttempt[]): Prisma.Sql {
     deliveryId,
     startedAt,
     extra,
-    durationMs: Math.round(result.durationMs),
+    durationMs: result.durationMs,
     status: result.status,
     cause: result.cause,
     error: result.error,

@@ -1,6 +1,5 @@
 import { fromPrisma } from 'pg-boss';
 import type { Queryable } from '@/lib/infra/database';
-import { lockOrganization } from '../access/lock-organization';
 import type { Context } from '../context';
 
 const ROWS_PER_STEP = 2000;
@@ -36,14 +35,13 @@ export async function eraseSomeHistory(db: Queryable, job: EraseJob): Promise<bo
 
 /**
  * Deletes an organization with all its data. A history too long for one short transaction is out of
- * everyone's reach at once, and the worker erases the rest.
+ * everyone's reach at once, and the worker erases the rest. Call it under the organization's lock.
  */
 export async function eraseOrganization(
   ctx: Context,
   tx: Queryable,
   organizationId: number,
 ): Promise<void> {
-  await lockOrganization(tx, organizationId);
   // In the order in which the worker locks them, rather than in whichever the cascade would.
   const lanes = await tx.$queryRaw<{ id: string }[]>`
     SELECT endpoint_id AS id FROM lanes
