@@ -4,7 +4,6 @@ import reactHooks from 'eslint-plugin-react-hooks';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
-import { importRules } from './scripts/import-rules.js';
 
 export default defineConfig(
   globalIgnores(['**/dist', '.next', '.postbode', 'prisma/generated', 'next-env.d.ts']),
@@ -12,10 +11,7 @@ export default defineConfig(
   typescript.configs.recommended,
   {
     languageOptions: { globals: globals.node },
-    plugins: { imports: importRules },
     rules: {
-      'imports/one-way': 'error',
-      'imports/no-cycle': 'error',
       eqeqeq: 'error',
       '@typescript-eslint/no-unused-vars': [
         'error',

@@ -1,7 +1,7 @@
 // npm run bench -- [--runs 3] [measure…]
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
-import { withConnection } from '@/lib/infra/with-connection';
+import { withConnection } from '@/lib/platform/database/with-connection';
 import { measureBatches } from './measures/batches';
 import { measureDeepBacklog } from './measures/deep-backlog';
 import {

@@ -1,10 +1,10 @@
 import { readSettings, type Config, type Settings } from '@/lib/config';
-import { SetupError } from '@/lib/domain/setup-error';
-import { createLogger } from '@/lib/infra/logger';
-import { migrate } from '@/lib/infra/migrations/migrate';
+import { SetupError } from '@/lib/values/setup-error';
+import { createLogger } from '@/lib/platform/logger';
+import { migrate } from '@/lib/platform/migrations/migrate';
 import { closeContext, createContext, type Replacements } from '@/lib/runtime';
-import type { Context } from '@/lib/services/context';
-import { isMigrated } from '@/lib/services/installation/is-migrated';
+import type { Context } from '@/lib/context';
+import { isMigrated } from '@/lib/installation/is-migrated';
 import { borrowDatabase } from './database';
 import { unlessStopped } from './stopping';
 

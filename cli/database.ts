@@ -1,14 +1,14 @@
 // Completes the settings with a database and a secret: the operator's, or the data folder's own.
 import { join } from 'node:path';
 import type { Config, Settings } from '@/lib/config';
-import { SetupError } from '@/lib/domain/setup-error';
-import { keptSecret, tryLock } from '@/lib/infra/data-folder';
-import { hasCluster } from '@/lib/infra/postgres/cluster';
+import { SetupError } from '@/lib/values/setup-error';
+import { keptSecret, tryLock } from '@/lib/platform/data-folder';
+import { hasCluster } from '@/lib/platform/postgres/cluster';
 import {
   DataFolderInUse,
   runningPrivatePostgresUrl,
   startPrivatePostgres,
-} from '@/lib/infra/postgres/private-postgres';
+} from '@/lib/platform/postgres/private-postgres';
 import { pause } from './stopping';
 
 const POLL_MS = 100;

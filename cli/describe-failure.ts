@@ -1,6 +1,6 @@
-import { isRefusal } from '@/lib/domain/refusal';
-import { SetupError } from '@/lib/domain/setup-error';
-import { errorCode } from '@/lib/infra/read-error';
+import { isRefusal } from '@/lib/values/refusal';
+import { SetupError } from '@/lib/values/setup-error';
+import { errorCode } from '@/lib/platform/read-error';
 
 /** What the operator can mend is said in a sentence. Only a fault of ours shows its stack. */
 export function describeFailure(error: unknown): string {

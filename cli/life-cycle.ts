@@ -1,12 +1,12 @@
 // What the web process and the worker share, from waiting for the database to stopping.
-import { SetupError } from '@/lib/domain/setup-error';
-import { SECOND } from '@/lib/domain/time';
-import { messageOf } from '@/lib/infra/read-error';
-import { DatabaseUnreachable } from '@/lib/infra/with-connection';
-import type { Context } from '@/lib/services/context';
-import { checkInstallation } from '@/lib/services/installation/check-installation';
-import { checkSecret } from '@/lib/services/installation/check-secret';
-import { isMigrated } from '@/lib/services/installation/is-migrated';
+import { SetupError } from '@/lib/values/setup-error';
+import { SECOND } from '@/lib/values/time';
+import { messageOf } from '@/lib/platform/read-error';
+import { DatabaseUnreachable } from '@/lib/platform/database/with-connection';
+import type { Context } from '@/lib/context';
+import { checkInstallation } from '@/lib/installation/check-installation';
+import { checkSecret } from '@/lib/installation/check-secret';
+import { isMigrated } from '@/lib/installation/is-migrated';
 import { NOT_MIGRATED } from './command-context';
 import { pause, untilStopped } from './stopping';
 

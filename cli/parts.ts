@@ -3,9 +3,9 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { variablesWith, type Config, type Variables } from '@/lib/config';
-import { SetupError } from '@/lib/domain/setup-error';
-import { SECOND } from '@/lib/domain/time';
-import { packageRoot } from '@/lib/infra/package-root';
+import { SetupError } from '@/lib/values/setup-error';
+import { SECOND } from '@/lib/values/time';
+import { packageRoot } from '@/lib/platform/package-root';
 import { pause, untilStopped } from './stopping';
 
 const RESTART_DELAY_MS = SECOND;

@@ -1,6 +1,6 @@
 // Each command is imported when it is run, so that none pays for the libraries of another.
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { environments, keyRoles, staffRoles } from '@/lib/domain/vocabulary';
+import { environments, keyRoles, staffRoles } from '@/lib/values/vocabulary';
 import { description, version } from '@/package.json';
 import type { ListenOptions } from './commands/listen';
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SetupError } from '@/lib/domain/setup-error';
-import { MINUTE } from '@/lib/domain/time';
+import { SetupError } from '@/lib/values/setup-error';
+import { MINUTE } from '@/lib/values/time';
 
 const STOP_DEADLINE_MS = 2 * MINUTE;
 

@@ -3,9 +3,9 @@
 import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import type { Activity } from '@/lib/domain/activity';
-import { activityPath } from '@/lib/domain/paths';
-import { SECOND } from '@/lib/domain/time';
+import type { Activity } from '@/lib/history/activity';
+import { activityPath } from '@/lib/values/paths';
+import { SECOND } from '@/lib/values/time';
 import { Bars } from './charts/bars';
 import { attemptSeries } from './charts/series';
 import type { ReadHandler } from './data/read-format';

@@ -1,8 +1,8 @@
 // The only reader of the environment.
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { SetupError } from './domain/setup-error';
-import { packageRoot } from './infra/package-root';
+import { SetupError } from '@/lib/values/setup-error';
+import { packageRoot } from '@/lib/platform/package-root';
 
 export interface OidcConfig {
   issuer: string;

@@ -1,15 +1,15 @@
 import type { Config } from './config';
-import { systemClock } from './infra/clock';
-import { createDatabase } from './infra/database';
-import { createCipher } from './infra/encryption';
-import { loadProducts } from './infra/load-products';
-import { createLogger } from './infra/logger';
-import { Metrics } from './infra/metrics';
-import { createPreparedDatabase } from './infra/prepared-database';
-import { createQueue } from './infra/queue';
-import { createSender } from './infra/sender/create-sender';
-import { readSnippets } from './infra/snippets';
-import type { Context } from './services/context';
+import { systemClock } from '@/lib/platform/clock';
+import { createDatabase } from '@/lib/platform/database/database';
+import { createCipher } from '@/lib/platform/encryption';
+import { loadProducts } from '@/lib/catalog/load-products';
+import { createLogger } from '@/lib/platform/logger';
+import { Metrics } from '@/lib/platform/metrics';
+import { createPreparedDatabase } from '@/lib/platform/database/prepared-database';
+import { createQueue } from '@/lib/platform/queue';
+import { createSender } from '@/lib/destinations/http/create-sender';
+import { readSnippets } from '@/lib/catalog/snippets';
+import type { Context } from '@/lib/context';
 
 export type ProcessRole = 'web' | 'worker' | 'cli';
 

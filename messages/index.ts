@@ -1,4 +1,4 @@
-import type { Locale } from '@/lib/domain/locale';
+import type { Locale } from '@/lib/values/locale';
 import { de } from './de';
 import { en } from './en';
 import { nl } from './nl';

@@ -8,8 +8,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
-import { freePort } from '@/lib/infra/free-port';
-import { packageRoot } from '@/lib/infra/package-root';
+import { freePort } from '@/lib/platform/free-port';
+import { packageRoot } from '@/lib/platform/package-root';
 
 const DEMO_DEADLINE_MS = 180_000;
 

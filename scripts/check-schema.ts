@@ -7,8 +7,8 @@ import { PrismaPg } from '@prisma/adapter-pg';
 import { bindMigrationAwareSqlAdapterFactory } from '@prisma/driver-adapter-utils';
 import type { SchemaEngine } from '@prisma/schema-engine-wasm';
 import pg from 'pg';
-import { migrate } from '@/lib/infra/migrations/migrate';
-import { startPrivatePostgres } from '@/lib/infra/postgres/private-postgres';
+import { migrate } from '@/lib/platform/migrations/migrate';
+import { startPrivatePostgres } from '@/lib/platform/postgres/private-postgres';
 
 const SCHEMA_PATH = 'prisma/schema.prisma';
 

@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { exportVariables } from '@/lib/config';
-import { packageRoot } from '@/lib/infra/package-root';
-import type { Context } from '@/lib/services/context';
+import { packageRoot } from '@/lib/platform/package-root';
+import type { Context } from '@/lib/context';
 import type { Handler } from './http/listen';
 
 export interface Dashboard {

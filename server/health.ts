@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Refusal } from '@/lib/domain/refusal';
-import { SECOND } from '@/lib/domain/time';
+import { Refusal } from '@/lib/values/refusal';
+import { SECOND } from '@/lib/values/time';
 import { jsonAnswer, type Answer } from './http/answer';
 import { refusalAnswer } from './http/problem';
 

@@ -1,4 +1,4 @@
-import type { Context } from '@/lib/services/context';
+import type { Context } from '@/lib/context';
 import { startDashboard, type Dashboard } from './dashboard';
 import type { Check } from './health';
 import { listen, type RunningServer } from './http/listen';

@@ -1,10 +1,10 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
-import { Refusal } from '@/lib/domain/refusal';
-import { hashToken } from '@/lib/infra/encryption';
-import type { Context } from '@/lib/services/context';
-import { readQueueHealth } from '@/lib/services/overview/read-queue-health';
+import { Refusal } from '@/lib/values/refusal';
+import { hashToken } from '@/lib/platform/encryption';
+import type { Context } from '@/lib/context';
+import { readQueueHealth } from '@/lib/overview/read-queue-health';
 import type { Answer } from './http/answer';
 import { bearerToken } from './http/request';
 

@@ -1,4 +1,4 @@
-import type { Context } from '@/lib/services/context';
+import type { Context } from '@/lib/context';
 import { createApi } from './api/create-api';
 import { API_ROOT } from './api/route';
 import { checkAnswer, healthyAnswer, type Check } from './health';

@@ -1,5 +1,5 @@
-import { notFound } from '@/lib/domain/refusal';
-import type { Context } from '@/lib/services/context';
+import { notFound } from '@/lib/values/refusal';
+import type { Context } from '@/lib/context';
 import { checkAnswer, type Check } from './health';
 import { sendAnswer } from './http/answer';
 import { listen, type Handler, type RunningServer } from './http/listen';

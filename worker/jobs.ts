@@ -1,12 +1,12 @@
-import type { JobName } from '@/lib/infra/queue';
-import type { Context } from '@/lib/services/context';
-import { discardVoidMail } from '@/lib/services/mail/outbox';
-import { sendDueMail } from '@/lib/services/mail/send-due-mail';
-import { advanceRecovery } from '@/lib/services/recovery/advance-recovery';
-import { eraseSomeHistory, type EraseJob } from '@/lib/services/retention/erase-organization';
-import { pruneHistory } from '@/lib/services/retention/prune-history';
-import { pruneRecords } from '@/lib/services/retention/prune-records';
-import { closeDueWindows } from '@/lib/services/summaries/close-due-windows';
+import type { JobName } from '@/lib/platform/queue';
+import type { Context } from '@/lib/context';
+import { discardVoidMail } from '@/lib/notifications/outbox';
+import { sendDueMail } from '@/lib/notifications/send-due-mail';
+import { advanceRecovery } from '@/lib/recovery/advance-recovery';
+import { eraseSomeHistory, type EraseJob } from '@/lib/retention/erase-organization';
+import { pruneHistory } from '@/lib/retention/prune-history';
+import { pruneRecords } from '@/lib/retention/prune-records';
+import { closeDueWindows } from '@/lib/delivery/summaries/close-due-windows';
 
 const PRUNE_CRON = '*/5 * * * *';
 const CONCURRENT_RECOVERIES = 2;

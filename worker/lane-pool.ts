@@ -1,10 +1,10 @@
 import type { Job } from 'pg-boss';
-import { coalesce } from '@/lib/infra/coalesce';
-import { LINGER_MS } from '@/lib/infra/queue';
-import { Signal } from '@/lib/infra/signal';
-import type { Context } from '@/lib/services/context';
-import { Budget } from '@/lib/services/lanes/budget';
-import { Lane } from '@/lib/services/lanes/lane';
+import { coalesce } from '@/lib/platform/coalesce';
+import { LINGER_MS } from '@/lib/platform/queue';
+import { Signal } from '@/lib/platform/signal';
+import type { Context } from '@/lib/context';
+import { Budget } from '@/lib/delivery/budget';
+import { Lane } from '@/lib/delivery/lane';
 
 const MAX_LANES = 2000;
 const JOBS_PER_FETCH = 100;

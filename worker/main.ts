@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { listen } from '@/lib/infra/listen';
-import { LANE_CHANNEL, REVISION_CHANNEL } from '@/lib/infra/queue';
-import type { Context } from '@/lib/services/context';
-import { sweep } from '@/lib/services/lanes/sweep';
-import { reportPresence, withdrawPresence } from '@/lib/services/lanes/worker-presence';
+import { listen } from '@/lib/platform/database/listen';
+import { LANE_CHANNEL, REVISION_CHANNEL } from '@/lib/platform/queue';
+import type { Context } from '@/lib/context';
+import { sweep } from '@/lib/delivery/sweep';
+import { reportPresence, withdrawPresence } from '@/lib/delivery/worker-presence';
 import { startJobs } from './jobs';
 import { LanePool } from './lane-pool';
 import { repeat } from './repeat';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Logger } from '@/lib/infra/logger';
+import type { Logger } from '@/lib/platform/logger';
 
 export interface Chore {
   name: string;

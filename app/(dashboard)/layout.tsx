@@ -5,7 +5,7 @@ import { requireActor } from '@/app/_server/current-actor';
 import { currentTheme } from '@/app/_server/current-theme';
 import { AccountMenu } from '@/components/frame/account-menu';
 import { Frame } from '@/components/frame/frame';
-import { rememberLocale } from '@/lib/services/people/remember-locale';
+import { rememberLocale } from '@/lib/identity/people/remember-locale';
 import { signOutAction } from './actions';
 import { loadNavigation } from './navigation';
 

@@ -2,15 +2,15 @@ import { getLocale, getTranslations } from 'next-intl/server';
 import { cookies } from 'next/headers';
 import type { Navigation, NavLink } from '@/components/frame/nav-model';
 import { preferenceCookies } from '@/components/frame/preferences';
-import type { PersonActor } from '@/lib/domain/actor';
-import { organizationPath } from '@/lib/domain/paths';
-import { can } from '@/lib/domain/permissions';
-import { productById } from '@/lib/domain/product';
-import { capitalize, nounOf } from '@/lib/domain/product-words';
-import type { OrganizationRef } from '@/lib/domain/vocabulary';
-import { withQuery } from '@/lib/domain/with-query';
-import type { Context } from '@/lib/services/context';
-import { listOwnOrganizations } from '@/lib/services/people/list-own-organizations';
+import type { PersonActor } from '@/lib/access/actor';
+import { organizationPath } from '@/lib/values/paths';
+import { can } from '@/lib/access/permissions';
+import { productById } from '@/lib/catalog/product';
+import { capitalize, nounOf } from '@/lib/catalog/product-words';
+import type { OrganizationRef } from '@/lib/values/vocabulary';
+import { withQuery } from '@/lib/values/with-query';
+import type { Context } from '@/lib/context';
+import { listOwnOrganizations } from '@/lib/identity/people/list-own-organizations';
 
 export async function organizationLinks(
   ctx: Context,

@@ -1,12 +1,12 @@
 import { redirect } from 'next/navigation';
 import { loadPage } from '@/app/_server/load-page';
 import { organizationKey } from '@/components/frame/nav-model';
-import type { PersonActor } from '@/lib/domain/actor';
-import { organizationPath } from '@/lib/domain/paths';
-import { can } from '@/lib/domain/permissions';
-import { notFound } from '@/lib/domain/refusal';
-import type { Context } from '@/lib/services/context';
-import { getFirstSteps } from '@/lib/services/overview/get-first-steps';
+import type { PersonActor } from '@/lib/access/actor';
+import { organizationPath } from '@/lib/values/paths';
+import { can } from '@/lib/access/permissions';
+import { notFound } from '@/lib/values/refusal';
+import type { Context } from '@/lib/context';
+import { getFirstSteps } from '@/lib/overview/get-first-steps';
 import { loadNavigation } from './navigation';
 
 async function homeOf(ctx: Context, actor: PersonActor): Promise<string> {

@@ -2,13 +2,13 @@ import NextAuth, { type NextAuthConfig } from 'next-auth';
 import type { Provider } from 'next-auth/providers';
 import Credentials from 'next-auth/providers/credentials';
 import type { OidcConfig } from '@/lib/config';
-import { SECOND } from '@/lib/domain/time';
-import { deriveKey } from '@/lib/infra/encryption';
-import type { Context } from '@/lib/services/context';
-import { endSession } from '@/lib/services/sign-in/end-session';
-import { lifetimes } from '@/lib/services/sign-in/lifetimes';
-import { redeemLink } from '@/lib/services/sign-in/redeem-link';
-import { signInWithOidc } from '@/lib/services/sign-in/sign-in-with-oidc';
+import { SECOND } from '@/lib/values/time';
+import { deriveKey } from '@/lib/platform/encryption';
+import type { Context } from '@/lib/context';
+import { endSession } from '@/lib/identity/sign-in/end-session';
+import { lifetimes } from '@/lib/identity/sign-in/lifetimes';
+import { redeemLink } from '@/lib/identity/sign-in/redeem-link';
+import { signInWithOidc } from '@/lib/identity/sign-in/sign-in-with-oidc';
 import { appContext } from './context';
 
 declare module 'next-auth' {

@@ -1,4 +1,4 @@
-import type { Context } from '@/lib/services/context';
+import type { Context } from '@/lib/context';
 
 /** The web process makes one context, and shares it with Next's bundle through a global. */
 export function appContext(): Context {

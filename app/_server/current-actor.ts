@@ -1,10 +1,10 @@
 import { headers } from 'next/headers';
 import { redirect } from 'next/navigation';
 import { cache } from 'react';
-import type { PersonActor } from '@/lib/domain/actor';
-import { signInPath } from '@/lib/domain/return-path';
-import type { Context } from '@/lib/services/context';
-import { findSessionActor } from '@/lib/services/sign-in/find-session-actor';
+import type { PersonActor } from '@/lib/access/actor';
+import { signInPath } from '@/lib/identity/sign-in/return-path';
+import type { Context } from '@/lib/context';
+import { findSessionActor } from '@/lib/identity/sign-in/find-session-actor';
 import { auth } from './auth';
 import { appContext } from './context';
 import { REQUESTED_PATH_HEADER } from './requested-path';

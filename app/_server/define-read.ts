@@ -1,7 +1,7 @@
 import { encodeRead, type ReadHandler } from '@/components/data/read-format';
-import type { PersonActor } from '@/lib/domain/actor';
-import { refusalStatus } from '@/lib/domain/refusal';
-import type { Context } from '@/lib/services/context';
+import type { PersonActor } from '@/lib/access/actor';
+import { refusalStatus } from '@/lib/values/refusal';
+import type { Context } from '@/lib/context';
 import { runAction } from './run-action';
 
 /** Makes the GET handler of a route that `useRead` polls. */

@@ -1,6 +1,6 @@
 import { getTranslations } from 'next-intl/server';
 import type { ShownError } from '@/components/data/action-result';
-import { isRefusal } from '@/lib/domain/refusal';
+import { isRefusal } from '@/lib/values/refusal';
 import type { Messages } from '@/messages';
 import { appContext } from './context';
 

@@ -1,7 +1,7 @@
 import { getRequestConfig } from 'next-intl/server';
 import { cookies, headers } from 'next/headers';
 import { preferenceCookies } from '@/components/frame/preferences';
-import { isLocale, preferredLocale } from '@/lib/domain/locale';
+import { isLocale, preferredLocale } from '@/lib/values/locale';
 import { messages } from '@/messages';
 
 function knownTimeZone(timeZone = 'UTC'): string {

@@ -1,5 +1,5 @@
 import { forbidden, notFound } from 'next/navigation';
-import { isRefusal } from '@/lib/domain/refusal';
+import { isRefusal } from '@/lib/values/refusal';
 import { appContext } from './context';
 import { requireActor, type Work } from './current-actor';
 

@@ -1,6 +1,6 @@
 import { unstable_rethrow } from 'next/navigation';
 import type { ActionResult } from '@/components/data/action-result';
-import { Refusal } from '@/lib/domain/refusal';
+import { Refusal } from '@/lib/values/refusal';
 import { appContext } from './context';
 import { currentActor, type Work } from './current-actor';
 import { describeError } from './describe-error';

@@ -6,8 +6,8 @@ import { signIn } from '@/app/_server/auth';
 import { appContext } from '@/app/_server/context';
 import { runPublicAction } from '@/app/_server/run-action';
 import type { ActionResult } from '@/components/data/action-result';
-import { returnPath } from '@/lib/domain/return-path';
-import { requestSignInMail } from '@/lib/services/sign-in/request-sign-in-mail';
+import { returnPath } from '@/lib/identity/sign-in/return-path';
+import { requestSignInMail } from '@/lib/identity/sign-in/request-sign-in-mail';
 
 export async function requestLinkAction(
   email: unknown,

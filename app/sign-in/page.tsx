@@ -3,8 +3,8 @@ import type { ReactNode } from 'react';
 import { appContext } from '@/app/_server/context';
 import { currentActor } from '@/app/_server/current-actor';
 import { queryOf, type QueryProps } from '@/app/_server/page-props';
-import { returnPath } from '@/lib/domain/return-path';
-import { canSendMail } from '@/lib/services/mail/can-send-mail';
+import { returnPath } from '@/lib/identity/sign-in/return-path';
+import { canSendMail } from '@/lib/notifications/can-send-mail';
 import { SignInForm } from './sign-in-form';
 
 export default async function SignInPage(props: QueryProps): Promise<ReactNode> {

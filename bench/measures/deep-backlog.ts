@@ -1,4 +1,4 @@
-import { withConnection } from '@/lib/infra/with-connection';
+import { withConnection } from '@/lib/platform/database/with-connection';
 import { addCustomers, queueEvents, withContext } from '../rig/customers';
 import { medians, whole, type Finding } from '../rig/figures';
 import { withPart } from '../rig/postbode';

@@ -1,4 +1,4 @@
-import { withConnection } from '@/lib/infra/with-connection';
+import { withConnection } from '@/lib/platform/database/with-connection';
 import { fillQueues } from '../references/queues';
 import type { Order, SenderName } from '../references/sender-process';
 import { fillTables } from '../references/tables';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { withConnection } from '@/lib/infra/with-connection';
+import { withConnection } from '@/lib/platform/database/with-connection';
 import { addCustomers, withContext } from '../rig/customers';
 import { medians, type Finding } from '../rig/figures';
 import { withBothParts } from '../rig/postbode';

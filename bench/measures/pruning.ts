@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { eventIdFloor } from '@/lib/domain/ids';
-import { addMs, DAY } from '@/lib/domain/time';
-import type { Context } from '@/lib/services/context';
+import { eventIdFloor } from '@/lib/values/ids';
+import { addMs, DAY } from '@/lib/values/time';
+import type { Context } from '@/lib/context';
 import { addCustomers, queueEvents, withContext } from '../rig/customers';
 import { medians, whole, type Finding } from '../rig/figures';
 import { withBothParts } from '../rig/postbode';

@@ -2,12 +2,12 @@
 // They use the pg driver with prepared statements, and keep each endpoint's keys and target.
 import type pg from 'pg';
 import { readSettings } from '@/lib/config';
-import type { AttemptResult } from '@/lib/domain/attempt';
-import { productById } from '@/lib/domain/product';
-import { signedHeaders, toSigningKey, type SigningKey } from '@/lib/domain/signature';
-import { loadProducts } from '@/lib/infra/load-products';
-import { createSender } from '@/lib/infra/sender/create-sender';
-import type { Target } from '@/lib/infra/sender/sender';
+import type { AttemptResult } from '@/lib/destinations/attempt';
+import { productById } from '@/lib/catalog/product';
+import { signedHeaders, toSigningKey, type SigningKey } from '@/lib/destinations/http/signature';
+import { loadProducts } from '@/lib/catalog/load-products';
+import { createSender } from '@/lib/destinations/http/create-sender';
+import type { Target } from '@/lib/destinations/http/sender';
 
 export interface Outgoing {
   id: string;

@@ -1,7 +1,7 @@
 // The least that a sender can store: no outcomes, health, quota or statistics, and few indexes.
-import { newEventId, newUuid } from '@/lib/domain/ids';
-import { eventBody } from '@/lib/domain/json-body';
-import { withConnection } from '@/lib/infra/with-connection';
+import { newEventId, newUuid } from '@/lib/values/ids';
+import { eventBody } from '@/lib/destinations/json-body';
+import { withConnection } from '@/lib/platform/database/with-connection';
 import { nthEvent, type Customers } from '../rig/customers';
 
 const schema = `

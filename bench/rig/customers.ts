@@ -1,14 +1,14 @@
 // Fills a database through Postbode's own services.
 import { randomUUID } from 'node:crypto';
 import { readSettings } from '@/lib/config';
-import { systemActor } from '@/lib/domain/actor';
+import { systemActor } from '@/lib/access/actor';
 import { closeContext, createContext, type Replacements } from '@/lib/runtime';
-import type { Context } from '@/lib/services/context';
-import { createEndpoint } from '@/lib/services/endpoints/create-endpoint';
-import { authenticateKey } from '@/lib/services/keys/authenticate-key';
-import { createKey } from '@/lib/services/keys/create-key';
-import { putOrganization } from '@/lib/services/organizations/put-organization';
-import { publishEvents } from '@/lib/services/publishing/publish-events';
+import type { Context } from '@/lib/context';
+import { createEndpoint } from '@/lib/endpoints/create-endpoint';
+import { authenticateKey } from '@/lib/identity/keys/authenticate-key';
+import { createKey } from '@/lib/identity/keys/create-key';
+import { putOrganization } from '@/lib/organizations/put-organization';
+import { publishEvents } from '@/lib/publishing/publish-events';
 import type { Rig } from './rig';
 import { sampleEvent, type ProductId, type SampleEvent } from './sample-events';
 

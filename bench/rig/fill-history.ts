@@ -1,9 +1,9 @@
 // A history that is hard on its queries: half of it belongs to one organization, another has a
 // deep backlog, a third only failures, and the rare values lie in the very oldest rows.
-import { BASE62 } from '@/lib/domain/random-text';
-import { addMs, DAY } from '@/lib/domain/time';
-import { withConnection } from '@/lib/infra/with-connection';
-import type { Context } from '@/lib/services/context';
+import { BASE62 } from '@/lib/values/random-text';
+import { addMs, DAY } from '@/lib/values/time';
+import { withConnection } from '@/lib/platform/database/with-connection';
+import type { Context } from '@/lib/context';
 
 export const ORGANIZATIONS = 1000;
 export const RARE_TYPE = 'check.blocked';

@@ -2,7 +2,7 @@ import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
-import { packageRoot } from '@/lib/infra/package-root';
+import { packageRoot } from '@/lib/platform/package-root';
 import { testCa } from '@/test/support/certificates';
 
 export interface HelperProcess {

@@ -1,5 +1,5 @@
 // The built processes, with default settings.
-import { freePort } from '@/lib/infra/free-port';
+import { freePort } from '@/lib/platform/free-port';
 import { testCa } from '@/test/support/certificates';
 import { spawnPostbode } from '@/test/support/process';
 import { SECRET } from './customers';

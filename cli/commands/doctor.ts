@@ -1,14 +1,14 @@
 import { readSettings, type Settings } from '@/lib/config';
-import { SetupError } from '@/lib/domain/setup-error';
-import { loadProducts } from '@/lib/infra/load-products';
-import { checkMailServer } from '@/lib/infra/mailer';
-import { hasCluster } from '@/lib/infra/postgres/cluster';
-import { messageOf } from '@/lib/infra/read-error';
-import type { Context } from '@/lib/services/context';
-import { checkProducts } from '@/lib/services/installation/check-products';
-import { checkSecret } from '@/lib/services/installation/check-secret';
-import { isMigrated } from '@/lib/services/installation/is-migrated';
-import { readQueueHealth } from '@/lib/services/overview/read-queue-health';
+import { SetupError } from '@/lib/values/setup-error';
+import { loadProducts } from '@/lib/catalog/load-products';
+import { checkMailServer } from '@/lib/notifications/mailer';
+import { hasCluster } from '@/lib/platform/postgres/cluster';
+import { messageOf } from '@/lib/platform/read-error';
+import type { Context } from '@/lib/context';
+import { checkProducts } from '@/lib/installation/check-products';
+import { checkSecret } from '@/lib/installation/check-secret';
+import { isMigrated } from '@/lib/installation/is-migrated';
+import { readQueueHealth } from '@/lib/overview/read-queue-health';
 import { NOT_MIGRATED, withDatabase } from '../command-context';
 
 const LONG_DELAY_SECONDS = 60;

@@ -1,6 +1,6 @@
-import { systemActor } from '@/lib/domain/actor';
-import { checkSecret } from '@/lib/services/installation/check-secret';
-import { createKey } from '@/lib/services/keys/create-key';
+import { systemActor } from '@/lib/access/actor';
+import { checkSecret } from '@/lib/installation/check-secret';
+import { createKey } from '@/lib/identity/keys/create-key';
 import { withMigratedDatabase } from '../command-context';
 
 export function keysCreate(stopping: AbortSignal, options: unknown): Promise<void> {

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { createInterface } from 'node:readline';
-import { indentJson } from '@/lib/domain/indent-json';
+import { indentJson } from '@/lib/history/indent-json';
 import { findFault } from '@/sdk/src/verify';
 import { printable } from '../printable';
 import { startReceiver, type Received, type Reply } from '../receiver';

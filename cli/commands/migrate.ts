@@ -1,5 +1,5 @@
 import { readSettings } from '@/lib/config';
-import { migrate } from '@/lib/infra/migrations/migrate';
+import { migrate } from '@/lib/platform/migrations/migrate';
 import { withDatabase } from '../command-context';
 
 export function migrateDatabase(stopping: AbortSignal): Promise<void> {

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { readSettings } from '@/lib/config';
-import { loadProducts } from '@/lib/infra/load-products';
+import { loadProducts } from '@/lib/catalog/load-products';
 
 export function productsCheck(folder: string | undefined): void {
   const dir = folder === undefined ? readSettings().productsDir : resolve(folder);

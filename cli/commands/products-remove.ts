@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline';
-import { systemActor } from '@/lib/domain/actor';
-import { SetupError } from '@/lib/domain/setup-error';
-import { checkSecret } from '@/lib/services/installation/check-secret';
-import { countProductData, removeProduct } from '@/lib/services/installation/remove-product';
+import { systemActor } from '@/lib/access/actor';
+import { SetupError } from '@/lib/values/setup-error';
+import { checkSecret } from '@/lib/installation/check-secret';
+import { countProductData, removeProduct } from '@/lib/installation/remove-product';
 import { withMigratedDatabase } from '../command-context';
 
 /** Empty if the input ends first. */

@@ -1,8 +1,8 @@
 import { rename } from 'node:fs/promises';
-import { systemActor } from '@/lib/domain/actor';
-import { SetupError } from '@/lib/domain/setup-error';
-import { keptSecret } from '@/lib/infra/data-folder';
-import { changeSecret } from '@/lib/services/installation/change-secret';
+import { systemActor } from '@/lib/access/actor';
+import { SetupError } from '@/lib/values/setup-error';
+import { keptSecret } from '@/lib/platform/data-folder';
+import { changeSecret } from '@/lib/installation/change-secret';
 import { withMigratedDatabase } from '../command-context';
 import { keptSecretPath } from '../database';
 

@@ -1,6 +1,6 @@
 import { readSettings } from '@/lib/config';
 import { closeContext, createContext } from '@/lib/runtime';
-import { isReachable } from '@/lib/services/installation/is-reachable';
+import { isReachable } from '@/lib/installation/is-reachable';
 import { startWeb } from '@/server/main';
 import { deployedConfig } from '../database';
 import { runUntilStopped, waitForDatabase } from '../life-cycle';

@@ -1,8 +1,8 @@
 // What the demo prints.
-import { systemActor } from '@/lib/domain/actor';
-import { SECOND } from '@/lib/domain/time';
-import type { Context } from '@/lib/services/context';
-import { createLoginLink } from '@/lib/services/sign-in/create-login-link';
+import { systemActor } from '@/lib/access/actor';
+import { SECOND } from '@/lib/values/time';
+import type { Context } from '@/lib/context';
+import { createLoginLink } from '@/lib/identity/sign-in/create-login-link';
 import { pause } from '../stopping';
 import { showcaseOwner } from './customers';
 import type { Receivers } from './receivers';

@@ -1,6 +1,6 @@
 // The sample customers of a product, each with a story. All of it follows from the product file.
-import type { Product } from '@/lib/domain/product';
-import type { EndpointMode, Environment } from '@/lib/domain/vocabulary';
+import type { Product } from '@/lib/catalog/product';
+import type { EndpointMode, Environment } from '@/lib/values/vocabulary';
 import { sampleTypes } from './sample-events';
 
 /** What becomes of an endpoint: see `incidents.ts`. */

@@ -1,14 +1,14 @@
 // What went wrong in the last hours, and what people did about it. Between them, these stories
 // give every outcome that the products allow.
-import { addMs, HOUR } from '@/lib/domain/time';
-import type { Context } from '@/lib/services/context';
-import { deleteEndpoint } from '@/lib/services/endpoints/delete-endpoint';
-import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/services/endpoints/resume-endpoint';
-import { rotateSecret } from '@/lib/services/endpoints/rotate-secret';
-import { sendTest } from '@/lib/services/endpoints/send-test';
-import { publishEvents } from '@/lib/services/publishing/publish-events';
-import { recoverEndpoint } from '@/lib/services/recovery/recover-endpoint';
+import { addMs, HOUR } from '@/lib/values/time';
+import type { Context } from '@/lib/context';
+import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
+import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { rotateSecret } from '@/lib/endpoints/rotate-secret';
+import { sendTest } from '@/lib/endpoints/send-test';
+import { publishEvents } from '@/lib/publishing/publish-events';
+import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
 import type { Story } from './customers';
 import { publishSamples, type Moment } from './history';
 import { sampleEvents } from './sample-events';

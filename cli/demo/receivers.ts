@@ -1,7 +1,7 @@
 // The customers' servers. Each verifies what it gets, as a real one should.
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Context } from '@/lib/services/context';
+import type { Context } from '@/lib/context';
 import { findFault } from '@/sdk/src/verify';
 import { startReceiver, type Received, type Receiver, type Reply } from '../receiver';
 

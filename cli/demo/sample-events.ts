@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
-import type { Product } from '@/lib/domain/product';
-import { randomText } from '@/lib/domain/random-text';
+import type { Product } from '@/lib/catalog/product';
+import { randomText } from '@/lib/values/random-text';
 
 export interface SampleEvent {
   organization: string;

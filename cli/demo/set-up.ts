@@ -1,15 +1,15 @@
 // Does what a vendor and its customers do before the first event: keys, organizations, endpoints.
-import { systemActor, type Actor, type KeyActor } from '@/lib/domain/actor';
-import type { Product } from '@/lib/domain/product';
-import type { Environment, OrganizationRef } from '@/lib/domain/vocabulary';
-import type { Context } from '@/lib/services/context';
-import { createEndpoint } from '@/lib/services/endpoints/create-endpoint';
-import { authenticateKey } from '@/lib/services/keys/authenticate-key';
-import { createKey } from '@/lib/services/keys/create-key';
-import { putOrganization } from '@/lib/services/organizations/put-organization';
-import { createLoginLink } from '@/lib/services/sign-in/create-login-link';
-import { findSessionActor } from '@/lib/services/sign-in/find-session-actor';
-import { redeemLink } from '@/lib/services/sign-in/redeem-link';
+import { systemActor, type Actor, type KeyActor } from '@/lib/access/actor';
+import type { Product } from '@/lib/catalog/product';
+import type { Environment, OrganizationRef } from '@/lib/values/vocabulary';
+import type { Context } from '@/lib/context';
+import { createEndpoint } from '@/lib/endpoints/create-endpoint';
+import { authenticateKey } from '@/lib/identity/keys/authenticate-key';
+import { createKey } from '@/lib/identity/keys/create-key';
+import { putOrganization } from '@/lib/organizations/put-organization';
+import { createLoginLink } from '@/lib/identity/sign-in/create-login-link';
+import { findSessionActor } from '@/lib/identity/sign-in/find-session-actor';
+import { redeemLink } from '@/lib/identity/sign-in/redeem-link';
 import { sampleCustomers, type SampleCustomer, type Story } from './customers';
 import type { Receivers, SampleReceiver } from './receivers';
 import { sampleTypes } from './sample-events';

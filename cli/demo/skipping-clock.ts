@@ -1,4 +1,4 @@
-import type { Clock } from '@/lib/infra/clock';
+import type { Clock } from '@/lib/platform/clock';
 
 /** Runs at the usual speed but in the past, and can skip ahead as far as the present. */
 export class SkippingClock implements Clock {

@@ -1,6 +1,6 @@
 // The vendors' everyday publishing: in the past through the services, and now over HTTP.
-import { HOUR } from '@/lib/domain/time';
-import type { Context } from '@/lib/services/context';
+import { HOUR } from '@/lib/values/time';
+import type { Context } from '@/lib/context';
 import { createClient, type Client } from '@/sdk/src/client';
 import { pause } from '../stopping';
 import { HISTORY_MS, publishSamples, type Moment } from './history';

@@ -2,8 +2,8 @@ import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Time } from '@/components/ui/time';
-import type { AuditDetails as Details } from '@/lib/domain/audit';
-import { activityPath, deliveryPath } from '@/lib/domain/paths';
+import type { AuditDetails as Details } from '@/lib/audit/audit';
+import { activityPath, deliveryPath } from '@/lib/values/paths';
 import type { Messages } from '@/messages';
 
 type DetailName = keyof Messages['audit']['details'];

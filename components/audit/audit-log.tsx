@@ -7,9 +7,9 @@ import { EmptyState } from '@/components/ui/empty-state';
 import { Pager } from '@/components/ui/pager';
 import { Table } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
-import type { Page } from '@/lib/domain/page';
-import { organizationPath } from '@/lib/domain/paths';
-import type { AuditEntryView } from '@/lib/services/audit/list-audit-entries';
+import type { Page } from '@/lib/values/page';
+import { organizationPath } from '@/lib/values/paths';
+import type { AuditEntryView } from '@/lib/audit/list-audit-entries';
 import { AuditDetails } from './audit-details';
 
 interface AuditLogProps {

@@ -1,4 +1,4 @@
-import type { ActivityCounts } from '@/lib/domain/activity';
+import type { ActivityCounts } from '@/lib/history/activity';
 
 export interface Series {
   /** Its name in the messages `activity.series`. */

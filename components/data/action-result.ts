@@ -1,4 +1,4 @@
-import type { RefusalCode } from '@/lib/domain/refusal';
+import type { RefusalCode } from '@/lib/values/refusal';
 
 export interface ShownError {
   code: RefusalCode;

@@ -1,6 +1,6 @@
 import { useQuery, type DefinedUseQueryResult, type UseQueryResult } from '@tanstack/react-query';
 import { useRouter } from 'next/navigation';
-import { withQuery, type Query } from '@/lib/domain/with-query';
+import { withQuery, type Query } from '@/lib/values/with-query';
 import { decodeRead, type ReadHandler } from './read-format';
 
 type DataOf<Handler> = Handler extends ReadHandler<infer Data> ? Data : never;

@@ -1,4 +1,4 @@
-import type { OrganizationRef } from '@/lib/domain/vocabulary';
+import type { OrganizationRef } from '@/lib/values/vocabulary';
 
 export interface NavLink {
   icon:

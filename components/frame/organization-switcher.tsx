@@ -5,7 +5,7 @@ import { useTranslations } from 'next-intl';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { Menu, MenuChoices } from '@/components/ui/menu';
-import { organizationPath } from '@/lib/domain/paths';
+import { organizationPath } from '@/lib/values/paths';
 import type { NavOrganization } from './nav-model';
 
 function OrganizationName({ organization }: { organization: NavOrganization }): ReactNode {

@@ -4,7 +4,7 @@ import { useLocale, useTranslations } from 'next-intl';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { MenuChoices, MenuSeparator } from '@/components/ui/menu';
-import { locales, type Locale } from '@/lib/domain/locale';
+import { locales, type Locale } from '@/lib/values/locale';
 import { savePreference, themes, type Theme } from './preferences';
 
 /** Each in its own language, for someone who cannot read the current one. */

@@ -4,7 +4,7 @@ import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { useEffect, useState, type ReactNode } from 'react';
 import { ToastProvider } from '@/components/ui/toast';
 import { useViewerZone } from '@/components/ui/use-viewer-zone';
-import { SECOND } from '@/lib/domain/time';
+import { SECOND } from '@/lib/values/time';
 import { savePreference } from './preferences';
 
 function createQueryClient(): QueryClient {

@@ -1,7 +1,7 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Field, Input, Select } from '@/components/ui/field';
-import type { Environment } from '@/lib/domain/vocabulary';
+import type { Environment } from '@/lib/values/vocabulary';
 
 /** The input of a key, from a form with these fields. Without a name it gets one made up. */
 export function keyInput(values: FormData): unknown {

@@ -2,7 +2,7 @@ import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { RadioCard } from '@/components/ui/choice';
 import { FieldGroup } from '@/components/ui/field';
-import type { MemberRole, StaffRole } from '@/lib/domain/vocabulary';
+import type { MemberRole, StaffRole } from '@/lib/values/vocabulary';
 
 export type Role = MemberRole | StaffRole;
 

@@ -4,7 +4,7 @@ import { ChevronRight, ChevronsLeft } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { usePathname, useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { withQuery } from '@/lib/domain/with-query';
+import { withQuery } from '@/lib/values/with-query';
 import { ButtonLink } from './button';
 
 /** The foot of a Card with a list. It changes `cursor` in the URL, and keeps the rest. */

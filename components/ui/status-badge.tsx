@@ -1,6 +1,6 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { DeliveryStatus, EndpointStatus } from '@/lib/domain/vocabulary';
+import type { DeliveryStatus, EndpointStatus } from '@/lib/values/vocabulary';
 import { Badge, type Tone } from './badge';
 
 type Status = EndpointStatus | DeliveryStatus;

@@ -2,7 +2,7 @@
 
 import { useFormatter, useNow, useTranslations, type DateTimeFormatOptions } from 'next-intl';
 import type { ReactNode } from 'react';
-import { SECOND } from '@/lib/domain/time';
+import { SECOND } from '@/lib/values/time';
 import { useHydrated } from './use-hydrated';
 import { useViewerZone } from './use-viewer-zone';
 

@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
-import type { KeyActor } from '@/lib/domain/actor';
-import { Refusal } from '@/lib/domain/refusal';
-import type { Context } from '@/lib/services/context';
-import { authenticateKey } from '@/lib/services/keys/authenticate-key';
+import type { KeyActor } from '@/lib/access/actor';
+import { Refusal } from '@/lib/values/refusal';
+import type { Context } from '@/lib/context';
+import { authenticateKey } from '@/lib/identity/keys/authenticate-key';
 import { bearerToken } from '../http/request';
 
 export function authenticate(ctx: Context, request: IncomingMessage): Promise<KeyActor> {

@@ -1,9 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import createRouter, { type HTTPMethod } from 'find-my-way';
-import { authorize } from '@/lib/domain/permissions';
-import { productFileJsonSchema } from '@/lib/domain/product-file';
-import { Refusal } from '@/lib/domain/refusal';
-import type { Context } from '@/lib/services/context';
+import { authorize } from '@/lib/access/permissions';
+import { productFileJsonSchema } from '@/lib/catalog/product-file';
+import { Refusal } from '@/lib/values/refusal';
+import type { Context } from '@/lib/context';
 import { jsonAnswer, type Answer } from '../http/answer';
 import { methodNotAllowed } from '../http/problem';
 import { pathOf, readQuery } from '../http/request';

@@ -1,8 +1,8 @@
 // What follows from a route's entry, for the OpenAPI document and the reference page alike.
-import type { KeyActor } from '@/lib/domain/actor';
-import { can } from '@/lib/domain/permissions';
-import { refusalStatus, type RefusalCode } from '@/lib/domain/refusal';
-import { keyRoles, type Environment, type KeyRole } from '@/lib/domain/vocabulary';
+import type { KeyActor } from '@/lib/access/actor';
+import { can } from '@/lib/access/permissions';
+import { refusalStatus, type RefusalCode } from '@/lib/values/refusal';
+import { keyRoles, type Environment, type KeyRole } from '@/lib/values/vocabulary';
 import { fieldsOf, type Field, type JsonSchema, type SchemaCollector } from './json-schema';
 import type { PathParams, Route } from './route';
 

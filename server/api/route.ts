@@ -1,10 +1,10 @@
 import type { IncomingMessage } from 'node:http';
 import type { z } from 'zod';
-import type { KeyActor } from '@/lib/domain/actor';
-import type { Permission } from '@/lib/domain/permissions';
-import type { RefusalCode } from '@/lib/domain/refusal';
-import type { OrganizationRef } from '@/lib/domain/vocabulary';
-import type { Context } from '@/lib/services/context';
+import type { KeyActor } from '@/lib/access/actor';
+import type { Permission } from '@/lib/access/permissions';
+import type { RefusalCode } from '@/lib/values/refusal';
+import type { OrganizationRef } from '@/lib/values/vocabulary';
+import type { Context } from '@/lib/context';
 import type { Answer } from '../http/answer';
 
 export const API_ROOT = '/api/v1';

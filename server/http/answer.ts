@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { finished } from 'node:stream';
-import { SECOND } from '@/lib/domain/time';
+import { SECOND } from '@/lib/values/time';
 import { writeJson } from './write-json';
 
 const DRAIN_MS = 10 * SECOND;

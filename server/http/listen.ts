@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SECOND } from '@/lib/domain/time';
-import type { Logger } from '@/lib/infra/logger';
+import { SECOND } from '@/lib/values/time';
+import type { Logger } from '@/lib/platform/logger';
 import { sendAnswer } from './answer';
 import { errorAnswer } from './problem';
 

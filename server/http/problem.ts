@@ -1,8 +1,8 @@
 import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
-import { isRefusal, Refusal, refusalStatus, type RefusalCode } from '@/lib/domain/refusal';
-import { isDatabaseOutage } from '@/lib/infra/database-outage';
-import type { Logger } from '@/lib/infra/logger';
+import { isRefusal, Refusal, refusalStatus, type RefusalCode } from '@/lib/values/refusal';
+import { isDatabaseOutage } from '@/lib/platform/database/database-outage';
+import type { Logger } from '@/lib/platform/logger';
 import type { Answer } from './answer';
 
 const RETRY_AFTER_OUTAGE_SECONDS = 2;

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import getRawBody from 'raw-body';
-import { Refusal } from '@/lib/domain/refusal';
+import { Refusal } from '@/lib/values/refusal';
 
 export interface BodyLimit {
   bytes: number;

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
-import { createKey } from '@/lib/services/keys/create-key';
-import { createOrganizationKey } from '@/lib/services/keys/create-organization-key';
-import { revokeKey } from '@/lib/services/keys/revoke-key';
+import { systemActor } from '@/lib/access/actor';
+import { createKey } from '@/lib/identity/keys/create-key';
+import { createOrganizationKey } from '@/lib/identity/keys/create-organization-key';
+import { revokeKey } from '@/lib/identity/keys/revoke-key';
 import { routeGroups } from '@/server/api/route-table';
 import { apiClient, type ApiClient } from '../support/api';
 import { expectProblem, idsOf, markEvent, sharedApi } from './fixture';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { createLogger } from '@/lib/infra/logger';
+import { createLogger } from '@/lib/platform/logger';
 import { jsonAnswer, sendAnswer } from '@/server/http/answer';
 import { listen, type Handler } from '@/server/http/listen';
 

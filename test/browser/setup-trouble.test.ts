@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
-import { recoverPath } from '@/lib/domain/paths';
-import { HOUR, MINUTE } from '@/lib/domain/time';
+import { recoverPath } from '@/lib/values/paths';
+import { HOUR, MINUTE } from '@/lib/values/time';
 import { describeInBrowser, expectAccessible, openSignedIn, see, visit } from '../support/browser';
 import { bodyOf, button, fromMenu, PATIENCE, takeSecret, useStage } from './setup-stage';
 

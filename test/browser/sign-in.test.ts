@@ -1,6 +1,6 @@
 import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { freePort } from '@/lib/infra/free-port';
+import { freePort } from '@/lib/platform/free-port';
 import {
   describeInBrowser,
   expectAccessible,

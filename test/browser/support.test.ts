@@ -1,10 +1,10 @@
 import { text } from 'node:stream/consumers';
 import type { Page } from 'playwright-core';
 import { beforeAll, expect, test, vi } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
-import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/services/endpoints/resume-endpoint';
-import { publishEvent } from '@/lib/services/publishing/publish-events';
+import { systemActor } from '@/lib/access/actor';
+import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { publishEvent } from '@/lib/publishing/publish-events';
 import * as stories from '../history/stories';
 import { describeInBrowser, expectAccessible, see, visit } from '../support/browser';
 import { sharedStage } from './stage';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { chatBody, chatRatePerMinute, chatUrl, suggestFormat } from '@/lib/domain/chat';
-import type { Message } from '@/lib/domain/message';
-import { productById } from '@/lib/domain/product';
-import { loadProducts } from '@/lib/infra/load-products';
+import { chatBody, chatRatePerMinute, chatUrl, suggestFormat } from '@/lib/destinations/chat';
+import type { Message } from '@/lib/destinations/message';
+import { productById } from '@/lib/catalog/product';
+import { loadProducts } from '@/lib/catalog/load-products';
 import { chatLimits, readChatPost } from '../support/chat-rules';
 
 const product = productById(loadProducts('products'), 'korzen');

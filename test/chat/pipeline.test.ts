@@ -1,15 +1,15 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
-import { getDelivery } from '@/lib/services/deliveries/get-delivery';
-import { resendDelivery } from '@/lib/services/deliveries/resend-delivery';
-import { createEndpoint } from '@/lib/services/endpoints/create-endpoint';
-import { deleteEndpoint } from '@/lib/services/endpoints/delete-endpoint';
-import { getEndpoint } from '@/lib/services/endpoints/get-endpoint';
-import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/services/endpoints/resume-endpoint';
-import { sendTest } from '@/lib/services/endpoints/send-test';
-import { updateEndpoint } from '@/lib/services/endpoints/update-endpoint';
-import { recoverEndpoint } from '@/lib/services/recovery/recover-endpoint';
+import { systemActor } from '@/lib/access/actor';
+import { getDelivery } from '@/lib/history/deliveries/get-delivery';
+import { resendDelivery } from '@/lib/recovery/resend-delivery';
+import { createEndpoint } from '@/lib/endpoints/create-endpoint';
+import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
+import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { sendTest } from '@/lib/endpoints/send-test';
+import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
+import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
 import { startChatServer } from '../support/chat-servers';
 import { sharedWorld } from '../support/world';
 

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { describe, expect, inject, it, onTestFinished, vi } from 'vitest';
-import { freePort } from '@/lib/infra/free-port';
+import { freePort } from '@/lib/platform/free-port';
 import { createTestDatabase } from '../support/database';
 import { spawnPostbode } from '../support/process';
 import { apiClient, installation, startCustomer, statusOf } from './support';

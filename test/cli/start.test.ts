@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { freePort } from '@/lib/infra/free-port';
+import { freePort } from '@/lib/platform/free-port';
 import { spawnPostbode, type Env } from '../support/process';
 import { temporaryFolder } from '../support/temporary-folder';
 import { apiClient, runningInGroup, startCustomer, statusOf } from './support';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cp, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { packageRoot } from '@/lib/infra/package-root';
+import { packageRoot } from '@/lib/platform/package-root';
 import { readWebhook } from '@/sdk/src/verify';
 import { createInstallation, type InstallationOptions } from '../support/installation';
 import { startReceiver } from '@/cli/receiver';

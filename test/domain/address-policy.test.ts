@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isPublicAddress } from '@/lib/domain/address-policy';
+import { isPublicAddress } from '@/lib/destinations/http/address-policy';
 
 test.each([
   '93.184.215.14',

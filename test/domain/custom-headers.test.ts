@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { checkCustomHeaders } from '@/lib/domain/custom-headers';
-import { productById } from '@/lib/domain/product';
-import { signedHeaders } from '@/lib/domain/signature';
-import { loadProducts } from '@/lib/infra/load-products';
+import { checkCustomHeaders } from '@/lib/destinations/http/custom-headers';
+import { productById } from '@/lib/catalog/product';
+import { signedHeaders } from '@/lib/destinations/http/signature';
+import { loadProducts } from '@/lib/catalog/load-products';
 
 const product = productById(loadProducts('products'), 'korzen');
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { cleanEndpointUrl, pathAndQueryOf } from '@/lib/domain/endpoint-url';
-import { isRefusal } from '@/lib/domain/refusal';
+import { cleanEndpointUrl, pathAndQueryOf } from '@/lib/destinations/http/endpoint-url';
+import { isRefusal } from '@/lib/values/refusal';
 
 const allowed = new Set(['https://localhost:8443', 'http://chat.internal:8065']);
 

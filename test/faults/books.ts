@@ -1,5 +1,5 @@
 // Holds what Postbode says against what the receivers saw. Each check lists its offences.
-import { groupBy } from '@/lib/domain/group-by';
+import { groupBy } from '@/lib/values/group-by';
 import type { DrillEndpoint } from './customers';
 import type { Evidence } from './drill';
 

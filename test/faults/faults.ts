@@ -1,6 +1,6 @@
 // What goes wrong during a drill. Each fault resolves once its victim is back.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HEARTBEAT_SECONDS } from '@/lib/infra/queue';
+import { HEARTBEAT_SECONDS } from '@/lib/platform/queue';
 import type { DrillEndpoint } from './customers';
 import type { Site } from './site';
 

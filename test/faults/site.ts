@@ -2,9 +2,9 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { migrate } from '@/lib/infra/migrations/migrate';
-import { startPrivatePostgres } from '@/lib/infra/postgres/private-postgres';
-import { withConnection } from '@/lib/infra/with-connection';
+import { migrate } from '@/lib/platform/migrations/migrate';
+import { startPrivatePostgres } from '@/lib/platform/postgres/private-postgres';
+import { withConnection } from '@/lib/platform/database/with-connection';
 import { testCa } from '../support/certificates';
 import { createInstallation, type Part } from '../support/installation';
 import { startMailServer } from '../support/mail-server';

@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { buffer } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
-import { exportDeliveries } from '@/lib/services/deliveries/export-deliveries';
-import { exportEvents } from '@/lib/services/events/export-events';
-import { CSV_PAGE, streamCsv } from '@/lib/services/history/stream-csv';
+import { systemActor } from '@/lib/access/actor';
+import { exportDeliveries } from '@/lib/history/deliveries/export-deliveries';
+import { exportEvents } from '@/lib/history/events/export-events';
+import { CSV_PAGE, streamCsv } from '@/lib/history/stream-csv';
 import { sharedWorld } from '../support/world';
 import { customer, failing } from './stories';
 

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
-import { sendTest } from '@/lib/services/endpoints/send-test';
-import { putOrganization } from '@/lib/services/organizations/put-organization';
-import { getFirstSteps } from '@/lib/services/overview/get-first-steps';
-import { getOverview } from '@/lib/services/overview/get-overview';
-import { getEndpointActivity } from '@/lib/services/statistics/get-endpoint-activity';
+import { systemActor } from '@/lib/access/actor';
+import { sendTest } from '@/lib/endpoints/send-test';
+import { putOrganization } from '@/lib/organizations/put-organization';
+import { getFirstSteps } from '@/lib/overview/get-first-steps';
+import { getOverview } from '@/lib/overview/get-overview';
+import { getEndpointActivity } from '@/lib/history/get-endpoint-activity';
 import { freshWorld, sharedWorld, START } from '../support/world';
 import * as stories from './stories';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { indentJson } from '@/lib/domain/indent-json';
+import { indentJson } from '@/lib/history/indent-json';
 
 test('keeps digits, order and escapes', () => {
   const json = String.raw`{"b":1,"2":0,"f":1.10,"e":1e400,"n":9007199254740993,"s":"\u00f1\",{"}`;

@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
-import { listDeliveries } from '@/lib/services/deliveries/list-deliveries';
-import { listEvents } from '@/lib/services/events/list-events';
-import { listFilterChoices } from '@/lib/services/history/list-filter-choices';
+import { systemActor } from '@/lib/access/actor';
+import { listDeliveries } from '@/lib/history/deliveries/list-deliveries';
+import { listEvents } from '@/lib/history/events/list-events';
+import { listFilterChoices } from '@/lib/history/list-filter-choices';
 import { sharedWorld, START } from '../support/world';
 import { customer } from './stories';
 

@@ -1,16 +1,16 @@
 import { describe, expect, test } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
-import { remedyForOutcome } from '@/lib/domain/remedy';
-import { timelineOf } from '@/lib/domain/timeline';
-import { getDelivery } from '@/lib/services/deliveries/get-delivery';
-import { resendDelivery } from '@/lib/services/deliveries/resend-delivery';
-import { deleteEndpoint } from '@/lib/services/endpoints/delete-endpoint';
-import { resumeEndpoint } from '@/lib/services/endpoints/resume-endpoint';
-import { updateEndpoint } from '@/lib/services/endpoints/update-endpoint';
-import { getEvent } from '@/lib/services/events/get-event';
-import { listEvents } from '@/lib/services/events/list-events';
-import { putOrganization } from '@/lib/services/organizations/put-organization';
-import { recoverEndpoint } from '@/lib/services/recovery/recover-endpoint';
+import { systemActor } from '@/lib/access/actor';
+import { remedyForOutcome } from '@/lib/history/remedy';
+import { timelineOf } from '@/lib/history/timeline';
+import { getDelivery } from '@/lib/history/deliveries/get-delivery';
+import { resendDelivery } from '@/lib/recovery/resend-delivery';
+import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
+import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
+import { getEvent } from '@/lib/history/events/get-event';
+import { listEvents } from '@/lib/history/events/list-events';
+import { putOrganization } from '@/lib/organizations/put-organization';
+import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
 import { sharedWorld } from '../support/world';
 import * as stories from './stories';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { newEventId, newUuid, timeOfEventId, timeOfUuid } from '@/lib/domain/ids';
-import { searchTermsOf } from '@/lib/domain/search-terms';
+import { newEventId, newUuid, timeOfEventId, timeOfUuid } from '@/lib/values/ids';
+import { searchTermsOf } from '@/lib/history/search/search-terms';
 
 const now = new Date('2027-03-04T05:06:07.089Z');
 const eventId = newEventId(now);

@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { systemActor, type Actor } from '@/lib/domain/actor';
-import { sendTest } from '@/lib/services/endpoints/send-test';
-import { pruneHistory } from '@/lib/services/retention/prune-history';
-import { search } from '@/lib/services/search/search';
+import { systemActor, type Actor } from '@/lib/access/actor';
+import { sendTest } from '@/lib/endpoints/send-test';
+import { pruneHistory } from '@/lib/retention/prune-history';
+import { search } from '@/lib/history/search/search';
 import { freshWorld, sharedWorld } from '../support/world';
 import { customer } from './stories';
 

@@ -1,7 +1,7 @@
 // Each story has the real pipeline bring one event, of an organization of its own, to an outcome.
-import { systemActor } from '@/lib/domain/actor';
-import { deleteEndpoint } from '@/lib/services/endpoints/delete-endpoint';
-import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
+import { systemActor } from '@/lib/access/actor';
+import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
+import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
 import type { World } from '../support/world';
 
 /** An organization with one endpoint. */

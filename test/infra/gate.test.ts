@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
-import { Gate, GateOwner } from '@/lib/infra/gate';
+import { Gate, GateOwner } from '@/lib/delivery/gate';
 
 const WIDTH = 24;
 

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { sendDueMail } from '@/lib/services/mail/send-due-mail';
-import { inviteMember } from '@/lib/services/people/invite-member';
-import { rememberLocale } from '@/lib/services/people/remember-locale';
-import { removeMember } from '@/lib/services/people/remove-member';
-import { requestSignInMail } from '@/lib/services/sign-in/request-sign-in-mail';
+import { sendDueMail } from '@/lib/notifications/send-due-mail';
+import { inviteMember } from '@/lib/identity/people/invite-member';
+import { rememberLocale } from '@/lib/identity/people/remember-locale';
+import { removeMember } from '@/lib/identity/people/remove-member';
+import { requestSignInMail } from '@/lib/identity/sign-in/request-sign-in-mail';
 import { runOutRetries } from '../history/stories';
 import { startMailServer, type MailServer } from '../support/mail-server';
 import { createWorld, type World } from '../support/world';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { locales } from '@/lib/domain/locale';
+import { locales } from '@/lib/values/locale';
 import { messages } from '@/messages';
 
 function flatten(tree: object, prefix = ''): [key: string, message: string][] {

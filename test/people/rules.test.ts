@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { decodeRead, encodeRead } from '@/components/data/read-format';
-import { preferredLocale } from '@/lib/domain/locale';
-import { returnPath } from '@/lib/domain/return-path';
+import { preferredLocale } from '@/lib/values/locale';
+import { returnPath } from '@/lib/identity/sign-in/return-path';
 
 describe('the page to open after signing in', () => {
   test.for(['/deliveries?status=failed&from=2027-01-01T00%3A00Z', '/orgs/korzen/a.b/setup#x'])(

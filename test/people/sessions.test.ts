@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
-import { inviteMember } from '@/lib/services/people/invite-member';
-import { removeMember } from '@/lib/services/people/remove-member';
-import { removeStaff } from '@/lib/services/people/remove-staff';
-import { setStaff } from '@/lib/services/people/set-staff';
-import { createFirstOperatorLink } from '@/lib/services/sign-in/create-first-operator-link';
-import { createLoginLink } from '@/lib/services/sign-in/create-login-link';
-import { createPortalLink } from '@/lib/services/sign-in/create-portal-link';
-import { findSessionActor } from '@/lib/services/sign-in/find-session-actor';
-import { redeemLink } from '@/lib/services/sign-in/redeem-link';
+import { systemActor } from '@/lib/access/actor';
+import { inviteMember } from '@/lib/identity/people/invite-member';
+import { removeMember } from '@/lib/identity/people/remove-member';
+import { removeStaff } from '@/lib/identity/people/remove-staff';
+import { setStaff } from '@/lib/identity/people/set-staff';
+import { createFirstOperatorLink } from '@/lib/identity/sign-in/create-first-operator-link';
+import { createLoginLink } from '@/lib/identity/sign-in/create-login-link';
+import { createPortalLink } from '@/lib/identity/sign-in/create-portal-link';
+import { findSessionActor } from '@/lib/identity/sign-in/find-session-actor';
+import { redeemLink } from '@/lib/identity/sign-in/redeem-link';
 import { sharedWorld } from '../support/world';
 
 const HOUR = 3600;

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { getEndpoint } from '@/lib/services/endpoints/get-endpoint';
-import { sendTest } from '@/lib/services/endpoints/send-test';
-import { updateEndpoint } from '@/lib/services/endpoints/update-endpoint';
-import { publishEvent } from '@/lib/services/publishing/publish-events';
+import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { sendTest } from '@/lib/endpoints/send-test';
+import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
+import { publishEvent } from '@/lib/publishing/publish-events';
 import { DAY, holdNextRequest, KORZEN_DELAYS, pipelineWorld, tally } from './fixture';
 
 const world = pipelineWorld();

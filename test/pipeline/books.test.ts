@@ -1,14 +1,14 @@
 // Whatever befalls an endpoint, in whatever order, the receiver's view and ours must add up.
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { getEndpoint } from '@/lib/services/endpoints/get-endpoint';
-import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/services/endpoints/resume-endpoint';
-import { retryEndpoint } from '@/lib/services/endpoints/retry-endpoint';
-import { updateEndpoint } from '@/lib/services/endpoints/update-endpoint';
-import { readEvents } from '@/lib/services/events/read-events';
-import { publishEvents } from '@/lib/services/publishing/publish-events';
-import { recoverEndpoint } from '@/lib/services/recovery/recover-endpoint';
+import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { retryEndpoint } from '@/lib/endpoints/retry-endpoint';
+import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
+import { readEvents } from '@/lib/history/events/read-events';
+import { publishEvents } from '@/lib/publishing/publish-events';
+import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
 import { START } from '../support/world';
 import { HOUR, pipelineWorld, tally } from './fixture';
 

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { createEndpoint } from '@/lib/services/endpoints/create-endpoint';
-import { deleteEndpoint } from '@/lib/services/endpoints/delete-endpoint';
-import { getEndpoint } from '@/lib/services/endpoints/get-endpoint';
-import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/services/endpoints/resume-endpoint';
-import { updateEndpoint } from '@/lib/services/endpoints/update-endpoint';
-import { getEvent } from '@/lib/services/events/get-event';
+import { createEndpoint } from '@/lib/endpoints/create-endpoint';
+import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
+import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
+import { getEvent } from '@/lib/history/events/get-event';
 import { DAY, holdNextRequest, KORZEN_DELAYS, pipelineWorld, tally } from './fixture';
 
 const world = pipelineWorld();

@@ -1,11 +1,11 @@
 import { Webhook } from 'standardwebhooks';
 import Stripe from 'stripe';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
+import { systemActor } from '@/lib/access/actor';
 import { closeContext } from '@/lib/runtime';
-import { getEvent } from '@/lib/services/events/get-event';
-import { MAX_REFUSAL_NOTES } from '@/lib/services/publishing/note-refusals';
-import { publishEvent, publishEvents } from '@/lib/services/publishing/publish-events';
+import { getEvent } from '@/lib/history/events/get-event';
+import { MAX_REFUSAL_NOTES } from '@/lib/publishing/note-refusals';
+import { publishEvent, publishEvents } from '@/lib/publishing/publish-events';
 import { sharedWorld } from '../support/world';
 
 const world = sharedWorld();

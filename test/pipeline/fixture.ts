@@ -1,11 +1,11 @@
 import { beforeEach, onTestFinished } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
+import { systemActor } from '@/lib/access/actor';
 import { closeContext } from '@/lib/runtime';
-import { getDelivery } from '@/lib/services/deliveries/get-delivery';
-import { listDeliveries } from '@/lib/services/deliveries/list-deliveries';
-import { getEndpoint } from '@/lib/services/endpoints/get-endpoint';
-import { readEvents } from '@/lib/services/events/read-events';
-import { sendDueMail } from '@/lib/services/mail/send-due-mail';
+import { getDelivery } from '@/lib/history/deliveries/get-delivery';
+import { listDeliveries } from '@/lib/history/deliveries/list-deliveries';
+import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { readEvents } from '@/lib/history/events/read-events';
+import { sendDueMail } from '@/lib/notifications/send-due-mail';
 import { startMailServer } from '../support/mail-server';
 import type { Receiver } from '../support/receiver';
 import { sharedWorld, type WorldOptions } from '../support/world';

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { describe, expect, it } from 'vitest';
-import { createEndpoint } from '@/lib/services/endpoints/create-endpoint';
-import { sendTest } from '@/lib/services/endpoints/send-test';
+import { createEndpoint } from '@/lib/endpoints/create-endpoint';
+import { sendTest } from '@/lib/endpoints/send-test';
 import { pipelineWorld } from './fixture';
 
 const world = pipelineWorld();

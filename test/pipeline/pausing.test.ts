@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { getEndpoint } from '@/lib/services/endpoints/get-endpoint';
-import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/services/endpoints/resume-endpoint';
-import { retryEndpoint } from '@/lib/services/endpoints/retry-endpoint';
-import { inviteMember } from '@/lib/services/people/invite-member';
-import { setStaff } from '@/lib/services/people/set-staff';
+import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { retryEndpoint } from '@/lib/endpoints/retry-endpoint';
+import { inviteMember } from '@/lib/identity/people/invite-member';
+import { setStaff } from '@/lib/identity/people/set-staff';
 import { DAY, KENNMARQ_DELAYS, KORZEN_DELAYS, pipelineWorld, tally } from './fixture';
 
 const world = pipelineWorld();

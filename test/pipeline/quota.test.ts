@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { resendDelivery } from '@/lib/services/deliveries/resend-delivery';
-import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
-import { sendTest } from '@/lib/services/endpoints/send-test';
-import { getEvent } from '@/lib/services/events/get-event';
-import { putOrganization } from '@/lib/services/organizations/put-organization';
-import { publishEvents } from '@/lib/services/publishing/publish-events';
+import { resendDelivery } from '@/lib/recovery/resend-delivery';
+import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { sendTest } from '@/lib/endpoints/send-test';
+import { getEvent } from '@/lib/history/events/get-event';
+import { putOrganization } from '@/lib/organizations/put-organization';
+import { publishEvents } from '@/lib/publishing/publish-events';
 import { DAY, HOUR, pipelineWorld, tally } from './fixture';
 
 const plans = new Map([

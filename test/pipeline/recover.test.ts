@@ -1,12 +1,12 @@
 import { describe, expect, it } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
-import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/services/endpoints/resume-endpoint';
-import { sendTest } from '@/lib/services/endpoints/send-test';
-import { updateEndpoint } from '@/lib/services/endpoints/update-endpoint';
-import { advanceRecovery } from '@/lib/services/recovery/advance-recovery';
-import { recoverEndpoint } from '@/lib/services/recovery/recover-endpoint';
-import { search } from '@/lib/services/search/search';
+import { systemActor } from '@/lib/access/actor';
+import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { sendTest } from '@/lib/endpoints/send-test';
+import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
+import { advanceRecovery } from '@/lib/recovery/advance-recovery';
+import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
+import { search } from '@/lib/history/search/search';
 import { START } from '../support/world';
 import { HOUR, KORZEN_DELAYS, pipelineWorld, tally } from './fixture';
 

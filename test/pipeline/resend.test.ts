@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { resendDelivery } from '@/lib/services/deliveries/resend-delivery';
-import { deleteEndpoint } from '@/lib/services/endpoints/delete-endpoint';
-import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/services/endpoints/resume-endpoint';
-import { sendTest } from '@/lib/services/endpoints/send-test';
+import { resendDelivery } from '@/lib/recovery/resend-delivery';
+import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
+import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { sendTest } from '@/lib/endpoints/send-test';
 import { KENNMARQ_DELAYS, pipelineWorld, tally } from './fixture';
 
 const world = pipelineWorld();

@@ -1,14 +1,14 @@
 import { describe, expect, it } from 'vitest';
-import { resendDelivery } from '@/lib/services/deliveries/resend-delivery';
-import { deleteEndpoint } from '@/lib/services/endpoints/delete-endpoint';
-import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
-import { rotateSecret } from '@/lib/services/endpoints/rotate-secret';
-import { sendTest } from '@/lib/services/endpoints/send-test';
-import { getEvent } from '@/lib/services/events/get-event';
-import { createOrganizationKey } from '@/lib/services/keys/create-organization-key';
-import { deleteOrganization } from '@/lib/services/organizations/delete-organization';
-import { pruneHistory } from '@/lib/services/retention/prune-history';
-import { pruneRecords } from '@/lib/services/retention/prune-records';
+import { resendDelivery } from '@/lib/recovery/resend-delivery';
+import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
+import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { rotateSecret } from '@/lib/endpoints/rotate-secret';
+import { sendTest } from '@/lib/endpoints/send-test';
+import { getEvent } from '@/lib/history/events/get-event';
+import { createOrganizationKey } from '@/lib/identity/keys/create-organization-key';
+import { deleteOrganization } from '@/lib/organizations/delete-organization';
+import { pruneHistory } from '@/lib/retention/prune-history';
+import { pruneRecords } from '@/lib/retention/prune-records';
 import { DAY, dumpDatabase, holdNextRequest, KORZEN_DELAYS, pipelineWorld } from './fixture';
 
 const world = pipelineWorld({ products: { kennmarq: { retentionDays: 10 } } });

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
-import { getEndpoint } from '@/lib/services/endpoints/get-endpoint';
-import { retryEndpoint } from '@/lib/services/endpoints/retry-endpoint';
-import { sendTest } from '@/lib/services/endpoints/send-test';
+import { systemActor } from '@/lib/access/actor';
+import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { retryEndpoint } from '@/lib/endpoints/retry-endpoint';
+import { sendTest } from '@/lib/endpoints/send-test';
 import { HOUR, KENNMARQ_DELAYS, KORZEN_DELAYS, pipelineWorld } from './fixture';
 import { acceptedBy, BOTH, signatureOf } from './verifiers';
 

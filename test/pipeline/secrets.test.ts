@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { resendDelivery } from '@/lib/services/deliveries/resend-delivery';
-import { endOverlap } from '@/lib/services/endpoints/end-overlap';
-import { getEndpoint } from '@/lib/services/endpoints/get-endpoint';
-import { rotateSecret } from '@/lib/services/endpoints/rotate-secret';
-import { sendTest } from '@/lib/services/endpoints/send-test';
+import { resendDelivery } from '@/lib/recovery/resend-delivery';
+import { endOverlap } from '@/lib/endpoints/end-overlap';
+import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { rotateSecret } from '@/lib/endpoints/rotate-secret';
+import { sendTest } from '@/lib/endpoints/send-test';
 import { DAY, holdNextRequest, HOUR, MINUTE, pipelineWorld } from './fixture';
 import { acceptedBy, BOTH, signatureOf } from './verifiers';
 

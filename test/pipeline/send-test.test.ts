@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
-import { getEndpoint } from '@/lib/services/endpoints/get-endpoint';
-import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
-import { sendTest } from '@/lib/services/endpoints/send-test';
+import { systemActor } from '@/lib/access/actor';
+import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { sendTest } from '@/lib/endpoints/send-test';
 import { DAY, pipelineWorld, tally } from './fixture';
 
 const world = pipelineWorld();

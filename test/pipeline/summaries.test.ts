@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { deleteEndpoint } from '@/lib/services/endpoints/delete-endpoint';
-import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/services/endpoints/resume-endpoint';
-import { updateEndpoint } from '@/lib/services/endpoints/update-endpoint';
-import { getEvent } from '@/lib/services/events/get-event';
-import { closeDueWindows } from '@/lib/services/summaries/close-due-windows';
+import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
+import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
+import { getEvent } from '@/lib/history/events/get-event';
+import { closeDueWindows } from '@/lib/delivery/summaries/close-due-windows';
 import { HOUR, pipelineWorld } from './fixture';
 
 const world = pipelineWorld({ products: { korzen: { plans: new Map([['small', 5]]) } } });

@@ -1,10 +1,10 @@
 // The other files do a worker's work by hand. Here a real one must find it by itself.
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { closeContext } from '@/lib/runtime';
-import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/services/endpoints/resume-endpoint';
-import { deleteOrganization } from '@/lib/services/organizations/delete-organization';
-import { recoverEndpoint } from '@/lib/services/recovery/recover-endpoint';
+import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { deleteOrganization } from '@/lib/organizations/delete-organization';
+import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
 import { startWorker } from '@/worker/main';
 import { startMailServer } from '../support/mail-server';
 import { START } from '../support/world';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, inject, it, onTestFinished } from 'vitest';
-import { migrate } from '@/lib/infra/migrations/migrate';
-import { readMigrations } from '@/lib/infra/migrations/migration-files';
-import { withConnection } from '@/lib/infra/with-connection';
+import { migrate } from '@/lib/platform/migrations/migrate';
+import { readMigrations } from '@/lib/platform/migrations/migration-files';
+import { withConnection } from '@/lib/platform/database/with-connection';
 import { createTestDatabase } from '../support/database';
 
 async function database(options?: { empty: boolean }) {

@@ -4,8 +4,8 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import {
   runningPrivatePostgresUrl,
   startPrivatePostgres,
-} from '@/lib/infra/postgres/private-postgres';
-import { withConnection } from '@/lib/infra/with-connection';
+} from '@/lib/platform/postgres/private-postgres';
+import { withConnection } from '@/lib/platform/database/with-connection';
 import { temporaryFolder } from '../support/temporary-folder';
 
 async function query(url: string, sql: string) {

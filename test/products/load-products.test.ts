@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { format, resolveConfig } from 'prettier';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { productFileJsonSchema } from '@/lib/domain/product-file';
-import { loadProducts } from '@/lib/infra/load-products';
+import { productFileJsonSchema } from '@/lib/catalog/product-file';
+import { loadProducts } from '@/lib/catalog/load-products';
 
 const base = {
   id: 'shop',

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
-import { listAuditEntries } from '@/lib/services/audit/list-audit-entries';
-import { getDelivery } from '@/lib/services/deliveries/get-delivery';
-import { getEndpoint } from '@/lib/services/endpoints/get-endpoint';
-import { sendTest } from '@/lib/services/endpoints/send-test';
-import { updateEndpoint } from '@/lib/services/endpoints/update-endpoint';
+import { systemActor } from '@/lib/access/actor';
+import { listAuditEntries } from '@/lib/audit/list-audit-entries';
+import { getDelivery } from '@/lib/history/deliveries/get-delivery';
+import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { sendTest } from '@/lib/endpoints/send-test';
+import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { sharedWorld } from '../support/world';
 
 const world = sharedWorld();

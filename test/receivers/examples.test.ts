@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
-import { loadProducts } from '@/lib/infra/load-products';
-import { sendTest } from '@/lib/services/endpoints/send-test';
+import { systemActor } from '@/lib/access/actor';
+import { loadProducts } from '@/lib/catalog/load-products';
+import { sendTest } from '@/lib/endpoints/send-test';
 import { readWebhook } from '@/sdk/src/verify';
 import { sharedWorld } from '../support/world';
 

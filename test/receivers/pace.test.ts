@@ -1,8 +1,8 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
-import { deleteEndpoint } from '@/lib/services/endpoints/delete-endpoint';
-import { getEndpoint } from '@/lib/services/endpoints/get-endpoint';
-import { updateEndpoint } from '@/lib/services/endpoints/update-endpoint';
+import { systemActor } from '@/lib/access/actor';
+import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
+import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { sharedWorld } from '../support/world';
 
 const world = sharedWorld();

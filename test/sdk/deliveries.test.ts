@@ -3,11 +3,11 @@ import { execFileSync } from 'node:child_process';
 import { createHmac } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { beforeEach, onTestFinished, vi, describe, expect, test } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
-import { readSnippets } from '@/lib/infra/snippets';
-import { deleteEndpoint } from '@/lib/services/endpoints/delete-endpoint';
-import { rotateSecret } from '@/lib/services/endpoints/rotate-secret';
-import { sendTest } from '@/lib/services/endpoints/send-test';
+import { systemActor } from '@/lib/access/actor';
+import { readSnippets } from '@/lib/catalog/snippets';
+import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
+import { rotateSecret } from '@/lib/endpoints/rotate-secret';
+import { sendTest } from '@/lib/endpoints/send-test';
 import { readWebhook, verify } from '@/sdk/src/verify';
 import { freshWorld, sharedWorld } from '../support/world';
 

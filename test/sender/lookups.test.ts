@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { createLookups } from '@/lib/infra/sender/lookups';
+import { createLookups } from '@/lib/destinations/http/lookups';
 import { startSender } from './fixture';
 
 async function startNamedReceiver() {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { mask, secretsOf } from '@/lib/infra/sender/mask';
+import { mask, secretsOf } from '@/lib/destinations/http/mask';
 import { startSender } from './fixture';
 
 const PATH = "/hooks/T0k3n-caf%C3%A9-Zq?sig=a%2Fb+c'd&x=1";

@@ -6,7 +6,7 @@ import {
 } from '@/app/(dashboard)/orgs/[product]/[org]/setup/_form/draft';
 import { productOffer } from '@/app/(dashboard)/orgs/[product]/[org]/setup/product-offer';
 import { readSettings } from '@/lib/config';
-import { loadProducts } from '@/lib/infra/load-products';
+import { loadProducts } from '@/lib/catalog/load-products';
 
 const korzen = productOffer(loadProducts(readSettings({}).productsDir).get('korzen')!, 'en');
 const blank = startDraft(korzen, null);

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { systemActor } from '@/lib/domain/actor';
-import { addMs, SECOND } from '@/lib/domain/time';
-import { getEndpoint } from '@/lib/services/endpoints/get-endpoint';
-import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
-import { recoverEndpoint } from '@/lib/services/recovery/recover-endpoint';
-import { getSetup } from '@/lib/services/setup/get-setup';
-import { resumeAndFindLoss } from '@/lib/services/setup/resume-and-find-loss';
+import { systemActor } from '@/lib/access/actor';
+import { addMs, SECOND } from '@/lib/values/time';
+import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
+import { getSetup } from '@/lib/endpoints/setup/get-setup';
+import { resumeAndFindLoss } from '@/lib/endpoints/setup/resume-and-find-loss';
 import { sharedWorld } from '../support/world';
 
 const world = sharedWorld();

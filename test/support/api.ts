@@ -1,7 +1,7 @@
 // The web process without Next, served in this process, so that it needs no build.
-import { systemActor } from '@/lib/domain/actor';
-import type { Context } from '@/lib/services/context';
-import { createKey } from '@/lib/services/keys/create-key';
+import { systemActor } from '@/lib/access/actor';
+import type { Context } from '@/lib/context';
+import { createKey } from '@/lib/identity/keys/create-key';
 import type { Check } from '@/server/health';
 import { listen } from '@/server/http/listen';
 import { createWebHandler } from '@/server/web-handler';

@@ -1,6 +1,6 @@
 // Each service's documented rules, written apart from the code that has to meet them.
 import { z } from 'zod';
-import type { ChatFormat } from '@/lib/domain/vocabulary';
+import type { ChatFormat } from '@/lib/values/vocabulary';
 
 export interface ChatPost {
   /** What a reader sees. */

@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
-import type { ChatFormat } from '@/lib/domain/vocabulary';
-import type { Clock } from '@/lib/infra/clock';
+import type { ChatFormat } from '@/lib/values/vocabulary';
+import type { Clock } from '@/lib/platform/clock';
 import { chatLimits, readChatPost, type ChatPost } from './chat-rules';
 import { startReceiver, type ReceivedRequest, type Receiver } from './receiver';
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { inject } from 'vitest';
-import { withConnection } from '@/lib/infra/with-connection';
+import { withConnection } from '@/lib/platform/database/with-connection';
 
 export interface TestDatabase {
   url: string;

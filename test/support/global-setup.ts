@@ -3,9 +3,9 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
-import { migrate } from '@/lib/infra/migrations/migrate';
-import { startPrivatePostgres } from '@/lib/infra/postgres/private-postgres';
-import { withConnection } from '@/lib/infra/with-connection';
+import { migrate } from '@/lib/platform/migrations/migrate';
+import { startPrivatePostgres } from '@/lib/platform/postgres/private-postgres';
+import { withConnection } from '@/lib/platform/database/with-connection';
 
 declare module 'vitest' {
   interface ProvidedContext {

@@ -1,5 +1,5 @@
 // The built product on one database, as an operator would run it.
-import { freePort } from '@/lib/infra/free-port';
+import { freePort } from '@/lib/platform/free-port';
 import { spawnPostbode, type Env, type PostbodeProcess, type ProcessOptions } from './process';
 
 export interface InstallationOptions {

@@ -2,7 +2,7 @@
 import { fork } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { packageRoot } from '@/lib/infra/package-root';
+import { packageRoot } from '@/lib/platform/package-root';
 
 export type Env = Record<string, string | undefined>;
 

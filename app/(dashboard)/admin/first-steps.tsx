@@ -5,9 +5,9 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { loadPage } from '@/app/_server/load-page';
 import { Card, CardHeader } from '@/components/ui/card';
-import { organizationPath } from '@/lib/domain/paths';
-import { can } from '@/lib/domain/permissions';
-import { getFirstSteps } from '@/lib/services/overview/get-first-steps';
+import { organizationPath } from '@/lib/values/paths';
+import { can } from '@/lib/access/permissions';
+import { getFirstSteps } from '@/lib/overview/get-first-steps';
 
 /** Shows an operator the way to a first delivery, until there has been one. */
 export async function FirstSteps(): Promise<ReactNode> {

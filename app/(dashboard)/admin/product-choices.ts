@@ -1,6 +1,6 @@
-import { planName } from '@/lib/domain/product-words';
-import type { Products } from '@/lib/domain/product';
-import type { Environment } from '@/lib/domain/vocabulary';
+import { planName } from '@/lib/catalog/product-words';
+import type { Products } from '@/lib/catalog/product';
+import type { Environment } from '@/lib/values/vocabulary';
 
 /** What a form in the browser needs to know of a product. */
 export interface ProductChoice {

@@ -6,8 +6,8 @@ import { useAction } from '@/components/data/use-action';
 import { ButtonLink } from '@/components/ui/button';
 import { Field, Input } from '@/components/ui/field';
 import { Form, SubmitButton } from '@/components/ui/form';
-import { signInPath } from '@/lib/domain/return-path';
-import type { LinkPreview } from '@/lib/services/sign-in/preview-link';
+import { signInPath } from '@/lib/identity/sign-in/return-path';
+import type { LinkPreview } from '@/lib/identity/sign-in/preview-link';
 import { redeemLinkAction } from '../actions';
 import { Intro } from '../intro';
 

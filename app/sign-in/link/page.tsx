@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { appContext } from '@/app/_server/context';
 import { queryOf, type QueryProps } from '@/app/_server/page-props';
-import { returnPath } from '@/lib/domain/return-path';
-import { previewLink } from '@/lib/services/sign-in/preview-link';
+import { returnPath } from '@/lib/identity/sign-in/return-path';
+import { previewLink } from '@/lib/identity/sign-in/preview-link';
 import { LinkForm } from './link-form';
 
 /** Opening a link uses nothing up, as mail scanners open links too. Its button does. */

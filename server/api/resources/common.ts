@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Page } from '@/lib/domain/page';
+import type { Page } from '@/lib/values/page';
 
 export const time = z.iso.datetime();
 

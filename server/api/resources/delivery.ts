@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { failureCauses } from '@/lib/domain/attempt';
-import type { AttemptSummary, DeliveryView } from '@/lib/domain/history';
-import { deliveryKinds, deliveryStatuses } from '@/lib/domain/vocabulary';
-import type { DeliveryDetail } from '@/lib/services/deliveries/get-delivery';
+import { failureCauses } from '@/lib/destinations/attempt';
+import type { AttemptSummary, DeliveryView } from '@/lib/history/history';
+import { deliveryKinds, deliveryStatuses } from '@/lib/values/vocabulary';
+import type { DeliveryDetail } from '@/lib/history/deliveries/get-delivery';
 import { time, toTime } from './common';
 
 /** What came of one POST, wherever the API tells of it. */

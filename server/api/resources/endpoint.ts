@@ -4,13 +4,9 @@ import {
   endpointModes,
   endpointStatuses,
   environments,
-} from '@/lib/domain/vocabulary';
-import type {
-  EndpointView,
-  EndpointWithSecret,
-  LastAttempt,
-} from '@/lib/services/endpoints/endpoint-view';
-import type { TestResult } from '@/lib/services/endpoints/send-test';
+} from '@/lib/values/vocabulary';
+import type { EndpointView, EndpointWithSecret, LastAttempt } from '@/lib/endpoints/endpoint-view';
+import type { TestResult } from '@/lib/endpoints/send-test';
 import { time, toTime } from './common';
 import { answerExcerpt, attemptResult } from './delivery';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { EventView } from '@/lib/domain/history';
-import { outcomes } from '@/lib/domain/outcome';
-import { environments } from '@/lib/domain/vocabulary';
+import type { EventView } from '@/lib/history/history';
+import { outcomes } from '@/lib/delivery/outcome';
+import { environments } from '@/lib/values/vocabulary';
 import { RawJson } from '../../http/write-json';
 import { time, toTime } from './common';
 

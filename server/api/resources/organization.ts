@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { OrganizationView } from '@/lib/services/organizations/organization-view';
+import type { OrganizationView } from '@/lib/organizations/organization-view';
 import { time } from './common';
 
 export const organizationResource = z

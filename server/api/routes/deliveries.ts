@@ -1,6 +1,6 @@
-import { getDelivery } from '@/lib/services/deliveries/get-delivery';
-import { listDeliveries, listDeliveriesQuery } from '@/lib/services/deliveries/list-deliveries';
-import { resendDelivery } from '@/lib/services/deliveries/resend-delivery';
+import { getDelivery } from '@/lib/history/deliveries/get-delivery';
+import { listDeliveries, listDeliveriesQuery } from '@/lib/history/deliveries/list-deliveries';
+import { resendDelivery } from '@/lib/recovery/resend-delivery';
 import { jsonAnswer, type Answer } from '../../http/answer';
 import { listOf, toList } from '../resources/common';
 import {

@@ -1,8 +1,8 @@
-import { createEndpoint, createEndpointInput } from '@/lib/services/endpoints/create-endpoint';
-import { deleteEndpoint } from '@/lib/services/endpoints/delete-endpoint';
-import { getEndpoint } from '@/lib/services/endpoints/get-endpoint';
-import { listEndpoints, listEndpointsQuery } from '@/lib/services/endpoints/list-endpoints';
-import { updateEndpoint, updateEndpointInput } from '@/lib/services/endpoints/update-endpoint';
+import { createEndpoint, createEndpointInput } from '@/lib/endpoints/create-endpoint';
+import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
+import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { listEndpoints, listEndpointsQuery } from '@/lib/endpoints/list-endpoints';
+import { updateEndpoint, updateEndpointInput } from '@/lib/endpoints/update-endpoint';
 import { jsonAnswer, noContent, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
 import { listOf, toList } from '../resources/common';

@@ -1,5 +1,5 @@
-import { getEvent } from '@/lib/services/events/get-event';
-import { listEvents, listEventsQuery } from '@/lib/services/events/list-events';
+import { getEvent } from '@/lib/history/events/get-event';
+import { listEvents, listEventsQuery } from '@/lib/history/events/list-events';
 import { jsonAnswer, type Answer } from '../../http/answer';
 import { listOf, toList } from '../resources/common';
 import { eventResource, toEvent } from '../resources/event';

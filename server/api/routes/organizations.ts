@@ -1,13 +1,7 @@
-import { deleteOrganization } from '@/lib/services/organizations/delete-organization';
-import { getOrganization } from '@/lib/services/organizations/get-organization';
-import {
-  listOrganizations,
-  listOrganizationsInput,
-} from '@/lib/services/organizations/list-organizations';
-import {
-  putOrganization,
-  putOrganizationInput,
-} from '@/lib/services/organizations/put-organization';
+import { deleteOrganization } from '@/lib/organizations/delete-organization';
+import { getOrganization } from '@/lib/organizations/get-organization';
+import { listOrganizations, listOrganizationsInput } from '@/lib/organizations/list-organizations';
+import { putOrganization, putOrganizationInput } from '@/lib/organizations/put-organization';
 import { jsonAnswer, noContent, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
 import { listOf, toList } from '../resources/common';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { removeMember } from '@/lib/services/people/remove-member';
-import { createPortalLink, portalLinkInput } from '@/lib/services/sign-in/create-portal-link';
+import { removeMember } from '@/lib/identity/people/remove-member';
+import { createPortalLink, portalLinkInput } from '@/lib/identity/sign-in/create-portal-link';
 import { jsonAnswer, noContent, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
 import { organizationOf, type Call, type RouteGroup } from '../route';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { MAX_BULK_EVENTS, publishEventInput } from '@/lib/domain/publish-input';
-import { isRefusal } from '@/lib/domain/refusal';
-import { noteRefusedRequest } from '@/lib/services/publishing/note-refusals';
-import { publishEvent, publishEvents } from '@/lib/services/publishing/publish-events';
+import { MAX_BULK_EVENTS, publishEventInput } from '@/lib/publishing/publish-input';
+import { isRefusal } from '@/lib/values/refusal';
+import { noteRefusedRequest } from '@/lib/publishing/note-refusals';
+import { publishEvent, publishEvents } from '@/lib/publishing/publish-events';
 import { jsonAnswer, type Answer } from '../../http/answer';
 import { problemCode } from '../../http/problem';
 import { readText } from '../../http/request';

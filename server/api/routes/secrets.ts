@@ -1,5 +1,5 @@
-import { endOverlap } from '@/lib/services/endpoints/end-overlap';
-import { rotateSecret, rotateSecretInput } from '@/lib/services/endpoints/rotate-secret';
+import { endOverlap } from '@/lib/endpoints/end-overlap';
+import { rotateSecret, rotateSecretInput } from '@/lib/endpoints/rotate-secret';
 import { jsonAnswer, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
 import {

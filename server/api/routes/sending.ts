@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/services/endpoints/resume-endpoint';
-import { retryEndpoint } from '@/lib/services/endpoints/retry-endpoint';
-import { sendTest, sendTestInput } from '@/lib/services/endpoints/send-test';
-import { recoverEndpoint, recoverEndpointInput } from '@/lib/services/recovery/recover-endpoint';
+import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { retryEndpoint } from '@/lib/endpoints/retry-endpoint';
+import { sendTest, sendTestInput } from '@/lib/endpoints/send-test';
+import { recoverEndpoint, recoverEndpointInput } from '@/lib/recovery/recover-endpoint';
 import { jsonAnswer, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
 import {

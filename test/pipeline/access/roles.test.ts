@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
-import { isRefusal } from '@/lib/domain/refusal';
+import { isRefusal } from '@/lib/values/refusal';
 import { sharedWorld } from '../../support/world';
 import { dumpDatabase } from '../fixture';
 import { setScene, type ActorName, type Scene } from './scene';

@@ -1,7 +1,7 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { AttemptSummary } from '@/lib/domain/history';
-import { SECOND } from '@/lib/domain/time';
+import type { AttemptSummary } from '@/lib/history/history';
+import { SECOND } from '@/lib/values/time';
 
 /** What came of an attempt, in the viewer's language and without a full stop. */
 export function AttemptResult({ attempt }: { attempt: AttemptSummary }): ReactNode {

@@ -2,8 +2,8 @@ import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Time } from '@/components/ui/time';
-import type { AttemptSummary, DeliveryView } from '@/lib/domain/history';
-import { deliveryPath } from '@/lib/domain/paths';
+import type { AttemptSummary, DeliveryView } from '@/lib/history/history';
+import { deliveryPath } from '@/lib/values/paths';
 import { shortId } from './names';
 
 interface DeliverySentenceProps {

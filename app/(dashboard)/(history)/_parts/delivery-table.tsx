@@ -3,8 +3,8 @@ import type { ReactNode } from 'react';
 import { StatusBadge } from '@/components/ui/status-badge';
 import { RowLink, Table } from '@/components/ui/table';
 import { DueTime, Time } from '@/components/ui/time';
-import type { DeliveryView } from '@/lib/domain/history';
-import { deliveryPath } from '@/lib/domain/paths';
+import type { DeliveryView } from '@/lib/history/history';
+import { deliveryPath } from '@/lib/values/paths';
 import { AttemptResult } from './attempt-result';
 import { DeliveryTitle, EndpointName, OrganizationName, shortId } from './names';
 

@@ -2,9 +2,9 @@ import { Readable } from 'node:stream';
 import { appContext } from '@/app/_server/context';
 import { currentActor } from '@/app/_server/current-actor';
 import { describeError } from '@/app/_server/describe-error';
-import type { Actor } from '@/lib/domain/actor';
-import { Refusal, refusalStatus } from '@/lib/domain/refusal';
-import type { Context } from '@/lib/services/context';
+import type { Actor } from '@/lib/access/actor';
+import { Refusal, refusalStatus } from '@/lib/values/refusal';
+import type { Context } from '@/lib/context';
 
 type Export = (ctx: Context, actor: Actor, query: unknown) => Readable;
 

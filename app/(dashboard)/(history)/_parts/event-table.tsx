@@ -3,9 +3,9 @@ import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { RowLink, Table } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
-import type { EventView, OutcomeView, WithoutData } from '@/lib/domain/history';
-import { outcomes as allOutcomes } from '@/lib/domain/outcome';
-import { eventPath } from '@/lib/domain/paths';
+import type { EventView, OutcomeView, WithoutData } from '@/lib/history/history';
+import { outcomes as allOutcomes } from '@/lib/delivery/outcome';
+import { eventPath } from '@/lib/values/paths';
 import { OrganizationName } from './names';
 import { OutcomeBadge } from './outcome-badge';
 

@@ -5,8 +5,8 @@ import { buttonClass, ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Notice } from '@/components/ui/notice';
-import { SECOND } from '@/lib/domain/time';
-import { withQuery } from '@/lib/domain/with-query';
+import { SECOND } from '@/lib/values/time';
+import { withQuery } from '@/lib/values/with-query';
 import type { ListQuery } from './load-list';
 
 export const REFRESH_MS = 3 * SECOND;

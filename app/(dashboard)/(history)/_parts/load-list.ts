@@ -1,11 +1,11 @@
 import { loadPage } from '@/app/_server/load-page';
-import type { Actor } from '@/lib/domain/actor';
-import type { EndpointLabel, OrganizationLabel } from '@/lib/domain/history';
-import type { Page } from '@/lib/domain/page';
-import type { Product } from '@/lib/domain/product';
-import { isRefusal } from '@/lib/domain/refusal';
-import type { Context } from '@/lib/services/context';
-import { listFilterChoices } from '@/lib/services/history/list-filter-choices';
+import type { Actor } from '@/lib/access/actor';
+import type { EndpointLabel, OrganizationLabel } from '@/lib/history/history';
+import type { Page } from '@/lib/values/page';
+import type { Product } from '@/lib/catalog/product';
+import { isRefusal } from '@/lib/values/refusal';
+import type { Context } from '@/lib/context';
+import { listFilterChoices } from '@/lib/history/list-filter-choices';
 
 export type ListQuery = Record<string, string>;
 

@@ -4,8 +4,8 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { StatusBadge } from '@/components/ui/status-badge';
-import type { DeliveryView, EndpointLabel, OrganizationLabel } from '@/lib/domain/history';
-import { activityPath, organizationPath } from '@/lib/domain/paths';
+import type { DeliveryView, EndpointLabel, OrganizationLabel } from '@/lib/history/history';
+import { activityPath, organizationPath } from '@/lib/values/paths';
 
 /** An id starts with its time, so it is the end that tells two apart. */
 export function shortId(id: string): string {

@@ -1,7 +1,7 @@
 import { getLocale, getTranslations } from 'next-intl/server';
 import { appContext } from '@/app/_server/context';
-import { productById, type Noun } from '@/lib/domain/product';
-import { nounOf, planName } from '@/lib/domain/product-words';
+import { productById, type Noun } from '@/lib/catalog/product';
+import { nounOf, planName } from '@/lib/catalog/product-words';
 
 /** What the browser needs of a product, in the viewer's language. */
 export interface ProductWords {

@@ -5,7 +5,7 @@ import { Code } from '@/components/ui/code-block';
 import { Table } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import type { Messages } from '@/messages';
-import type { RefusedPublishView } from '@/lib/services/search/find-refused-publishes';
+import type { RefusedPublishView } from '@/lib/history/search/find-refused-publishes';
 
 function Reason({ code }: { code: string }): ReactNode {
   const t = useTranslations('search.refused.reasons');

@@ -5,9 +5,9 @@ import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { useAction } from '@/components/data/use-action';
 import { Button, ButtonLink } from '@/components/ui/button';
-import type { DeliveryView, EndpointLabel } from '@/lib/domain/history';
-import { endpointPath, recoverPath } from '@/lib/domain/paths';
-import type { Remedy } from '@/lib/domain/remedy';
+import type { DeliveryView, EndpointLabel } from '@/lib/history/history';
+import { endpointPath, recoverPath } from '@/lib/values/paths';
+import type { Remedy } from '@/lib/history/remedy';
 import { resendAction, retryAction } from './actions';
 
 export interface Rights {

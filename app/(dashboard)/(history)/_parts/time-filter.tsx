@@ -3,7 +3,7 @@
 import { useState, type ReactNode } from 'react';
 import { Input } from '@/components/ui/field';
 import { useHydrated } from '@/components/ui/use-hydrated';
-import { addMs, MINUTE } from '@/lib/domain/time';
+import { addMs, MINUTE } from '@/lib/values/time';
 
 /** As a datetime-local input takes it: the wall clock of the browser's zone. */
 function toWallClock(iso: string): string {

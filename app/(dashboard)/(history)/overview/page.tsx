@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { appContext } from '@/app/_server/context';
 import { loadPage } from '@/app/_server/load-page';
 import { PageHeader } from '@/components/ui/page-header';
-import { getOverview } from '@/lib/services/overview/get-overview';
+import { getOverview } from '@/lib/overview/get-overview';
 import { FirstSteps } from '../../admin/first-steps';
 import { productWords } from '../_parts/product-words';
 import { LiveOverview } from './live-overview';

@@ -4,12 +4,8 @@ import { Badge } from '@/components/ui/badge';
 import { Card, CardHeader } from '@/components/ui/card';
 import { RowLink, Table } from '@/components/ui/table';
 import { RelativeTime, Time } from '@/components/ui/time';
-import { activityPath, organizationPath } from '@/lib/domain/paths';
-import type {
-  Listing,
-  OrganizationAtLimit,
-  TroubledEndpoint,
-} from '@/lib/services/overview/get-overview';
+import { activityPath, organizationPath } from '@/lib/values/paths';
+import type { Listing, OrganizationAtLimit, TroubledEndpoint } from '@/lib/overview/get-overview';
 import { EndpointName } from '../_parts/names';
 import type { ProductWords } from '../_parts/product-words';
 

@@ -2,10 +2,10 @@ import { getTranslations } from 'next-intl/server';
 import type { ReactNode } from 'react';
 import { ButtonLink } from '@/components/ui/button';
 import { Card, CardBody, CardHeader } from '@/components/ui/card';
-import type { EndpointLabel } from '@/lib/domain/history';
-import { historyPath, organizationPath } from '@/lib/domain/paths';
-import { capitalize } from '@/lib/domain/product-words';
-import type { OrganizationHit } from '@/lib/services/search/find-organizations';
+import type { EndpointLabel } from '@/lib/history/history';
+import { historyPath, organizationPath } from '@/lib/values/paths';
+import { capitalize } from '@/lib/catalog/product-words';
+import type { OrganizationHit } from '@/lib/history/search/find-organizations';
 import { EndpointLink, EndpointStatusBadge } from '../_parts/names';
 import { productWords } from '../_parts/product-words';
 

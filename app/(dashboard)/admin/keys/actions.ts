@@ -3,11 +3,11 @@
 import { runAction } from '@/app/_server/run-action';
 import type { ActionResult } from '@/components/data/action-result';
 import type { ShownKey } from '@/components/keys/new-key-dialog';
-import { productById } from '@/lib/domain/product';
-import { sampleCommand } from '@/lib/domain/sample-command';
-import { createKey } from '@/lib/services/keys/create-key';
-import { revokeKey } from '@/lib/services/keys/revoke-key';
-import { listOrganizations } from '@/lib/services/organizations/list-organizations';
+import { productById } from '@/lib/catalog/product';
+import { sampleCommand } from '@/lib/catalog/sample-command';
+import { createKey } from '@/lib/identity/keys/create-key';
+import { revokeKey } from '@/lib/identity/keys/revoke-key';
+import { listOrganizations } from '@/lib/organizations/list-organizations';
 
 export async function createKeyAction(input: unknown): Promise<ActionResult<ShownKey>> {
   return runAction(async (ctx, actor) => {

@@ -10,7 +10,7 @@ import { Button } from '@/components/ui/button';
 import { RadioCard } from '@/components/ui/choice';
 import { FieldGroup } from '@/components/ui/field';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
-import { keyRoles } from '@/lib/domain/vocabulary';
+import { keyRoles } from '@/lib/values/vocabulary';
 import type { ProductChoice } from '../product-choices';
 import { ProductField } from '../product-field';
 import { createKeyAction } from './actions';

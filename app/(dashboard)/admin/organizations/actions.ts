@@ -2,12 +2,9 @@
 
 import { runAction } from '@/app/_server/run-action';
 import type { ActionResult } from '@/components/data/action-result';
-import type { OrganizationRef } from '@/lib/domain/vocabulary';
-import { deleteOrganization } from '@/lib/services/organizations/delete-organization';
-import {
-  putOrganization,
-  type PutOrganizationResult,
-} from '@/lib/services/organizations/put-organization';
+import type { OrganizationRef } from '@/lib/values/vocabulary';
+import { deleteOrganization } from '@/lib/organizations/delete-organization';
+import { putOrganization, type PutOrganizationResult } from '@/lib/organizations/put-organization';
 
 type Saved = Promise<ActionResult<PutOrganizationResult>>;
 

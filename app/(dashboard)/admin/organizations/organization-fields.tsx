@@ -1,7 +1,7 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Field, Input, Select } from '@/components/ui/field';
-import type { OrganizationView } from '@/lib/services/organizations/organization-view';
+import type { OrganizationView } from '@/lib/organizations/organization-view';
 import type { ProductChoice } from '../product-choices';
 
 export function organizationInput(values: FormData): unknown {

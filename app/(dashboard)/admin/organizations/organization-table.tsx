@@ -3,8 +3,8 @@ import type { ReactNode } from 'react';
 import { organizationKey } from '@/components/frame/nav-model';
 import { RowLink, Table } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
-import { organizationPath } from '@/lib/domain/paths';
-import type { OrganizationView } from '@/lib/services/organizations/organization-view';
+import { organizationPath } from '@/lib/values/paths';
+import type { OrganizationView } from '@/lib/organizations/organization-view';
 import type { ProductChoice } from '../product-choices';
 import { OrganizationMenu } from './organization-menu';
 

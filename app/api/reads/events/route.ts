@@ -1,6 +1,6 @@
 import { defineRead } from '@/app/_server/define-read';
-import { withoutData } from '@/lib/domain/history';
-import { listEvents } from '@/lib/services/events/list-events';
+import { withoutData } from '@/lib/history/history';
+import { listEvents } from '@/lib/history/events/list-events';
 
 export const GET = defineRead(async (ctx, actor, query) => {
   const page = await listEvents(ctx, actor, query);

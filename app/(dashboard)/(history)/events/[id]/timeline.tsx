@@ -3,7 +3,7 @@ import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Card, CardBody, CardHeader } from '@/components/ui/card';
 import { Time } from '@/components/ui/time';
-import type { TimelineStep } from '@/lib/domain/timeline';
+import type { TimelineStep } from '@/lib/history/timeline';
 import { AttemptResult } from '../../_parts/attempt-result';
 import { hostOf, shortId } from '../../_parts/names';
 

@@ -4,11 +4,11 @@ import { getLocale } from 'next-intl/server';
 import { runAction } from '@/app/_server/run-action';
 import type { ActionResult } from '@/components/data/action-result';
 import type { ShownKey } from '@/components/keys/new-key-dialog';
-import type { OrganizationRef } from '@/lib/domain/vocabulary';
-import { createOrganizationKey } from '@/lib/services/keys/create-organization-key';
-import { changeMemberRole } from '@/lib/services/people/change-member-role';
-import { inviteMember } from '@/lib/services/people/invite-member';
-import { removeMember } from '@/lib/services/people/remove-member';
+import type { OrganizationRef } from '@/lib/values/vocabulary';
+import { createOrganizationKey } from '@/lib/identity/keys/create-organization-key';
+import { changeMemberRole } from '@/lib/identity/people/change-member-role';
+import { inviteMember } from '@/lib/identity/people/invite-member';
+import { removeMember } from '@/lib/identity/people/remove-member';
 
 type Done = Promise<ActionResult<void>>;
 

@@ -8,7 +8,7 @@ import { EnvironmentField, keyInput, KeyNameField } from '@/components/keys/key-
 import { NewKeyDialog } from '@/components/keys/new-key-dialog';
 import { Button } from '@/components/ui/button';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
-import type { Environment, OrganizationRef } from '@/lib/domain/vocabulary';
+import type { Environment, OrganizationRef } from '@/lib/values/vocabulary';
 import { createReadKeyAction } from './actions';
 
 interface NewReadKeyProps {

@@ -12,12 +12,12 @@ import { Card, CardHeader } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Notice } from '@/components/ui/notice';
 import { PageHeader } from '@/components/ui/page-header';
-import { can } from '@/lib/domain/permissions';
-import { productById } from '@/lib/domain/product';
-import { reachOrganization } from '@/lib/services/access/reach';
-import { listKeys } from '@/lib/services/keys/list-keys';
-import { canSendMail } from '@/lib/services/mail/can-send-mail';
-import { listMembers } from '@/lib/services/people/list-members';
+import { can } from '@/lib/access/permissions';
+import { productById } from '@/lib/catalog/product';
+import { reachOrganization } from '@/lib/access/reach';
+import { listKeys } from '@/lib/identity/keys/list-keys';
+import { canSendMail } from '@/lib/notifications/can-send-mail';
+import { listMembers } from '@/lib/identity/people/list-members';
 import { changeRoleAction, inviteMemberAction, removeMemberAction } from './actions';
 import { NewReadKey } from './new-read-key';
 

@@ -2,18 +2,18 @@
 
 import { runAction } from '@/app/_server/run-action';
 import type { ActionResult } from '@/components/data/action-result';
-import type { OrganizationRef } from '@/lib/domain/vocabulary';
-import { createEndpoint } from '@/lib/services/endpoints/create-endpoint';
-import { deleteEndpoint } from '@/lib/services/endpoints/delete-endpoint';
-import { endOverlap } from '@/lib/services/endpoints/end-overlap';
-import type { EndpointView, EndpointWithSecret } from '@/lib/services/endpoints/endpoint-view';
-import { pauseEndpoint } from '@/lib/services/endpoints/pause-endpoint';
-import { retryEndpoint } from '@/lib/services/endpoints/retry-endpoint';
-import { rotateSecret } from '@/lib/services/endpoints/rotate-secret';
-import { sendTest, type TestResult } from '@/lib/services/endpoints/send-test';
-import { updateEndpoint } from '@/lib/services/endpoints/update-endpoint';
-import { recoverEndpoint, type RecoveryCount } from '@/lib/services/recovery/recover-endpoint';
-import { resumeAndFindLoss } from '@/lib/services/setup/resume-and-find-loss';
+import type { OrganizationRef } from '@/lib/values/vocabulary';
+import { createEndpoint } from '@/lib/endpoints/create-endpoint';
+import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
+import { endOverlap } from '@/lib/endpoints/end-overlap';
+import type { EndpointView, EndpointWithSecret } from '@/lib/endpoints/endpoint-view';
+import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { retryEndpoint } from '@/lib/endpoints/retry-endpoint';
+import { rotateSecret } from '@/lib/endpoints/rotate-secret';
+import { sendTest, type TestResult } from '@/lib/endpoints/send-test';
+import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
+import { recoverEndpoint, type RecoveryCount } from '@/lib/recovery/recover-endpoint';
+import { resumeAndFindLoss } from '@/lib/endpoints/setup/resume-and-find-loss';
 
 type Answer<Data> = Promise<ActionResult<Data>>;
 

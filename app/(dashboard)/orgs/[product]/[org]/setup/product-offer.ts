@@ -1,9 +1,9 @@
-import { MAX_BATCH_EVENTS } from '@/lib/domain/batching';
-import type { ChatProduct } from '@/lib/domain/chat/card';
-import { usualMode, usualSummaryMinutes } from '@/lib/domain/endpoint-settings';
-import type { Noun, Product } from '@/lib/domain/product';
-import { nounOf, planName, typeDescription } from '@/lib/domain/product-words';
-import type { EndpointMode, Environment } from '@/lib/domain/vocabulary';
+import { MAX_BATCH_EVENTS } from '@/lib/destinations/batching';
+import type { ChatProduct } from '@/lib/destinations/chat/card';
+import { usualMode, usualSummaryMinutes } from '@/lib/endpoints/endpoint-settings';
+import type { Noun, Product } from '@/lib/catalog/product';
+import { nounOf, planName, typeDescription } from '@/lib/catalog/product-words';
+import type { EndpointMode, Environment } from '@/lib/values/vocabulary';
 
 export interface OfferedType {
   name: string;

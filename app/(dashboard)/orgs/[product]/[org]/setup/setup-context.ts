@@ -1,6 +1,6 @@
 import { createContext, use } from 'react';
-import type { OrganizationRef } from '@/lib/domain/vocabulary';
-import type { Setup } from '@/lib/services/setup/get-setup';
+import type { OrganizationRef } from '@/lib/values/vocabulary';
+import type { Setup } from '@/lib/endpoints/setup/get-setup';
 import type { ProductOffer } from './product-offer';
 
 interface SetupFacts extends Setup {

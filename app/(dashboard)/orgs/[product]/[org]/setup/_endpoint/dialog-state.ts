@@ -1,5 +1,5 @@
-import type { EndpointWithSecret } from '@/lib/services/endpoints/endpoint-view';
-import type { SetupEndpoint } from '@/lib/services/setup/get-setup';
+import type { EndpointWithSecret } from '@/lib/endpoints/endpoint-view';
+import type { SetupEndpoint } from '@/lib/endpoints/setup/get-setup';
 
 export interface RecoverRequest {
   kind: 'recover';

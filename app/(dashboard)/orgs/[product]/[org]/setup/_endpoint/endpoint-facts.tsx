@@ -5,8 +5,8 @@ import type { ReactNode } from 'react';
 import { EndpointActivity } from '@/components/endpoint-activity';
 import { Fact } from '@/components/ui/facts';
 import { DueTime, RelativeTime } from '@/components/ui/time';
-import { deliveryPath } from '@/lib/domain/paths';
-import type { SetupEndpoint } from '@/lib/services/setup/get-setup';
+import { deliveryPath } from '@/lib/values/paths';
+import type { SetupEndpoint } from '@/lib/endpoints/setup/get-setup';
 import { useSetup } from '../setup-context';
 import { useResultText } from './use-result-text';
 

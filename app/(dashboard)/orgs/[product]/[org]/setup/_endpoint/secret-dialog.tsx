@@ -5,7 +5,7 @@ import { CodeBlock } from '@/components/ui/code-block';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
-import type { EndpointWithSecret } from '@/lib/services/endpoints/endpoint-view';
+import type { EndpointWithSecret } from '@/lib/endpoints/endpoint-view';
 import { EndpointLine } from './endpoint-line';
 
 interface SecretDialogProps {

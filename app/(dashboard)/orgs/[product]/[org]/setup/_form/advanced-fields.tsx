@@ -3,7 +3,7 @@ import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
 import { Field, Input } from '@/components/ui/field';
 import { useFieldError } from '@/components/ui/form';
-import { chatRatePerMinute } from '@/lib/domain/chat';
+import { chatRatePerMinute } from '@/lib/destinations/chat';
 import type { DraftProps } from './draft';
 import { HeadersField } from './headers-field';
 

@@ -1,11 +1,11 @@
 import { Webhook } from 'lucide-react';
 import { useNow, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import { chatCard } from '@/lib/domain/chat';
-import { LINK_LABEL, linesOf } from '@/lib/domain/chat/card';
-import type { Message } from '@/lib/domain/message';
-import { addMs, floorTo, MINUTE } from '@/lib/domain/time';
-import type { ChatFormat } from '@/lib/domain/vocabulary';
+import { chatCard } from '@/lib/destinations/chat';
+import { LINK_LABEL, linesOf } from '@/lib/destinations/chat/card';
+import type { Message } from '@/lib/destinations/message';
+import { addMs, floorTo, MINUTE } from '@/lib/values/time';
+import type { ChatFormat } from '@/lib/values/vocabulary';
 import type { ProductOffer } from '../product-offer';
 import { useSetup } from '../setup-context';
 import { modeOf, type Draft } from './draft';

@@ -1,8 +1,8 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Field, Input, Select } from '@/components/ui/field';
-import { suggestFormat } from '@/lib/domain/chat';
-import { endpointFormats, type EndpointFormat } from '@/lib/domain/vocabulary';
+import { suggestFormat } from '@/lib/destinations/chat';
+import { endpointFormats, type EndpointFormat } from '@/lib/values/vocabulary';
 import { withUrl, type DraftProps } from './draft';
 
 export function DestinationFields(props: DraftProps & { savedUrl?: string }): ReactNode {

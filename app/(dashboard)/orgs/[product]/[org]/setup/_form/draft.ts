@@ -1,7 +1,7 @@
 // An endpoint's settings while they are being typed.
-import { suggestFormat } from '@/lib/domain/chat';
-import type { EndpointFormat, EndpointMode, Environment } from '@/lib/domain/vocabulary';
-import type { EndpointView } from '@/lib/services/endpoints/endpoint-view';
+import { suggestFormat } from '@/lib/destinations/chat';
+import type { EndpointFormat, EndpointMode, Environment } from '@/lib/values/vocabulary';
+import type { EndpointView } from '@/lib/endpoints/endpoint-view';
 import type { ProductOffer } from '../product-offer';
 
 export interface HeaderRow {

@@ -2,7 +2,7 @@ import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { useAction } from '@/components/data/use-action';
 import { Dialog } from '@/components/ui/dialog';
-import type { EndpointView, EndpointWithSecret } from '@/lib/services/endpoints/endpoint-view';
+import type { EndpointView, EndpointWithSecret } from '@/lib/endpoints/endpoint-view';
 import { createAction, updateAction } from '../actions';
 import { useSetup } from '../setup-context';
 import { EndpointForm } from './endpoint-form';

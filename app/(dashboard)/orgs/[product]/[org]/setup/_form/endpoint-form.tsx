@@ -4,7 +4,7 @@ import type { ShownError } from '@/components/data/action-result';
 import type { ActionState } from '@/components/data/use-action';
 import { DialogActions } from '@/components/ui/dialog';
 import { Form, SubmitButton } from '@/components/ui/form';
-import type { EndpointView } from '@/lib/services/endpoints/endpoint-view';
+import type { EndpointView } from '@/lib/endpoints/endpoint-view';
 import { useSetup } from '../setup-context';
 import { AdvancedFields } from './advanced-fields';
 import { ChatPreview } from './chat-preview';

@@ -3,11 +3,11 @@ import { useLocale, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Card, CardHeader } from '@/components/ui/card';
 import { CodeBlock } from '@/components/ui/code-block';
-import { indentJson } from '@/lib/domain/indent-json';
-import { jsonBody } from '@/lib/domain/json-body';
-import type { Product } from '@/lib/domain/product';
-import { typeDescription } from '@/lib/domain/product-words';
-import { exampleMessage } from '@/lib/domain/test-message';
+import { indentJson } from '@/lib/history/indent-json';
+import { jsonBody } from '@/lib/destinations/json-body';
+import type { Product } from '@/lib/catalog/product';
+import { typeDescription } from '@/lib/catalog/product-words';
+import { exampleMessage } from '@/lib/destinations/test-message';
 
 interface GuideProps {
   product: Product;

@@ -6,7 +6,7 @@ import { useState, type ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Card, CardBody, CardHeader } from '@/components/ui/card';
 import { Code, CodeBlock } from '@/components/ui/code-block';
-import type { Snippets } from '@/lib/infra/snippets';
+import type { Snippets } from '@/lib/catalog/snippets';
 
 const languages = [
   { id: 'node', name: 'Node', file: 'verify.mjs' },

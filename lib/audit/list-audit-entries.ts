@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import type { Actor } from '@/lib/access/actor';
+import type { AuditAction, AuditDetails } from './audit';
+import { pageLimit, toPage, type Page } from '@/lib/values/page';
+import { parseInput } from '@/lib/values/parse-input';
+import { authorize } from '@/lib/access/permissions';
+import type { OrganizationRef } from '@/lib/values/vocabulary';
+import { reachOrganization } from '@/lib/access/reach';
+import type { Context } from '@/lib/context';
+import { toOrganizationView, type OrganizationView } from '@/lib/organizations/organization-view';
+
+export const auditQueryInput = z.object({
+  limit: pageLimit,
+  cursor: z
+    .string()
+    .regex(/^\d{1,18}$/, 'must be the next_cursor of an earlier page')
+    .optional(),
+});
+
+export interface AuditEntryView {
+  id: string;
+  at: Date;
+  /** Null for a change to the installation. */
+  organization: OrganizationView | null;
+  actorKind: Actor['kind'];
+  actorLabel: string;
+  action: AuditAction;
+  details: AuditDetails;
+}
+
+/** One organization's changes or, without `ref`, all that were made. Newest first. */
+export async function listAuditEntries(
+  ctx: Context,
+  actor: Actor,
+  ref: OrganizationRef | null,
+  input: unknown = {},
+): Promise<Page<AuditEntryView>> {
+  if (ref === null) authorize(actor, 'read_audit_log');
+  const organization = ref && (await reachOrganization(ctx, actor, ref, 'read_audit_log'));
+  const { limit, cursor } = parseInput(auditQueryInput, input);
+
+  const rows = await ctx.db.auditEntry.findMany({
+    where: { organizationId: organization?.id, id: cursor ? { lt: BigInt(cursor) } : undefined },
+    include: { organization: true },
+    orderBy: { id: 'desc' },
+    take: limit + 1,
+  });
+  const entries = rows.map((row) => ({
+    id: String(row.id),
+    at: row.at,
+    organization: row.organization && toOrganizationView(row.organization),
+    actorKind: row.actorKind as Actor['kind'],
+    actorLabel: row.actorLabel,
+    action: row.action as AuditAction,
+    details: row.details as AuditDetails,
+  }));
+  return toPage(entries, limit, (entry) => entry.id);
+}

@@ -1,0 +1,23 @@
+import type { Actor } from '@/lib/access/actor';
+import type { AuditAction, AuditDetails } from './audit';
+import type { Queryable } from '@/lib/platform/database/database';
+
+export interface Change {
+  at: Date;
+  /** Null for a change to the installation. */
+  organizationId: number | null;
+  action: AuditAction;
+  details: AuditDetails;
+}
+
+export function labelOf(actor: Actor): string {
+  if (actor.kind === 'system') return 'Postbode';
+  return actor.kind === 'key' ? actor.name : actor.email;
+}
+
+/** Call it in the transaction that makes the change. */
+export async function recordChange(tx: Queryable, actor: Actor, change: Change): Promise<void> {
+  await tx.auditEntry.create({
+    data: { ...change, actorKind: actor.kind, actorLabel: labelOf(actor) },
+  });
+}

@@ -1,0 +1,55 @@
+import type { EndpointMode, Environment } from '@/lib/values/vocabulary';
+
+export interface Noun {
+  singular: string;
+  plural: string;
+}
+
+export interface EventType {
+  description: string;
+  /** The members of `data` that may leave. Null lets all pass. */
+  fields: ReadonlySet<string> | null;
+  /** Names the first way in which `data` breaks the type's schema, quoting none of its values. */
+  findFault: (data: Record<string, unknown>) => string | null;
+  /** Minified JSON, with its digits and order as in the file. */
+  exampleJson: string | null;
+}
+
+export interface ProductTranslation {
+  noun?: Noun;
+  plans?: Record<string, string>;
+  descriptions?: Record<string, string>;
+}
+
+/** A checked product file. Look-ups by a name from outside are Maps, which inherit no keys. */
+export interface Product {
+  id: string;
+  name: string;
+  headerPrefix: string;
+  secretPrefix: string;
+  environments: readonly Environment[];
+  modes: readonly EndpointMode[];
+  noun: Noun;
+  translations: ReadonlyMap<string, ProductTranslation>;
+  batchTypeField: string | null;
+  batchIdField: string | null;
+  summaryMinutes: readonly number[];
+  referenceFields: readonly string[];
+  timeoutSeconds: number;
+  retryDelaysSeconds: readonly number[];
+  pauseAfterSeconds: number | null;
+  backlogLimit: number | null;
+  /** Events an hour; null for no limit. */
+  plans: ReadonlyMap<string, number | null>;
+  retentionDays: number;
+  eventTypes: ReadonlyMap<string, EventType>;
+}
+
+export type Products = ReadonlyMap<string, Product>;
+
+/** For ids read from the database, which start-up has checked against the product files. */
+export function productById(products: Products, id: string): Product {
+  const product = products.get(id);
+  if (product === undefined) throw new Error(`The product "${id}" has no product file.`);
+  return product;
+}

@@ -1,0 +1,37 @@
+import type { Config } from '@/lib/config';
+import type { Products } from '@/lib/catalog/product';
+import type { Clock } from '@/lib/platform/clock';
+import type { Database } from '@/lib/platform/database/database';
+import type { Cipher } from '@/lib/platform/encryption';
+import type { Logger } from '@/lib/platform/logger';
+import type { Metrics } from '@/lib/platform/metrics';
+import type { PreparedDatabase } from '@/lib/platform/database/prepared-database';
+import type { Queue } from '@/lib/platform/queue';
+import type { Sender } from '@/lib/destinations/http/sender';
+import type { SnippetsFor } from '@/lib/catalog/snippets';
+
+/** Everything outside itself that a service may use. */
+export interface Context {
+  config: Config;
+  products: Products;
+  clock: Clock;
+  db: Database;
+  /** The same database, for the statements that every event passes through. */
+  prepared: PreparedDatabase;
+  queue: Queue;
+  cipher: Cipher;
+  sender: Sender;
+  snippets: SnippetsFor;
+  metrics: Metrics;
+  log: Logger;
+}
+
+/** Keeps one value per context, such as the group that concurrent calls join. */
+export function perContext<Value>(create: (ctx: Context) => Value): (ctx: Context) => Value {
+  const values = new WeakMap<Context, Value>();
+  return (ctx) => {
+    const value = values.get(ctx) ?? create(ctx);
+    values.set(ctx, value);
+    return value;
+  };
+}

@@ -1,0 +1,34 @@
+import type { DeliveryStatus } from '@/lib/values/vocabulary';
+
+export const outcomes = [
+  'waiting',
+  'pending',
+  'delivered',
+  'failed',
+  'summarized',
+  'not_subscribed',
+  'other_environment',
+  'over_quota',
+  'backlog_full',
+  'paused',
+  'cancelled',
+] as const;
+export type Outcome = (typeof outcomes)[number];
+
+/** What is stored per event and endpoint. For `queued`, the delivery tells the rest. */
+export type Decision = Exclude<Outcome, 'pending' | 'delivered' | 'failed'> | 'queued';
+
+export interface DeliveryState {
+  status: DeliveryStatus;
+  cancelReason: 'paused' | 'deleted' | null;
+}
+
+/**
+ * The outcome is derived, so that recording an attempt never rewrites a row per event.
+ * A delivery is pruned no sooner than its events, so a queued event always has one.
+ */
+export function outcomeOf(decision: Decision, delivery: DeliveryState | null): Outcome {
+  if (decision !== 'queued') return decision;
+  if (delivery === null) throw new Error('A queued event has no delivery.');
+  return delivery.cancelReason === 'paused' ? 'paused' : delivery.status;
+}

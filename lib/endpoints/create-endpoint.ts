@@ -1,0 +1,85 @@
+import type { Actor } from '@/lib/access/actor';
+import { suggestFormat } from '@/lib/destinations/chat';
+import {
+  chooseEventTypes,
+  chooseOffered,
+  chooseSummaryMinutes,
+  endpointSettingsInput,
+  MAX_ENDPOINTS,
+  usualMode,
+} from './endpoint-settings';
+import { cleanEndpointUrl } from '@/lib/destinations/http/endpoint-url';
+import { newUuid } from '@/lib/values/ids';
+import { parseInput } from '@/lib/values/parse-input';
+import { productById } from '@/lib/catalog/product';
+import { Refusal } from '@/lib/values/refusal';
+import { newSecret } from '@/lib/destinations/http/signature';
+import type { OrganizationRef } from '@/lib/values/vocabulary';
+import type { Queryable } from '@/lib/platform/database/database';
+import { lockOrganization } from '@/lib/access/lock-organization';
+import { reachOrganization } from '@/lib/access/reach';
+import type { Context } from '@/lib/context';
+import { openWindow } from '@/lib/delivery/summaries/change-window';
+import { readEndpointView, type EndpointWithSecret } from './endpoint-view';
+import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
+import { sealHeaders, sealUrl } from './seal-settings';
+
+export const createEndpointInput = endpointSettingsInput;
+
+async function refuseIfFull(tx: Queryable, organizationId: number): Promise<void> {
+  const count = await tx.endpoint.count({ where: { organizationId, deletedAt: null } });
+  if (count < MAX_ENDPOINTS) return;
+
+  const message = `An organization can have ${MAX_ENDPOINTS} endpoints. Delete one first.`;
+  throw new Refusal('too_many_endpoints', message, { values: { limit: MAX_ENDPOINTS } });
+}
+
+export async function createEndpoint(
+  ctx: Context,
+  actor: Actor,
+  ref: OrganizationRef,
+  input: unknown,
+): Promise<EndpointWithSecret> {
+  const organization = await reachOrganization(ctx, actor, ref, 'manage_endpoints');
+  const product = productById(ctx.products, organization.productId);
+
+  const wanted = parseInput(createEndpointInput, input);
+  const url = cleanEndpointUrl(wanted.url, ctx.config.allowedOrigins);
+  const format = wanted.format ?? suggestFormat(url.url);
+  const wantedMode = wanted.mode ?? usualMode(product, format);
+  const mode = chooseOffered('mode', product.modes, wantedMode);
+  const environments = actor.kind === 'key' ? [actor.environment] : product.environments;
+  const settings = {
+    ...sealUrl(ctx, url),
+    ...sealHeaders(ctx, product, wanted.headers),
+    format,
+    mode,
+    environment: chooseOffered('environment', environments, wanted.environment),
+    eventTypes: chooseEventTypes(product, wanted.event_types),
+    summaryMinutes: chooseSummaryMinutes(product, mode, wanted.summary_minutes),
+    rateLimitPerMinute: wanted.rate_limit_per_minute,
+  };
+  const secret = newSecret(product);
+
+  const id = await ctx.db.$transaction(async (tx) => {
+    await lockOrganization(tx, organization.id);
+    await refuseIfFull(tx, organization.id);
+
+    const now = ctx.clock.now();
+    const endpoint = await tx.endpoint.create({
+      data: {
+        ...settings,
+        id: newUuid(now),
+        organizationId: organization.id,
+        createdAt: now,
+        lane: { create: {} },
+        backlog: { create: {} },
+        secrets: { create: { secretEncrypted: ctx.cipher.encrypt(secret), createdAt: now } },
+      },
+    });
+    await openWindow(tx, endpoint.id, now);
+    await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_created', { mode });
+    return endpoint.id;
+  });
+  return { ...(await readEndpointView(ctx, actor, id)), secret };
+}

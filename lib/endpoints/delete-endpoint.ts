@@ -1,0 +1,33 @@
+import type { Actor } from '@/lib/access/actor';
+import { reachEndpoint } from '@/lib/access/reach';
+import type { Context } from '@/lib/context';
+import { closeWindowEarly } from '@/lib/delivery/summaries/change-window';
+import { cancelQueued } from '@/lib/delivery/cancel-queued';
+import { lockEndpoint } from '@/lib/delivery/lock-endpoint';
+import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
+import { sealUrl } from './seal-settings';
+import { stopSending } from '@/lib/delivery/stop-sending';
+
+/** The history stays. Of the URL only the origin does, and no header or secret. */
+export async function deleteEndpoint(ctx: Context, actor: Actor, id: string): Promise<void> {
+  const reached = await reachEndpoint(ctx, actor, id, 'manage_endpoints');
+
+  await ctx.db.$transaction(async (tx) => {
+    const { endpoint } = await lockEndpoint(tx, reached);
+    const now = ctx.clock.now();
+    await closeWindowEarly(ctx, tx, endpoint, now);
+    await tx.endpoint.update({
+      where: { id: endpoint.id },
+      data: {
+        ...sealUrl(ctx, { url: endpoint.urlOrigin, origin: endpoint.urlOrigin }),
+        headersEncrypted: null,
+        headerNames: [],
+        secrets: { deleteMany: {} },
+        deletedAt: now,
+      },
+    });
+    await stopSending(tx, endpoint.id, now, { clearFailure: true });
+    await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_deleted');
+  });
+  await cancelQueued(ctx, reached.id);
+}

@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import type { Product } from '@/lib/catalog/product';
+import { Refusal } from '@/lib/values/refusal';
+import {
+  endpointFormats,
+  endpointModes,
+  environments,
+  type EndpointFormat,
+  type EndpointMode,
+} from '@/lib/values/vocabulary';
+
+export const MAX_ENDPOINTS = 20;
+export const MAX_RATE_PER_MINUTE = 60_000;
+const USUAL_SUMMARY_MINUTES = 15;
+
+export const endpointSettingsInput = z.strictObject({
+  url: z.string().describe('https://, port 443, a public host name, no credentials.'),
+  mode: z
+    .enum(endpointModes)
+    .optional()
+    .describe("One of the product's modes. By default, its first."),
+  format: z.enum(endpointFormats).optional().describe('By default, as the URL suggests.'),
+  event_types: z.array(z.string()).nullish().describe('Absent or null: all, future ones too.'),
+  summary_minutes: z
+    .int()
+    .nullish()
+    .describe("With the mode summary, one of the product's intervals."),
+  headers: z
+    .record(z.string(), z.string())
+    .nullish()
+    .describe('Write-only. Replaces all custom headers.'),
+  rate_limit_per_minute: z
+    .int()
+    .refine((rate) => rate >= 1 && rate <= MAX_RATE_PER_MINUTE, {
+      error: `must be from 1 to ${MAX_RATE_PER_MINUTE}`,
+      params: { reason: 'rate_out_of_range' },
+    })
+    .meta({ minimum: 1, maximum: MAX_RATE_PER_MINUTE })
+    .nullish()
+    .describe('The most POSTs that it gets in a minute.'),
+  environment: z.enum(environments).optional().describe("A key's endpoints are in its own."),
+});
+
+/** The wanted one of what is offered, or else the first of those. */
+export function chooseOffered<Choice extends string | number>(
+  field: string,
+  choices: readonly Choice[],
+  wanted: Choice | undefined,
+): Choice {
+  const choice = wanted ?? choices[0];
+  if (choice !== undefined && choices.includes(choice)) return choice;
+
+  const offered = choices.join(', ');
+  throw new Refusal('invalid_request', `${field}: must be one of: ${offered}.`, {
+    field,
+    reason: 'not_offered',
+    values: { offered },
+  });
+}
+
+/** People read a chat channel, so it gets summaries where the product has them. */
+export function usualMode(product: Product, format: EndpointFormat): EndpointMode | undefined {
+  return format !== 'json' && product.modes.includes('summary') ? 'summary' : product.modes[0];
+}
+
+export function usualSummaryMinutes({ summaryMinutes }: Product): number | undefined {
+  return summaryMinutes.includes(USUAL_SUMMARY_MINUTES) ? USUAL_SUMMARY_MINUTES : summaryMinutes[0];
+}
+
+export function chooseSummaryMinutes(
+  product: Product,
+  mode: EndpointMode,
+  wanted: number | null | undefined,
+): number | null {
+  if (mode !== 'summary') return null;
+  const minutes = wanted ?? usualSummaryMinutes(product);
+  return chooseOffered('summary_minutes', product.summaryMinutes, minutes);
+}
+
+/** The types as they are stored: in the product's order, and none to mean all. */
+export function chooseEventTypes(product: Product, wanted: string[] | null | undefined): string[] {
+  if (wanted === null || wanted === undefined) return [];
+
+  const known = [...product.eventTypes.keys()];
+  const field = 'event_types';
+  if (wanted.length === 0) {
+    const message = 'event_types: name at least one type, or leave it out for all.';
+    throw new Refusal('invalid_request', message, { field, reason: 'no_event_types' });
+  }
+  if (wanted.some((type) => !product.eventTypes.has(type))) {
+    const message = `event_types: ${product.name} has only ${known.join(', ')}.`;
+    throw new Refusal('unknown_type', message, { field });
+  }
+  return known.filter((type) => wanted.includes(type));
+}

@@ -1,0 +1,122 @@
+import type { Actor } from '@/lib/access/actor';
+import type { FailureCause } from '@/lib/destinations/attempt';
+import { endpointStatus } from '@/lib/delivery/health';
+import { can } from '@/lib/access/permissions';
+import { notFound } from '@/lib/values/refusal';
+import type {
+  EndpointFormat,
+  EndpointMode,
+  EndpointStatus,
+  Environment,
+  OrganizationRef,
+} from '@/lib/values/vocabulary';
+import type { Prisma, Row } from '@/lib/platform/database/database';
+import type { Context } from '@/lib/context';
+
+export interface LastAttempt {
+  at: Date;
+  deliveryId: string;
+  status: number | null;
+  /** Both null on success. */
+  cause: FailureCause | null;
+  error: string | null;
+}
+
+export interface EndpointView {
+  id: string;
+  organization: OrganizationRef;
+  environment: Environment;
+  /** Only its origin, for an actor who may not see more. */
+  url: string;
+  origin: string;
+  mode: EndpointMode;
+  format: EndpointFormat;
+  /** Null for all types, future ones too. */
+  eventTypes: string[] | null;
+  summaryMinutes: number | null;
+  /** The values are never shown again. */
+  headerNames: string[];
+  rateLimitPerMinute: number | null;
+  status: EndpointStatus;
+  failingSince: Date | null;
+  pausedAt: Date | null;
+  pauseReason: 'manual' | 'failures' | null;
+  lastAttempt: LastAttempt | null;
+  /** Until when each replaced secret still signs, soonest first. */
+  oldSecretsExpireAt: Date[];
+  /** Dropped events that the next batch will report. */
+  unreportedDropped: number;
+  createdAt: Date;
+}
+
+export interface EndpointWithSecret extends EndpointView {
+  /** Shown here, and never again. */
+  secret: string;
+}
+
+function lastAttemptOf(lane: Row.Lane | null): LastAttempt | null {
+  if (lane === null || lane.lastAttemptAt === null || lane.lastDeliveryId === null) return null;
+  return {
+    at: lane.lastAttemptAt,
+    deliveryId: lane.lastDeliveryId,
+    status: lane.lastStatus,
+    cause: lane.lastCause as FailureCause | null,
+    error: lane.lastError,
+  };
+}
+
+/** Newest first. The caller has checked that the actor may read these endpoints. */
+export async function readEndpointViews(
+  ctx: Context,
+  actor: Actor,
+  where: Prisma.EndpointWhereInput,
+): Promise<EndpointView[]> {
+  const rows = await ctx.db.endpoint.findMany({
+    where: { ...where, deletedAt: null },
+    orderBy: { id: 'desc' },
+    include: {
+      organization: { select: { productId: true, externalId: true } },
+      lane: true,
+      backlog: true,
+      secrets: {
+        where: { expiresAt: { gt: ctx.clock.now() } },
+        select: { expiresAt: true },
+        orderBy: { id: 'asc' },
+      },
+    },
+  });
+
+  return rows.map((row) => ({
+    id: row.id,
+    organization: row.organization,
+    environment: row.environment,
+    url: can(actor, 'see_urls', row.organizationId)
+      ? ctx.cipher.decrypt(row.urlEncrypted)
+      : row.urlOrigin,
+    origin: row.urlOrigin,
+    mode: row.mode,
+    format: row.format,
+    eventTypes: row.eventTypes.length > 0 ? row.eventTypes : null,
+    summaryMinutes: row.summaryMinutes,
+    headerNames: row.headerNames,
+    rateLimitPerMinute: row.rateLimitPerMinute,
+    status: endpointStatus(row.pausedAt, row.lane?.failingSince ?? null),
+    failingSince: row.lane?.failingSince ?? null,
+    pausedAt: row.pausedAt,
+    pauseReason: row.pauseReason,
+    lastAttempt: lastAttemptOf(row.lane),
+    oldSecretsExpireAt: row.secrets.flatMap(({ expiresAt }) => expiresAt ?? []),
+    unreportedDropped: row.backlog?.dropped ?? 0,
+    createdAt: row.createdAt,
+  }));
+}
+
+export async function readEndpointView(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+): Promise<EndpointView> {
+  const [view] = await readEndpointViews(ctx, actor, { id });
+  if (view === undefined) throw notFound('endpoint');
+  return view;
+}

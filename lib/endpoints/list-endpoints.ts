@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import type { Actor } from '@/lib/access/actor';
+import { pageLimit, toPage, type Page } from '@/lib/values/page';
+import { parseInput } from '@/lib/values/parse-input';
+import type { OrganizationRef } from '@/lib/values/vocabulary';
+import { reachOrganization } from '@/lib/access/reach';
+import { endpointScope } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import { readEndpointViews, type EndpointView } from './endpoint-view';
+
+export const listEndpointsQuery = z.object({
+  limit: pageLimit,
+  cursor: z.guid('is not a cursor of this list').optional(),
+});
+
+export async function listEndpoints(
+  ctx: Context,
+  actor: Actor,
+  ref: OrganizationRef,
+  query: unknown = {},
+): Promise<Page<EndpointView>> {
+  const organization = await reachOrganization(ctx, actor, ref, 'read');
+  const { limit, cursor } = parseInput(listEndpointsQuery, query);
+
+  const views = await readEndpointViews(ctx, actor, {
+    ...endpointScope(actor),
+    organizationId: organization.id,
+    id: { lt: cursor },
+  });
+  return toPage(views, limit, (view) => view.id);
+}

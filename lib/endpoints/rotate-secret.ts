@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import type { Actor } from '@/lib/access/actor';
+import { parseInput } from '@/lib/values/parse-input';
+import { productById } from '@/lib/catalog/product';
+import { Refusal } from '@/lib/values/refusal';
+import { MAX_LIVE_SECRETS, newSecret, SECRET_OVERLAP_MS } from '@/lib/destinations/http/signature';
+import { addMs } from '@/lib/values/time';
+import type { Queryable } from '@/lib/platform/database/database';
+import { reachEndpoint } from '@/lib/access/reach';
+import type { Context } from '@/lib/context';
+import { readEndpointView, type EndpointWithSecret } from './endpoint-view';
+import { lockEndpoint, reviseLane } from '@/lib/delivery/lock-endpoint';
+import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
+
+export const rotateSecretInput = z.strictObject({
+  end_overlap: z.boolean().default(false).describe('Stop signing with all older secrets at once.'),
+});
+
+async function startOverlap(tx: Queryable, endpointId: string, now: Date): Promise<void> {
+  await tx.endpointSecret.deleteMany({ where: { endpointId, expiresAt: { lte: now } } });
+  if ((await tx.endpointSecret.count({ where: { endpointId } })) >= MAX_LIVE_SECRETS) {
+    const message =
+      `${MAX_LIVE_SECRETS} secrets are signing already. ` +
+      'End the overlap, now or with this rotation (end_overlap), or wait until the oldest expires.';
+    throw new Refusal('too_many_secrets', message, { values: { limit: MAX_LIVE_SECRETS } });
+  }
+  await tx.endpointSecret.updateMany({
+    where: { endpointId, expiresAt: null },
+    data: { expiresAt: addMs(now, SECRET_OVERLAP_MS) },
+  });
+}
+
+export async function rotateSecret(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  input: unknown = {},
+): Promise<EndpointWithSecret> {
+  const endpoint = await reachEndpoint(ctx, actor, id, 'manage_endpoints');
+  const { end_overlap: endOverlap } = parseInput(rotateSecretInput, input);
+  const secret = newSecret(productById(ctx.products, endpoint.organization.productId));
+  const endpointId = endpoint.id;
+
+  await ctx.db.$transaction(async (tx) => {
+    await lockEndpoint(tx, endpoint);
+    const now = ctx.clock.now();
+    if (endOverlap) await tx.endpointSecret.deleteMany({ where: { endpointId } });
+    else await startOverlap(tx, endpointId, now);
+
+    await tx.endpointSecret.create({
+      data: { endpointId, secretEncrypted: ctx.cipher.encrypt(secret), createdAt: now },
+    });
+    await reviseLane(tx, endpointId);
+    await recordEndpointChange(ctx, tx, actor, endpoint, 'secret_rotated', { endOverlap });
+  });
+  return { ...(await readEndpointView(ctx, actor, endpointId)), secret };
+}

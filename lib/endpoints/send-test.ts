@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import type { Actor } from '@/lib/access/actor';
+import type { AttemptResult } from '@/lib/destinations/attempt';
+import { newUuid } from '@/lib/values/ids';
+import { bodyType } from '@/lib/destinations/json-body';
+import { parseInput } from '@/lib/values/parse-input';
+import { productById } from '@/lib/catalog/product';
+import { notFound, Refusal } from '@/lib/values/refusal';
+import { exampleMessage, testMessage } from '@/lib/destinations/test-message';
+import { MINUTE } from '@/lib/values/time';
+import { lockOrganization } from '@/lib/access/lock-organization';
+import { reachEndpoint, type EndpointWithOrganization } from '@/lib/access/reach';
+import { takeTurn } from '@/lib/access/take-turn';
+import type { Context } from '@/lib/context';
+import { writeBody } from '@/lib/delivery/draft-delivery';
+import { openChannel, type Channel } from '@/lib/destinations/open-channel';
+import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
+import { bringRetriesForward } from './retry-endpoint';
+
+const TEST_RATE = { limit: 10, perMs: MINUTE };
+
+export const sendTestInput = z.strictObject({
+  event_type: z.string().nullish().describe("Send this type's example instead of a plain test."),
+});
+
+export interface TestResult extends Omit<AttemptResult, 'retryAfterSeconds'> {
+  ok: boolean;
+  deliveryId: string;
+}
+
+async function refuseIfTooOften(ctx: Context, endpointId: string): Promise<void> {
+  if (await takeTurn(ctx, `test ${endpointId}`, TEST_RATE)) return;
+
+  const message = `An endpoint can have ${TEST_RATE.limit} tests a minute. Try again shortly.`;
+  throw new Refusal('rate_limited', message, {
+    reason: 'too_many_tests',
+    values: { limit: TEST_RATE.limit },
+    retryAfterSeconds: 60,
+  });
+}
+
+async function channelTo(ctx: Context, endpoint: EndpointWithOrganization): Promise<Channel> {
+  const secrets = await ctx.db.endpointSecret.findMany({
+    where: { endpointId: endpoint.id },
+    orderBy: { id: 'desc' },
+  });
+  if (secrets.length === 0) throw notFound('endpoint');
+  return openChannel(ctx, { ...endpoint, productId: endpoint.organization.productId, secrets });
+}
+
+/** One signed attempt, now. It is kept in the history, and touches neither health nor quota. */
+export async function sendTest(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  input: unknown = {},
+): Promise<TestResult> {
+  const endpoint = await reachEndpoint(ctx, actor, id, 'manage_endpoints');
+  const { event_type: exampleType } = parseInput(sendTestInput, input);
+  const product = productById(ctx.products, endpoint.organization.productId);
+
+  const now = ctx.clock.now();
+  const message = exampleType
+    ? exampleMessage(product, endpoint.mode, exampleType, now)
+    : testMessage(product, endpoint, now);
+  const eventId = message.kind === 'event' ? message.event.id : null;
+  const deliveryId = message.kind === 'event' ? newUuid(now) : message.id;
+  const type = bodyType(product, message);
+  const body = writeBody(ctx, product, endpoint.format, message, deliveryId);
+
+  await refuseIfTooOften(ctx, endpoint.id);
+  const channel = await channelTo(ctx, endpoint);
+  const parcel = { id: eventId ?? deliveryId, type, body: Buffer.from(body) };
+  const { status, cause, error, response, durationMs } = await channel.send(parcel, now);
+  const attempt = { deliveryId, status, cause, error, response, durationMs };
+  const ok = cause === null;
+
+  await ctx.db.$transaction(async (tx) => {
+    await lockOrganization(tx, endpoint.organizationId);
+    await tx.delivery.create({
+      data: {
+        id: deliveryId,
+        organizationId: endpoint.organizationId,
+        endpointId: endpoint.id,
+        kind: 'test',
+        format: endpoint.format,
+        type,
+        eventId,
+        batchEventIds: [],
+        body,
+        status: ok ? 'delivered' : 'failed',
+        attemptCount: 1,
+        createdAt: now,
+        endedAt: ctx.clock.now(),
+      },
+    });
+    await tx.attempt.create({ data: { ...attempt, number: 1, startedAt: now } });
+    await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_tested', { ok });
+  });
+
+  if (ok) await bringRetriesForward(ctx, endpoint.id, { asExtra: true });
+  return { ...attempt, ok };
+}

@@ -1,0 +1,41 @@
+import type { Context } from '@/lib/context';
+
+/** Counting stops here, so that a page which polls stays cheap however deep the backlog is. */
+export const COUNT_LIMIT = 10_000;
+
+export interface EndpointQueue {
+  /** Deliveries that have not ended. */
+  pending: number;
+  /** Events that are in no batch yet. */
+  waiting: number;
+  nextRetryAt: Date | null;
+}
+
+export const emptyQueue: EndpointQueue = { pending: 0, waiting: 0, nextRetryAt: null };
+
+/** By endpoint id. */
+export async function readQueues(
+  ctx: Context,
+  endpointIds: string[],
+): Promise<Map<string, EndpointQueue>> {
+  const rows = await ctx.db.$queryRaw<(EndpointQueue & { id: string })[]>`
+    SELECT
+      endpoint.id,
+      (SELECT count(*)::int FROM (
+         SELECT FROM deliveries
+         WHERE endpoint_id = endpoint.id AND status = 'pending' LIMIT ${COUNT_LIMIT}
+       ) counted) AS pending,
+      (SELECT count(*)::int FROM (
+         SELECT FROM outcomes
+         WHERE endpoint_id = endpoint.id AND decision = 'waiting' LIMIT ${COUNT_LIMIT}
+       ) counted) AS waiting,
+      -- Asked once for each value of background, as the index is sorted by time only within one.
+      (SELECT min(first.due_at) FROM (VALUES (false), (true)) part (background), LATERAL (
+         SELECT due_at FROM deliveries
+         WHERE endpoint_id = endpoint.id AND status = 'pending' AND background = part.background
+           AND due_at > ${ctx.clock.now()}
+         ORDER BY due_at LIMIT 1
+       ) first) AS "nextRetryAt"
+    FROM unnest(${endpointIds}::uuid[]) endpoint (id)`;
+  return new Map(rows.map(({ id, ...queue }) => [id, queue]));
+}

@@ -1,0 +1,142 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { z } from 'zod';
+import type { Actor } from '@/lib/access/actor';
+import {
+  chooseEventTypes,
+  chooseOffered,
+  chooseSummaryMinutes,
+  endpointSettingsInput,
+} from './endpoint-settings';
+import { cleanEndpointUrl } from '@/lib/destinations/http/endpoint-url';
+import { parseInput } from '@/lib/values/parse-input';
+import { productById } from '@/lib/catalog/product';
+import { Refusal } from '@/lib/values/refusal';
+import type { Queryable, Row } from '@/lib/platform/database/database';
+import { reachEndpoint, type EndpointWithOrganization } from '@/lib/access/reach';
+import type { Context } from '@/lib/context';
+import { closeWindowEarly, openWindow } from '@/lib/delivery/summaries/change-window';
+import { readEndpointView, type EndpointView } from './endpoint-view';
+import { lockEndpoint, reviseLane, startEpoch } from '@/lib/delivery/lock-endpoint';
+import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
+import { bringRetriesForward } from './retry-endpoint';
+import { sealHeaders, sealUrl } from './seal-settings';
+
+/** What is left out stays as it is. */
+export const updateEndpointInput = endpointSettingsInput.partial();
+
+type Wanted = z.output<typeof updateEndpointInput>;
+
+/** Each setting's column, by the name that the API and the audit log give it. */
+const columns = {
+  url: 'urlEncrypted',
+  mode: 'mode',
+  format: 'format',
+  event_types: 'eventTypes',
+  summary_minutes: 'summaryMinutes',
+  headers: 'headersEncrypted',
+  rate_limit_per_minute: 'rateLimitPerMinute',
+} as const;
+
+/** Nobody may read the saved values, which pointing the endpoint at one's own server would allow. */
+function refuseIfHeadersWouldMove(endpoint: Row.Endpoint, origin: string): void {
+  if (endpoint.headersEncrypted === null || origin === endpoint.urlOrigin) return;
+
+  const message =
+    'headers: saved headers do not follow the URL to another origin. ' +
+    'Give them again, or null to remove them.';
+  throw new Refusal('invalid_request', message, { field: 'headers', reason: 'headers_stay' });
+}
+
+function toChanges(
+  ctx: Context,
+  endpoint: EndpointWithOrganization,
+  wanted: Wanted,
+): Partial<Row.Endpoint> {
+  if (wanted.environment !== undefined && wanted.environment !== endpoint.environment) {
+    const message = "environment: an endpoint's environment never changes. Add another endpoint.";
+    throw new Refusal('invalid_request', message, { field: 'environment' });
+  }
+
+  const product = productById(ctx.products, endpoint.organization.productId);
+  const mode = chooseOffered('mode', product.modes, wanted.mode ?? endpoint.mode);
+  const minutes = wanted.summary_minutes ?? endpoint.summaryMinutes;
+  const changes: Partial<Row.Endpoint> = {
+    mode,
+    format: wanted.format,
+    summaryMinutes: chooseSummaryMinutes(product, mode, minutes),
+    rateLimitPerMinute: wanted.rate_limit_per_minute,
+  };
+
+  if (wanted.event_types !== undefined) {
+    changes.eventTypes = chooseEventTypes(product, wanted.event_types);
+  }
+  if (wanted.headers !== undefined) {
+    Object.assign(changes, sealHeaders(ctx, product, wanted.headers));
+  }
+  if (wanted.url !== undefined) {
+    const clean = cleanEndpointUrl(wanted.url, ctx.config.allowedOrigins);
+    if (wanted.headers === undefined) refuseIfHeadersWouldMove(endpoint, clean.origin);
+    const isNew = clean.url !== ctx.cipher.decrypt(endpoint.urlEncrypted);
+    if (isNew) Object.assign(changes, sealUrl(ctx, clean));
+  }
+  return changes;
+}
+
+/** A delivery keeps its bytes, and a receiver of the new format would refuse those of the old. */
+async function refuseIfQueued(tx: Queryable, endpointId: string): Promise<void> {
+  const where = { endpointId, status: 'pending' } as const;
+  if ((await tx.delivery.findFirst({ where, select: { id: true } })) === null) return;
+
+  const message =
+    'format: deliveries are still queued in the present format. Wait until they are sent, ' +
+    'or pause the endpoint, which cancels them.';
+  throw new Refusal('conflict', message, { field: 'format', reason: 'format_in_use' });
+}
+
+/** Returns the names of the settings that changed. */
+async function applyChanges(
+  ctx: Context,
+  tx: Queryable,
+  actor: Actor,
+  before: EndpointWithOrganization,
+  wanted: Wanted,
+): Promise<string[]> {
+  const changes = toChanges(ctx, before, wanted);
+  const changed = Object.entries(columns)
+    .filter(([, column]) => changes[column] !== undefined)
+    .filter(([, column]) => !isDeepStrictEqual(changes[column], before[column]))
+    .map(([name]) => name);
+  if (changed.length === 0) return changed;
+
+  if (changed.includes('format')) await refuseIfQueued(tx, before.id);
+
+  const now = ctx.clock.now();
+  if (changed.includes('summary_minutes')) {
+    await closeWindowEarly(ctx, tx, { ...before, format: changes.format ?? before.format }, now);
+  }
+  const after = await tx.endpoint.update({ where: { id: before.id }, data: changes });
+  await openWindow(tx, before.id, now);
+
+  if (changed.includes('url')) await startEpoch(tx, before.id, { clearFailure: true });
+  else await reviseLane(tx, before.id);
+  await recordEndpointChange(ctx, tx, actor, after, 'endpoint_updated', { changed });
+  return changed;
+}
+
+export async function updateEndpoint(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  input: unknown,
+): Promise<EndpointView> {
+  const reached = await reachEndpoint(ctx, actor, id, 'manage_endpoints');
+  const wanted = parseInput(updateEndpointInput, input);
+
+  const changed = await ctx.db.$transaction(async (tx) => {
+    const { endpoint } = await lockEndpoint(tx, reached);
+    return applyChanges(ctx, tx, actor, endpoint, wanted);
+  });
+  if (changed.includes('url')) await bringRetriesForward(ctx, reached.id, { asExtra: false });
+  await ctx.queue.wakeLanes([reached.id]);
+  return readEndpointView(ctx, actor, reached.id);
+}

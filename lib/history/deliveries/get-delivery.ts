@@ -1,0 +1,62 @@
+import type { Actor } from '@/lib/access/actor';
+import type { AttemptView, DeliveryView } from '../history';
+import { isUuid } from '@/lib/values/ids';
+import { eventBody } from '@/lib/destinations/json-body';
+import { can } from '@/lib/access/permissions';
+import { notFound } from '@/lib/values/refusal';
+import type { Queryable, Row } from '@/lib/platform/database/database';
+import { authorizeKey } from '@/lib/access/reach';
+import { endpointScope } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import { readAttempts } from './read-attempts';
+import { readDeliveries } from './read-deliveries';
+
+export interface DeliveryDetail extends DeliveryView {
+  /** The bytes that every attempt sends. Null once the event that it is made from was pruned. */
+  body: string | null;
+  attempts: AttemptView[];
+  /** A batch's events in its order, or the single event. Empty for summaries and tests. */
+  eventIds: string[];
+  /** Whether the actor's role allows Resend and Retry now. */
+  mayResend: boolean;
+  mayManage: boolean;
+}
+
+async function bodyOf(db: Queryable, delivery: Row.Delivery): Promise<string | null> {
+  if (delivery.body !== null || delivery.eventId === null) return delivery.body;
+  const event = await db.event.findUnique({ where: { id: delivery.eventId } });
+  return event && eventBody({ kind: 'event', event, livemode: event.environment === 'live' });
+}
+
+/** Null for what does not exist, and for what lies outside the actor's scope. */
+export async function findDeliveryRow(
+  db: Queryable,
+  actor: Actor,
+  id: string,
+): Promise<Row.Delivery | null> {
+  const delivery = isUuid(id) ? await db.delivery.findUnique({ where: { id } }) : null;
+  if (delivery === null) return null;
+  const where = { id: delivery.endpointId, ...endpointScope(actor) };
+  return (await db.endpoint.count({ where })) === 0 ? null : delivery;
+}
+
+export function eventIdsOf({ kind, eventId, batchEventIds }: Row.Delivery): string[] {
+  return kind === 'event' && eventId !== null ? [eventId] : batchEventIds;
+}
+
+export async function getDelivery(ctx: Context, actor: Actor, id: string): Promise<DeliveryDetail> {
+  authorizeKey(actor, 'read');
+  const row = await findDeliveryRow(ctx.db, actor, id);
+  if (row === null) throw notFound('delivery');
+
+  const [delivery] = await readDeliveries(ctx.db, [row.id]);
+  if (delivery === undefined) throw notFound('delivery');
+  return {
+    ...delivery,
+    body: await bodyOf(ctx.db, row),
+    attempts: await readAttempts(ctx.db, row.id),
+    eventIds: eventIdsOf(row),
+    mayResend: can(actor, 'resend', row.organizationId),
+    mayManage: can(actor, 'manage_endpoints', row.organizationId),
+  };
+}

@@ -1,0 +1,42 @@
+import type { AttemptSummary, DeliveryView } from '../history';
+import type { Queryable } from '@/lib/platform/database/database';
+import { readEndpointLabels } from '../read-labels';
+
+type DeliveryRow = Omit<DeliveryView, 'organization' | 'endpoint' | 'lastAttempt'> &
+  Omit<AttemptSummary, 'number' | 'status'> & { number: number | null; httpStatus: number | null };
+
+/** Newest first. The caller has checked that the actor may see these. */
+export async function readDeliveries(
+  db: Queryable,
+  ids: readonly string[],
+): Promise<DeliveryView[]> {
+  if (ids.length === 0) return [];
+  const rows = await db.$queryRaw<DeliveryRow[]>`
+    SELECT d.id, d.endpoint_id AS "endpointId", d.kind, d.type, d.event_id AS "eventId",
+      CASE WHEN d.kind = 'batch' THEN cardinality(d.batch_event_ids) END AS "batchSize",
+      d.window_from AS "windowFrom", d.window_to AS "windowTo",
+      d.status, d.cancel_reason AS "cancelReason", d.attempt_count AS "attemptCount",
+      d.due_at AS "nextAttemptAt", d.created_at AS "createdAt", d.ended_at AS "endedAt",
+      last.number, last.started_at AS "startedAt", last.duration_ms AS "durationMs", last.extra,
+      last.status AS "httpStatus", last.cause, last.error
+    FROM deliveries d
+    LEFT JOIN LATERAL (
+      SELECT * FROM attempts WHERE delivery_id = d.id ORDER BY number DESC LIMIT 1
+    ) last ON true
+    WHERE d.id = ANY(${ids}::uuid[])
+    ORDER BY d.id DESC`;
+
+  const endpoints = await readEndpointLabels(
+    db,
+    rows.map((row) => row.endpointId),
+  );
+  return rows.flatMap((row) => {
+    const { number, startedAt, durationMs, extra, httpStatus, cause, error, ...delivery } = row;
+    const endpoint = endpoints.get(delivery.endpointId);
+    if (endpoint === undefined) return [];
+
+    const attempt = { startedAt, durationMs, extra, status: httpStatus, cause, error };
+    const lastAttempt = number === null ? null : { number, ...attempt };
+    return { ...delivery, organization: endpoint.organization, endpoint, lastAttempt };
+  });
+}

@@ -1,0 +1,45 @@
+import type { Readable } from 'node:stream';
+import type { Actor } from '@/lib/access/actor';
+import type { EventView, OutcomeView } from '../history';
+import { parseInput } from '@/lib/values/parse-input';
+import { authorizeKey } from '@/lib/access/reach';
+import type { Context } from '@/lib/context';
+import { CSV_PAGE, streamCsv, type CsvColumns } from '../stream-csv';
+import { listEventsQuery, readEventPage } from './list-events';
+
+interface EventAtEndpoint {
+  event: EventView;
+  /** Null where the organization had no endpoints. */
+  outcome: OutcomeView | null;
+}
+
+const columns: CsvColumns<EventAtEndpoint> = {
+  id: ({ event }) => event.id,
+  received_at: ({ event }) => event.receivedAt,
+  at: ({ event }) => event.at,
+  product: ({ event }) => event.organization.productId,
+  organization: ({ event }) => event.organization.externalId,
+  organization_name: ({ event }) => event.organization.name,
+  environment: ({ event }) => event.environment,
+  type: ({ event }) => event.type,
+  references: ({ event }) => event.references.join(' '),
+  endpoint_id: ({ outcome }) => outcome?.endpointId,
+  endpoint_origin: ({ outcome }) => outcome?.endpoint.origin,
+  outcome: ({ outcome }) => outcome?.outcome,
+  delivery_id: ({ outcome }) => outcome?.deliveryId,
+};
+
+function rowsOf(event: EventView): EventAtEndpoint[] {
+  if (event.outcomes.length === 0) return [{ event, outcome: null }];
+  return event.outcomes.map((outcome) => ({ event, outcome }));
+}
+
+/** Every event that the filters match, newest first, with a row for each endpoint. */
+export function exportEvents(ctx: Context, actor: Actor, query: unknown): Readable {
+  authorizeKey(actor, 'read');
+  const filter = parseInput(listEventsQuery, query);
+  return streamCsv(columns, async (cursor) => {
+    const page = await readEventPage(ctx, actor, { ...filter, cursor, limit: CSV_PAGE });
+    return { ...page, items: page.items.flatMap(rowsOf) };
+  });
+}

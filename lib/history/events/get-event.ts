@@ -1,0 +1,49 @@
+import type { Actor } from '@/lib/access/actor';
+import type { AttemptView, EventView } from '../history';
+import { isEventId } from '@/lib/values/ids';
+import { can } from '@/lib/access/permissions';
+import { notFound } from '@/lib/values/refusal';
+import { authorizeKey } from '@/lib/access/reach';
+import { organizationScope, scopeOf } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import { readAttempts } from '../deliveries/read-attempts';
+import { readEvents } from './read-events';
+
+export interface EventDetail extends EventView {
+  /** The attempts of the event's deliveries, by delivery id. */
+  attempts: Record<string, AttemptView[]>;
+  /** Whether the actor's role allows Resend and Retry now. */
+  mayResend: boolean;
+  mayManage: boolean;
+}
+
+async function reachEvent(ctx: Context, actor: Actor, id: string): Promise<number> {
+  if (!isEventId(id)) throw notFound('event');
+  const event = await ctx.db.event.findUnique({
+    where: { id, environment: scopeOf(actor).environment ?? undefined },
+    select: { organizationId: true },
+  });
+  if (event === null) throw notFound('event');
+
+  const where = { AND: [{ id: event.organizationId }, organizationScope(actor)] };
+  if ((await ctx.db.organization.count({ where })) === 0) throw notFound('event');
+  return event.organizationId;
+}
+
+export async function getEvent(ctx: Context, actor: Actor, id: string): Promise<EventDetail> {
+  authorizeKey(actor, 'read');
+  const organizationId = await reachEvent(ctx, actor, id);
+  const [event] = await readEvents(ctx.db, [id]);
+  if (event === undefined) throw notFound('event');
+
+  const attempts: EventDetail['attempts'] = {};
+  for (const { deliveryId } of event.outcomes) {
+    if (deliveryId !== null) attempts[deliveryId] = await readAttempts(ctx.db, deliveryId);
+  }
+  return {
+    ...event,
+    attempts,
+    mayResend: can(actor, 'resend', organizationId),
+    mayManage: can(actor, 'manage_endpoints', organizationId),
+  };
+}

@@ -1,0 +1,61 @@
+import type { EventView, OutcomeView } from '../history';
+import { outcomeOf } from '@/lib/delivery/outcome';
+import type { Queryable, Row } from '@/lib/platform/database/database';
+import { readDeliveries } from '../deliveries/read-deliveries';
+import { readEndpointLabels, toOrganizationLabel } from '../read-labels';
+
+async function readOutcomes(
+  db: Queryable,
+  eventIds: readonly string[],
+): Promise<Map<string, OutcomeView[]>> {
+  const rows = await db.$queryRaw<Row.Outcome[]>`
+    SELECT event_id AS "eventId", endpoint_id AS "endpointId", decision, plan, cap,
+      recovered_from AS "recoveredFrom",
+      CASE WHEN decision = 'cancelled' THEN (
+        SELECT deleted_at FROM endpoints WHERE id = outcomes.endpoint_id
+      ) ELSE since END AS since,
+      CASE WHEN decision = 'summarized' THEN (
+        SELECT id FROM deliveries
+        WHERE endpoint_id = outcomes.endpoint_id AND window_from = outcomes.since
+      ) ELSE delivery_id END AS "deliveryId"
+    FROM outcomes WHERE event_id = ANY(${eventIds}::text[])
+    ORDER BY endpoint_id`;
+
+  const endpointIds = rows.map((row) => row.endpointId);
+  const deliveryIds = rows.flatMap((row) => row.deliveryId ?? []);
+  const [endpoints, deliveries] = await Promise.all([
+    readEndpointLabels(db, endpointIds),
+    readDeliveries(db, deliveryIds),
+  ]);
+  const deliveriesById = new Map(deliveries.map((delivery) => [delivery.id, delivery]));
+
+  const outcomes = new Map(eventIds.map((id): [string, OutcomeView[]] => [id, []]));
+  for (const { eventId, decision, ...facts } of rows) {
+    const endpoint = endpoints.get(facts.endpointId);
+    const delivery = deliveriesById.get(facts.deliveryId ?? '') ?? null;
+    // Pruning or erasure may be removing this event between the reads.
+    if (endpoint === undefined || (decision === 'queued' && delivery === null)) continue;
+    const outcome = outcomeOf(decision, delivery);
+    outcomes.get(eventId)?.push({ ...facts, endpoint, delivery, outcome });
+  }
+  return outcomes;
+}
+
+/** Newest first. The caller has checked that the actor may see these. */
+export async function readEvents(db: Queryable, ids: readonly string[]): Promise<EventView[]> {
+  if (ids.length === 0) return [];
+  const [events, outcomes] = await Promise.all([
+    db.event.findMany({ where: { id: { in: [...ids] } }, orderBy: { id: 'desc' } }),
+    readOutcomes(db, ids),
+  ]);
+  const organizations = await db.organization.findMany({
+    where: { id: { in: events.map((event) => event.organizationId) } },
+  });
+  const labels = new Map(organizations.map((row) => [row.id, toOrganizationLabel(row)]));
+
+  return events.flatMap(({ organizationId, refs, ...event }) => {
+    const organization = labels.get(organizationId);
+    if (organization === undefined) return [];
+    return { ...event, organization, references: refs, outcomes: outcomes.get(event.id) ?? [] };
+  });
+}

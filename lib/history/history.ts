@@ -1,0 +1,109 @@
+// What the history tells of events and deliveries, to the API and to the dashboard alike.
+import type { FailureCause } from '@/lib/destinations/attempt';
+import type { Decision, DeliveryState, Outcome } from '@/lib/delivery/outcome';
+import type {
+  DeliveryKind,
+  EndpointFormat,
+  EndpointMode,
+  EndpointStatus,
+  Environment,
+  OrganizationRef,
+} from '@/lib/values/vocabulary';
+
+export interface OrganizationLabel extends OrganizationRef {
+  name: string;
+}
+
+/** An endpoint as it is now. Of its URL, which may be a credential, only the origin. */
+export interface EndpointLabel {
+  id: string;
+  origin: string;
+  mode: EndpointMode;
+  format: EndpointFormat;
+  environment: Environment;
+  status: EndpointStatus | 'deleted';
+  organization: OrganizationLabel;
+}
+
+export interface AttemptSummary {
+  number: number;
+  startedAt: Date;
+  durationMs: number;
+  /** Asked for with Retry now, outside the schedule. */
+  extra: boolean;
+  status: number | null;
+  /** Null on success. */
+  cause: FailureCause | null;
+  error: string | null;
+}
+
+export interface AttemptView extends AttemptSummary {
+  response: string | null;
+}
+
+export interface DeliveryView extends DeliveryState {
+  id: string;
+  organization: OrganizationLabel;
+  endpointId: string;
+  endpoint: EndpointLabel;
+  kind: DeliveryKind;
+  type: string;
+  /** Of a single event. A test's has no event behind it. */
+  eventId: string | null;
+  /** How many events a batch holds. */
+  batchSize: number | null;
+  windowFrom: Date | null;
+  windowTo: Date | null;
+  attemptCount: number;
+  lastAttempt: AttemptSummary | null;
+  nextAttemptAt: Date | null;
+  createdAt: Date;
+  endedAt: Date | null;
+}
+
+export interface OutcomeView {
+  endpointId: string;
+  endpoint: EndpointLabel;
+  outcome: Outcome;
+  /** For `summarized` the summary, once its window has closed. */
+  deliveryId: string | null;
+  delivery: DeliveryView | null;
+  /** When the summary's window, pause or failure began, the quota ran out, or the deletion came. */
+  since: Date | null;
+  /** The plan of that moment, for `over_quota`. */
+  plan: string | null;
+  /** The limit of that moment, for `over_quota` and `backlog_full`. */
+  cap: number | null;
+  /** Why it was not sent at first, if a recovery has taken it up since. */
+  recoveredFrom: Decision | null;
+}
+
+export interface EventView {
+  id: string;
+  organization: OrganizationLabel;
+  environment: Environment;
+  type: string;
+  at: Date;
+  receivedAt: Date;
+  /** JSON text, with its digits and order as published. */
+  data: string;
+  references: string[];
+  idempotencyKey: string | null;
+  /** One for each endpoint that the organization had at the time. */
+  outcomes: OutcomeView[];
+}
+
+// A payload is large and never changes, so the pages that keep asking for news leave it out.
+
+export type WithoutData<Event> = Omit<Event, 'data'>;
+export type WithoutBody<Delivery> = Omit<Delivery, 'body'>;
+
+export function withoutData<Event extends { data: string }>(event: Event): WithoutData<Event> {
+  return { ...event, data: undefined };
+}
+
+export function withoutBody<Delivery extends { body: string | null }>(
+  delivery: Delivery,
+): WithoutBody<Delivery> {
+  return { ...delivery, body: undefined };
+}

@@ -1,0 +1,37 @@
+import type { AttemptView, DeliveryView, EndpointLabel, EventView } from './history';
+import type { Decision } from '@/lib/delivery/outcome';
+
+export type TimelineStep = { at: Date } & (
+  | { kind: 'happened' | 'accepted'; endpoint?: undefined }
+  | { kind: 'queued' | 'cancelled' | 'next'; endpoint: EndpointLabel; delivery: DeliveryView }
+  | { kind: 'missed'; endpoint: EndpointLabel; reason: Decision }
+  | { kind: 'attempt'; endpoint: EndpointLabel; attempt: AttemptView }
+);
+
+function stepsOfDelivery(delivery: DeliveryView, attempts: readonly AttemptView[]): TimelineStep[] {
+  const { endpoint, status, createdAt, endedAt, nextAttemptAt } = delivery;
+  const steps: TimelineStep[] = [{ kind: 'queued', at: createdAt, endpoint, delivery }];
+  for (const attempt of attempts) {
+    steps.push({ kind: 'attempt', at: attempt.startedAt, endpoint, attempt });
+  }
+  if (status === 'cancelled' && endedAt !== null) {
+    steps.push({ kind: 'cancelled', at: endedAt, endpoint, delivery });
+  }
+  if (nextAttemptAt !== null) steps.push({ kind: 'next', at: nextAttemptAt, endpoint, delivery });
+  return steps;
+}
+
+/** All that happened to an event at all its endpoints, oldest first, and what is scheduled. */
+export function timelineOf(
+  event: Pick<EventView, 'at' | 'receivedAt' | 'outcomes'>,
+  attempts: Readonly<Record<string, AttemptView[]>>,
+): TimelineStep[] {
+  const steps: TimelineStep[] = [];
+  if (event.at < event.receivedAt) steps.push({ kind: 'happened', at: event.at });
+  steps.push({ kind: 'accepted', at: event.receivedAt });
+  for (const { endpoint, delivery, recoveredFrom: reason } of event.outcomes) {
+    if (reason !== null) steps.push({ kind: 'missed', at: event.receivedAt, endpoint, reason });
+    if (delivery !== null) steps.push(...stepsOfDelivery(delivery, attempts[delivery.id] ?? []));
+  }
+  return steps.sort((a, b) => a.at.getTime() - b.at.getTime());
+}

@@ -1,0 +1,37 @@
+// The actor's scope and a list's filters, as subqueries for the raw SQL of the history.
+import type { Actor } from '@/lib/access/actor';
+import { Prisma } from '@/lib/platform/database/database';
+import { scopeOf } from '@/lib/access/scope';
+
+export interface OrganizationFilter {
+  product?: string;
+  organization?: string;
+}
+
+/** `AND <condition>`, or nothing where there is no value to compare with. */
+export function andIf(value: unknown, condition: Prisma.Sql): Prisma.Sql {
+  return value === undefined || value === null ? Prisma.empty : Prisma.sql`AND ${condition}`;
+}
+
+/** Starting from this table also hides the rows that an erased organization has left behind. */
+export function visibleOrganizationIds(actor: Actor, filter: OrganizationFilter = {}): Prisma.Sql {
+  const { productId, organizationIds } = scopeOf(actor);
+  return Prisma.sql`
+    SELECT id FROM organizations WHERE true
+    ${andIf(productId, Prisma.sql`product_id = ${productId}`)}
+    ${andIf(organizationIds, Prisma.sql`id = ANY(${organizationIds}::int[])`)}
+    ${andIf(filter.product, Prisma.sql`product_id = ${filter.product}`)}
+    ${andIf(filter.organization, Prisma.sql`external_id = ${filter.organization}`)}`;
+}
+
+/** Deleted endpoints too, as their history stays. */
+export function visibleEndpointIds(
+  actor: Actor,
+  filter: OrganizationFilter & { endpoint?: string },
+): Prisma.Sql {
+  const { environment } = scopeOf(actor);
+  return Prisma.sql`
+    SELECT id FROM endpoints WHERE organization_id IN (${visibleOrganizationIds(actor, filter)})
+    ${andIf(environment, Prisma.sql`environment = ${environment}::environment`)}
+    ${andIf(filter.endpoint, Prisma.sql`id = ${filter.endpoint}::uuid`)}`;
+}

@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import type { Actor } from '@/lib/access/actor';
+import { emailInput } from '@/lib/values/email';
+import { defaultLocale, locales } from '@/lib/values/locale';
+import type { InvitationMail } from '@/lib/notifications/mail';
+import { parseInput } from '@/lib/values/parse-input';
+import { Refusal } from '@/lib/values/refusal';
+import { HOUR } from '@/lib/values/time';
+import { memberRoles, type OrganizationRef } from '@/lib/values/vocabulary';
+import { lockOrganization } from '@/lib/access/lock-organization';
+import { reachOrganization } from '@/lib/access/reach';
+import { takeTurn } from '@/lib/access/take-turn';
+import { labelOf, recordChange } from '@/lib/audit/record-change';
+import type { Context } from '@/lib/context';
+import { holdUser } from './users';
+
+/** An owner can write to any address this way, which must not make a spam relay of it. */
+const PER_ORGANIZATION = { limit: 50, perMs: HOUR };
+
+export const invitationInput = z.strictObject({
+  email: emailInput,
+  role: z.enum(memberRoles),
+  /** The mail's language, unless the person's own is known. */
+  locale: z.enum(locales).default(defaultLocale),
+});
+
+/** Adds a member and mails them a link. It goes the same whether or not they were known. */
+export async function inviteMember(
+  ctx: Context,
+  actor: Actor,
+  ref: OrganizationRef,
+  input: unknown,
+): Promise<void> {
+  const { id: organizationId } = await reachOrganization(ctx, actor, ref, 'manage_members');
+  const { email, role, locale } = parseInput(invitationInput, input);
+  if (!(await takeTurn(ctx, `invitations:${organizationId}`, PER_ORGANIZATION))) {
+    throw new Refusal(
+      'rate_limited',
+      'This organization has sent too many invitations this hour.',
+      {
+        reason: 'too_many_invitations',
+        values: { limit: PER_ORGANIZATION.limit },
+      },
+    );
+  }
+
+  await ctx.db.$transaction(async (tx) => {
+    await lockOrganization(tx, organizationId);
+    const at = ctx.clock.now();
+    const user = await holdUser(tx, email, at);
+    const { count } = await tx.membership.createMany({
+      data: { organizationId, userId: user.id, role, createdAt: at },
+      skipDuplicates: true,
+    });
+    if (count === 0) {
+      const details = { field: 'email', reason: 'already_member' };
+      throw new Refusal('conflict', 'This person is a member already.', details);
+    }
+
+    const content = {
+      kind: 'invitation',
+      locale,
+      invitedBy: labelOf(actor),
+    } satisfies InvitationMail;
+    await tx.mail.create({
+      data: { organizationId, recipient: email, content, createdAt: at, dueAt: at },
+    });
+    await recordChange(tx, actor, {
+      at,
+      organizationId,
+      action: 'member_added',
+      details: { email, role },
+    });
+  });
+  await ctx.queue.wake('mail');
+}

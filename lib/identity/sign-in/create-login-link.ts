@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import type { Actor } from '@/lib/access/actor';
+import { emailInput } from '@/lib/values/email';
+import { parseInput } from '@/lib/values/parse-input';
+import { authorize } from '@/lib/access/permissions';
+import { Refusal } from '@/lib/values/refusal';
+import { staffRoles } from '@/lib/values/vocabulary';
+import type { Context } from '@/lib/context';
+import { setStaff } from '../people/set-staff';
+import { findKnownUser } from '../people/users';
+import { issueLink, type SignInLink } from './issue-link';
+import { lifetimes } from './lifetimes';
+
+export const loginLinkInput = z.strictObject({
+  email: emailInput,
+  staff: z.enum(staffRoles).nullish(),
+});
+
+/** For the command line. With `staff`, it first gives the person that role. */
+export async function createLoginLink(
+  ctx: Context,
+  actor: Actor,
+  input: unknown,
+): Promise<SignInLink> {
+  authorize(actor, 'manage_installation');
+  const { email, staff } = parseInput(loginLinkInput, input);
+  if (staff) await setStaff(ctx, actor, { email, role: staff });
+
+  const user = await findKnownUser(ctx.db, email);
+  if (user === null) {
+    const message = `${email} is in no organization and is not staff. Add them to one, or pass --staff.`;
+    throw new Refusal('not_found', message);
+  }
+  const grant = { kind: 'user', userId: user.id } as const;
+  return issueLink(ctx, ctx.db, grant, { lifetime: lifetimes.commandLineLink });
+}

@@ -1,0 +1,32 @@
+import type { Actor } from '@/lib/access/actor';
+import { authorize } from '@/lib/access/permissions';
+import type { Context } from '@/lib/context';
+import { removeOrganization } from '@/lib/organizations/delete-organization';
+
+export interface ProductData {
+  organizations: number;
+  keys: number;
+}
+
+export async function countProductData(
+  ctx: Context,
+  actor: Actor,
+  productId: string,
+): Promise<ProductData> {
+  authorize(actor, 'manage_installation');
+  return {
+    organizations: await ctx.db.organization.count({ where: { productId } }),
+    keys: await ctx.db.apiKey.count({ where: { productId } }),
+  };
+}
+
+/** Erases all that the database holds of a product, whether or not it still has a file. */
+export async function removeProduct(ctx: Context, actor: Actor, productId: string): Promise<void> {
+  authorize(actor, 'manage_installation');
+  // The keys go first, so that the vendor's backend cannot make organizations meanwhile.
+  await ctx.db.apiKey.deleteMany({ where: { productId } });
+  for (const organization of await ctx.db.organization.findMany({ where: { productId } })) {
+    await removeOrganization(ctx, actor, organization);
+  }
+  await ctx.db.refusedPublish.deleteMany({ where: { productId } });
+}

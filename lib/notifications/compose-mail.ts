@@ -1,0 +1,66 @@
+import { defaultLocale, isLocale, type Locale } from '@/lib/values/locale';
+import type { MailContent } from './mail';
+import { layOutMail, type MailWording } from './mail-layout';
+import { organizationPath } from '@/lib/values/paths';
+import { productById } from '@/lib/catalog/product';
+import type { Row } from '@/lib/platform/database/database';
+import type { OutgoingMail } from './mailer';
+import type { Context } from '@/lib/context';
+import { findKnownUser } from '@/lib/identity/people/users';
+import { issueLink } from '@/lib/identity/sign-in/issue-link';
+import { lifetimes } from '@/lib/identity/sign-in/lifetimes';
+import { wordInvitation, wordOwnerMail, wordSignInMail } from './word-mail';
+
+/** A sign-in link is in the language of the form that asked for it, all else in the person's own. */
+function localeOf(content: MailContent, user: Row.User): Locale {
+  const asked = 'locale' in content ? content.locale : null;
+  const wishes = content.kind === 'sign_in' ? [asked] : [user.locale, asked];
+  return wishes.find(isLocale) ?? defaultLocale;
+}
+
+async function word(
+  ctx: Context,
+  content: MailContent,
+  user: Row.User,
+  organization: Row.Organization | null,
+): Promise<MailWording | null> {
+  const locale = localeOf(content, user);
+  const grant = { kind: 'user', userId: user.id } as const;
+
+  if (content.kind === 'sign_in') {
+    const options = { lifetime: lifetimes.mailedLink, next: content.next };
+    return wordSignInMail(locale, await issueLink(ctx, ctx.db, grant, options));
+  }
+  if (organization === null) return null;
+
+  const membership = await ctx.db.membership.findFirst({
+    where: { organizationId: organization.id, userId: user.id },
+  });
+  if (membership === null && user.staffRole !== 'operator') return null;
+  const setting = {
+    locale,
+    organization,
+    product: productById(ctx.products, organization.productId),
+  };
+
+  if (content.kind === 'invitation') {
+    const options = {
+      lifetime: lifetimes.invitationLink,
+      next: organizationPath(organization, 'setup'),
+    };
+    return wordInvitation(setting, content, await issueLink(ctx, ctx.db, grant, options));
+  }
+  const reader = membership === null ? 'operator' : 'owner';
+  return wordOwnerMail(setting, content, { reader, publicUrl: ctx.config.publicUrl });
+}
+
+/** Words a row of the outbox, and makes its link. Null if its recipient may no longer get it. */
+export async function composeMail(ctx: Context, id: string): Promise<OutgoingMail | null> {
+  const mail = await ctx.db.mail.findUnique({ where: { id }, include: { organization: true } });
+  if (mail === null || mail.recipient === null) return null;
+  const user = await findKnownUser(ctx.db, mail.recipient);
+  if (user === null) return null;
+
+  const wording = await word(ctx, mail.content as unknown as MailContent, user, mail.organization);
+  return wording && { to: user.email, ...layOutMail(wording) };
+}

@@ -1,0 +1,48 @@
+// What an e-mail is about. It is stored as JSON, and worded in the recipient's language when sent.
+import type { FailureCause } from '@/lib/destinations/attempt';
+
+interface FailureFacts {
+  endpointId: string;
+  /** Never the whole URL, which may be a credential. */
+  origin: string;
+  cause: FailureCause;
+  error: string;
+  status: number | null;
+}
+
+export interface EndpointPausedMail extends FailureFacts {
+  kind: 'endpoint_paused';
+  /** ISO 8601. */
+  failingSince: string;
+}
+
+export interface DeliveryFailedMail extends FailureFacts {
+  kind: 'delivery_failed';
+  deliveryId: string;
+}
+
+export interface QuotaExceededMail {
+  kind: 'quota_exceeded';
+  plan: string;
+  limit: number;
+  /** ISO 8601. */
+  at: string;
+}
+
+export type OwnerMail = EndpointPausedMail | DeliveryFailedMail | QuotaExceededMail;
+
+/** The link's token is made when the mail is sent, so that it is never stored readable. */
+export interface SignInMail {
+  kind: 'sign_in';
+  locale: string;
+  /** The dashboard path to open afterwards. */
+  next: string | null;
+}
+
+export interface InvitationMail {
+  kind: 'invitation';
+  locale: string;
+  invitedBy: string;
+}
+
+export type MailContent = OwnerMail | SignInMail | InvitationMail;

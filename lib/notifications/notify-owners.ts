@@ -1,0 +1,36 @@
+import type { OwnerMail } from './mail';
+import { addMs, DAY } from '@/lib/values/time';
+import type { RawSql } from '@/lib/platform/database/database';
+
+/** Writes a mail for every owner, or for the operators where there is none. The sweep sends it on. */
+export async function notifyOwners(
+  tx: RawSql,
+  organizationId: number,
+  mail: OwnerMail,
+  now: Date,
+): Promise<void> {
+  await tx.$executeRaw`
+    WITH owners AS (
+      SELECT email FROM memberships JOIN users ON users.id = user_id
+      WHERE organization_id = ${organizationId} AND role = 'owner'
+    )
+    INSERT INTO mails (id, recipient, organization_id, content, created_at, due_at)
+    SELECT gen_random_uuid(), email, ${organizationId}::int, ${JSON.stringify(mail)}::jsonb,
+           ${now}::timestamptz, ${now}::timestamptz
+    FROM (SELECT email FROM owners UNION ALL SELECT NULL WHERE NOT EXISTS (SELECT FROM owners)) recipient`;
+}
+
+/** The same, unless the owners have had a mail of this kind in the last 24 hours. */
+export async function notifyOwnersOnceADay(
+  tx: RawSql,
+  organizationId: number,
+  mail: OwnerMail,
+  now: Date,
+): Promise<void> {
+  const isNews = await tx.$executeRaw`
+    INSERT INTO owner_notices AS old (organization_id, kind, at)
+    VALUES (${organizationId}, ${mail.kind}, ${now})
+    ON CONFLICT (organization_id, kind) DO UPDATE SET at = excluded.at
+    WHERE old.at <= ${addMs(now, -DAY)}`;
+  if (isNews === 1) await notifyOwners(tx, organizationId, mail, now);
+}

@@ -1,0 +1,116 @@
+import { createTranslator } from 'next-intl';
+import type { Locale } from '@/lib/values/locale';
+import type { InvitationMail, OwnerMail } from './mail';
+import type { MailWording } from './mail-layout';
+import { deliveryPath, endpointPath, organizationPath } from '@/lib/values/paths';
+import type { Product } from '@/lib/catalog/product';
+import { nounOf, planName } from '@/lib/catalog/product-words';
+import { DAY, MINUTE } from '@/lib/values/time';
+import type { Row } from '@/lib/platform/database/database';
+import { messages } from '@/messages';
+import type { SignInLink } from '@/lib/identity/sign-in/issue-link';
+import { lifetimes } from '@/lib/identity/sign-in/lifetimes';
+
+interface Setting {
+  locale: Locale;
+  organization: Row.Organization;
+  product: Product;
+}
+
+const translatorFor = (locale: Locale) => createTranslator({ locale, messages: messages[locale] });
+
+function utcMinute(isoTime: string): string {
+  return `${isoTime.slice(0, 10)} ${isoTime.slice(11, 16)} UTC`;
+}
+
+export function wordSignInMail(locale: Locale, { url }: SignInLink): MailWording {
+  const t = translatorFor(locale);
+  return {
+    locale,
+    subject: t('mail.signIn.subject'),
+    paragraphs: [t('mail.signIn.text', { minutes: lifetimes.mailedLink / MINUTE })],
+    link: { label: t('mail.signIn.link'), url },
+    footer: t('mail.signIn.footer'),
+  };
+}
+
+export function wordInvitation(
+  setting: Setting,
+  mail: InvitationMail,
+  { url }: SignInLink,
+): MailWording {
+  const t = translatorFor(setting.locale);
+  const names = { organization: setting.organization.name, product: setting.product.name };
+  return {
+    locale: setting.locale,
+    subject: t('mail.invitation.subject', names),
+    paragraphs: [
+      t('mail.invitation.text', { ...names, invitedBy: mail.invitedBy }),
+      t('mail.invitation.validity', { days: lifetimes.invitationLink / DAY }),
+    ],
+    link: { label: t('mail.invitation.link'), url },
+    footer: t('mail.invitation.footer'),
+  };
+}
+
+export function wordOwnerMail(
+  { locale, organization, product }: Setting,
+  mail: OwnerMail,
+  { reader, publicUrl }: { reader: 'owner' | 'operator'; publicUrl: string },
+): MailWording {
+  const t = translatorFor(locale);
+  const names = {
+    organization: organization.name,
+    product: product.name,
+    noun: nounOf(product, locale).plural,
+  };
+  const footer = t(`mail.footer.${reader}`, names);
+
+  if (mail.kind === 'quota_exceeded') {
+    const plan = planName(product, locale, mail.plan);
+    return {
+      locale,
+      subject: t('mail.quota.subject', names),
+      paragraphs: [
+        t('mail.quota.text', { ...names, plan, limit: mail.limit, time: utcMinute(mail.at) }),
+        t('mail.quota.advice', names),
+      ],
+      link: {
+        label: t('mail.openSetup'),
+        url: publicUrl + organizationPath(organization, 'setup'),
+      },
+      footer,
+    };
+  }
+
+  const facts = { ...names, origin: mail.origin };
+  const cause = t('mail.cause', {
+    cause: t(`causes.${mail.cause}`, {
+      status: String(mail.status),
+      seconds: product.timeoutSeconds,
+    }),
+  });
+  if (mail.kind === 'delivery_failed') {
+    return {
+      locale,
+      subject: t('mail.failed.subject', facts),
+      paragraphs: [t('mail.failed.text', facts), cause, t('mail.failed.advice')],
+      link: { label: t('mail.failed.link'), url: publicUrl + deliveryPath(mail.deliveryId) },
+      footer,
+    };
+  }
+  return {
+    locale,
+    subject: t('mail.paused.subject', facts),
+    paragraphs: [
+      t('mail.paused.text', { ...facts, time: utcMinute(mail.failingSince) }),
+      cause,
+      t('mail.paused.advice', names),
+    ],
+    link: {
+      label: t('mail.openSetup'),
+      url: publicUrl + endpointPath(organization, mail.endpointId),
+    },
+    footer,
+  };
+}

@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import type { Actor } from '@/lib/access/actor';
+import { pageLimit, toPage, type Page } from '@/lib/values/page';
+import { parseInput, storableText } from '@/lib/values/parse-input';
+import type { Prisma, Row } from '@/lib/platform/database/database';
+import { authorizeKey } from '@/lib/access/reach';
+import { organizationScope } from '@/lib/access/scope';
+import type { Context } from '@/lib/context';
+import { toOrganizationView, type OrganizationView } from './organization-view';
+
+// The cursor is the sort key itself, so it still works once its organization is deleted.
+const CURSOR = /^(\d{1,14})~([\w-]+)~([\w.-]+)$/;
+
+function cursorOf({ createdAt, productId, externalId }: Row.Organization): string {
+  return `${createdAt.getTime()}~${productId}~${externalId}`;
+}
+
+function afterCursor(cursor: string): Prisma.OrganizationWhereInput {
+  const [time, productId, externalId] = cursor.split('~');
+  const createdAt = new Date(Number(time));
+  return {
+    OR: [
+      { createdAt: { lt: createdAt } },
+      { createdAt, productId: { lt: productId } },
+      { createdAt, productId, externalId: { lt: externalId } },
+    ],
+  };
+}
+
+function matching(text: string): Prisma.OrganizationWhereInput {
+  // Prisma hands the text to LIKE as it is.
+  const part = { contains: text.replace(/[\\%_]/g, '\\$&'), mode: 'insensitive' } as const;
+  return { OR: [{ name: part }, { externalId: part }] };
+}
+
+export const listOrganizationsInput = z.object({
+  q: storableText.trim().max(200).optional().describe('A part of the name or id, in any case.'),
+  product: storableText.optional(),
+  limit: pageLimit,
+  cursor: z.string().regex(CURSOR, 'must be the next_cursor of an earlier page').optional(),
+});
+
+/** The organizations that the actor reaches, newest first. */
+export async function listOrganizations(
+  ctx: Context,
+  actor: Actor,
+  input: unknown = {},
+): Promise<Page<OrganizationView>> {
+  authorizeKey(actor, 'read');
+  const { q, product, limit, cursor } = parseInput(listOrganizationsInput, input);
+
+  const rows = await ctx.db.organization.findMany({
+    where: {
+      AND: [
+        organizationScope(actor),
+        product ? { productId: product } : {},
+        q ? matching(q) : {},
+        cursor ? afterCursor(cursor) : {},
+      ],
+    },
+    orderBy: [{ createdAt: 'desc' }, { productId: 'desc' }, { externalId: 'desc' }],
+    take: limit + 1,
+  });
+  const { items, nextCursor } = toPage(rows, limit, cursorOf);
+  return { items: items.map(toOrganizationView), nextCursor };
+}

@@ -1,0 +1,28 @@
+import type { Actor } from '@/lib/access/actor';
+import { authorize } from '@/lib/access/permissions';
+import type { Context } from '@/lib/context';
+import { toOrganizationView, type OrganizationView } from '@/lib/organizations/organization-view';
+
+export interface FirstSteps {
+  organization: OrganizationView | null;
+  hasEndpoint: boolean;
+  hasKey: boolean;
+}
+
+/** How far a new installation has come. Null once it has delivered something other than a test. */
+export async function getFirstSteps(ctx: Context, actor: Actor): Promise<FirstSteps | null> {
+  authorize(actor, 'manage_installation');
+  if ((await ctx.db.attemptStat.findFirst({ where: { delivered: { gt: 0 } } })) !== null)
+    return null;
+
+  const [organization, endpoint, key] = await Promise.all([
+    ctx.db.organization.findFirst({ orderBy: { id: 'desc' } }),
+    ctx.db.endpoint.findFirst({ where: { deletedAt: null } }),
+    ctx.db.apiKey.findFirst({ where: { role: { not: 'read' } } }),
+  ]);
+  return {
+    organization: organization && toOrganizationView(organization),
+    hasEndpoint: endpoint !== null,
+    hasKey: key !== null,
+  };
+}

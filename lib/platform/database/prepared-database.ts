@@ -1,0 +1,79 @@
+// For the few statements that every event passes through. Through Prisma each would be planned
+// anew, and its parameters and rows converted twice: together more than running it costs.
+import { hash } from 'node:crypto';
+import pg from 'pg';
+import { connectionSettings, Prisma, type RawSql } from './database';
+import type { Logger } from '../logger';
+
+const MAX_CONNECTIONS = 6;
+/** A plan that was made for an empty table must not outlive it, and statistics come too late. */
+const PLAN_LIFETIME_MS = 2000;
+
+export interface PreparedDatabase extends RawSql {
+  $transaction<Result>(work: (tx: RawSql) => Promise<Result>): Promise<Result>;
+  $disconnect(): Promise<void>;
+}
+
+type Run = (statement: pg.QueryConfig) => Promise<pg.QueryResult>;
+
+const namesByText = new Map<string, string>();
+
+/** Each connection keeps every text that it has seen, so no value may be part of one. */
+function toStatement(strings: TemplateStringsArray, parts: unknown[]): pg.QueryConfig {
+  const { text, values } = Prisma.sql(strings, ...parts);
+  const name = namesByText.get(text) ?? hash('sha1', text);
+  namesByText.set(text, name);
+  return { name, text, values };
+}
+
+function toRawSql(run: Run): RawSql {
+  return {
+    async $queryRaw<Rows>(strings: TemplateStringsArray, ...parts: unknown[]) {
+      return (await run(toStatement(strings, parts))).rows as Rows;
+    },
+    async $executeRaw(strings, ...parts) {
+      return (await run(toStatement(strings, parts))).rowCount ?? 0;
+    },
+  };
+}
+
+export function createPreparedDatabase(url: string, log: Logger): PreparedDatabase {
+  const settings = connectionSettings(url, ['plan_cache_mode=force_generic_plan']);
+  const pool = new pg.Pool({ ...settings, max: MAX_CONNECTIONS });
+  const plannedAt = new WeakMap<pg.PoolClient, number>();
+  pool.on('error', () => undefined);
+  pool.on('connect', (client) => {
+    client.on('error', (err) => log.warn({ err }, 'A database connection broke'));
+  });
+
+  /** After any error the connection is closed, which also rolls back. */
+  async function withClient<Result>(
+    use: (client: pg.PoolClient) => Promise<Result>,
+  ): Promise<Result> {
+    const client = await pool.connect();
+    try {
+      if (performance.now() - (plannedAt.get(client) ?? 0) > PLAN_LIFETIME_MS) {
+        plannedAt.set(client, performance.now());
+        await client.query('DISCARD PLANS');
+      }
+      const result = await use(client);
+      client.release();
+      return result;
+    } catch (error) {
+      client.release(true);
+      throw error;
+    }
+  }
+
+  return {
+    ...toRawSql((statement) => withClient((client) => client.query(statement))),
+    $transaction: (work) =>
+      withClient(async (client) => {
+        await client.query('BEGIN');
+        const result = await work(toRawSql((statement) => client.query(statement)));
+        await client.query('COMMIT');
+        return result;
+      }),
+    $disconnect: () => pool.end(),
+  };
+}

@@ -1,0 +1,91 @@
+import type { Decision } from '@/lib/delivery/outcome';
+import { countingWindow, type OpenWindow } from '@/lib/delivery/summaries/summary-window';
+import type { EndpointMode, Environment } from '@/lib/values/vocabulary';
+
+/** An endpoint as publishing sees it. */
+export interface Route {
+  environment: Environment;
+  mode: EndpointMode;
+  /** Empty means all. */
+  eventTypes: readonly string[];
+  pausedAt: Date | null;
+  window: OpenWindow | null;
+  /** Set while a batch endpoint is failing with a retry ahead. `held` counts the events let in since. */
+  backlog: { since: Date; held: number; limit: number } | null;
+}
+
+/** An organization's use of its plan in the present hour. */
+export interface Quota {
+  plan: string;
+  limit: number | null;
+  used: number;
+  dropped: number;
+  exhaustedAt: Date | null;
+}
+
+export interface Verdict {
+  decision: Decision;
+  since?: Date;
+  plan?: string;
+  cap?: number;
+}
+
+interface Candidate {
+  environment: Environment;
+  type: string;
+  at: Date;
+}
+
+function judge(route: Route, event: Candidate): Verdict {
+  if (route.environment !== event.environment) return { decision: 'other_environment' };
+  if (route.eventTypes.length > 0 && !route.eventTypes.includes(event.type)) {
+    return { decision: 'not_subscribed' };
+  }
+  if (route.pausedAt !== null) return { decision: 'paused', since: route.pausedAt };
+  if (route.window !== null) {
+    return { decision: 'summarized', since: countingWindow(route.window, event.at) };
+  }
+  if (route.backlog !== null && route.backlog.held >= route.backlog.limit) {
+    return { decision: 'backlog_full', since: route.backlog.since, cap: route.backlog.limit };
+  }
+  return { decision: route.mode === 'batch' ? 'waiting' : 'queued' };
+}
+
+export function isToBeSent({ decision }: Verdict): boolean {
+  return decision === 'waiting' || decision === 'queued';
+}
+
+export function roomIn(quota: Quota): number {
+  return quota.limit === null ? Infinity : Math.max(0, quota.limit - quota.used);
+}
+
+export function spend(quota: Quota, events: number, now: Date): void {
+  quota.used += events;
+  quota.exhaustedAt = roomIn(quota) === 0 ? now : null;
+}
+
+/** Gives an event its verdict at each route, and counts it in the quota and the backlogs. */
+export function admit<R extends Route>(
+  event: Candidate,
+  routes: readonly R[],
+  quota: Quota,
+  now: Date,
+): [R, Verdict][] {
+  const verdicts = routes.map((route): [R, Verdict] => [route, judge(route, event)]);
+  const toBeSent = verdicts.filter(([, verdict]) => isToBeSent(verdict));
+  const counts = event.environment === 'live' && toBeSent.length > 0;
+
+  if (counts && quota.limit !== null && roomIn(quota) === 0) {
+    quota.dropped += 1;
+    quota.exhaustedAt ??= now;
+    const { exhaustedAt: since, plan, limit: cap } = quota;
+    const overQuota: Verdict = { decision: 'over_quota', since, plan, cap };
+    return verdicts.map(([route, verdict]) => [route, isToBeSent(verdict) ? overQuota : verdict]);
+  }
+
+  if (counts) spend(quota, 1, now);
+  for (const [{ backlog }] of toBeSent) {
+    if (backlog !== null) backlog.held += 1;
+  }
+  return verdicts;
+}

@@ -1,0 +1,132 @@
+import { z } from 'zod';
+import { findMember, joinMembers, sliceChildren, sliceMembers } from '@/lib/values/exact-json';
+import { batchItemNames } from '@/lib/destinations/json-body';
+import { parseInput, storableText, timeInput } from '@/lib/values/parse-input';
+import type { Product } from '@/lib/catalog/product';
+import { referencesOf } from './references';
+import { Refusal } from '@/lib/values/refusal';
+import { MINUTE } from '@/lib/values/time';
+import { isOrganizationId, ORGANIZATION_ID_RULE } from '@/lib/values/vocabulary';
+
+export const MAX_BULK_EVENTS = 1000;
+export const MAX_DATA_BYTES = 256 * 1024;
+export const MAX_DATA_DEPTH = 64;
+export const MAX_AHEAD_MS = 5 * MINUTE;
+
+/** Strict, because a misspelt `idempotency_key` would otherwise go unnoticed until a duplicate. */
+export const publishEventInput = z.strictObject({
+  organization: z.string().describe('Your own id for the customer.'),
+  type: z.string().describe("One of the product's event types."),
+  data: z
+    .looseObject({}, { error: 'must be a JSON object' })
+    .describe("Members outside the type's fields are removed before anything is stored."),
+  at: timeInput.nullish().describe('When it happened. By default, now. At most 5 minutes ahead.'),
+  idempotency_key: storableText
+    .min(1)
+    .max(255)
+    .nullish()
+    .describe('Counts per organization and environment, while the first event is kept.'),
+});
+
+const bulkEnvelope = z.strictObject({ events: z.array(z.unknown()) });
+
+/** A JSON value together with its source text, which alone has the exact digits and order. */
+export interface JsonDocument {
+  value: unknown;
+  json: string;
+}
+
+/** An event that is fit to be stored, if its organization exists. */
+export interface IncomingEvent {
+  organization: string;
+  type: string;
+  /** With only the members that may leave. */
+  data: string;
+  refs: string[];
+  at: Date | null;
+  idempotencyKey: string | null;
+}
+
+export function readDocument(json: string): JsonDocument {
+  try {
+    return { value: JSON.parse(json), json };
+  } catch (error) {
+    const detail = error instanceof Error ? error.message : '';
+    throw new Refusal('invalid_json', `The body is not valid JSON. ${detail}`);
+  }
+}
+
+export function splitBulk(bulk: JsonDocument): JsonDocument[] {
+  const { events } = parseInput(bulkEnvelope, bulk.value);
+  if (events.length > MAX_BULK_EVENTS) {
+    const message = `events: holds ${events.length} events, and the limit is ${MAX_BULK_EVENTS}.`;
+    throw new Refusal('too_large', message, { field: 'events' });
+  }
+  const items = sliceChildren(findMember(bulk.json, 'events')?.json ?? '[]');
+  return items.map(({ json }, index) => ({ value: events[index], json }));
+}
+
+export function unknownOrganization(): Refusal {
+  const message =
+    'No organization of this product has that id (ids are case-sensitive). Create it first.';
+  return new Refusal('unknown_organization', message, { field: 'organization' });
+}
+
+function invalidData(message: string): Refusal {
+  return new Refusal('invalid_data', message, { field: 'data' });
+}
+
+function readDataWithinLimits(event: JsonDocument): string {
+  const { json, depth } = findMember(event.json, 'data') ?? { json: '{}', depth: 1 };
+  const bytes = Buffer.byteLength(json);
+  if (bytes > MAX_DATA_BYTES) {
+    const message = `data: is ${bytes} bytes, and the limit is ${MAX_DATA_BYTES / 1024} KiB.`;
+    throw new Refusal('too_large', message, { field: 'data' });
+  }
+  if (depth > MAX_DATA_DEPTH) {
+    throw invalidData(`data: is ${depth} levels deep, and the limit is ${MAX_DATA_DEPTH}.`);
+  }
+  return json;
+}
+
+export function checkEvent(product: Product, event: JsonDocument, now: Date): IncomingEvent {
+  const input = parseInput(publishEventInput, event.value);
+  if (!isOrganizationId(input.organization)) {
+    throw new Refusal('unknown_organization', ORGANIZATION_ID_RULE, { field: 'organization' });
+  }
+
+  const eventType = product.eventTypes.get(input.type);
+  if (eventType === undefined) {
+    const known = [...product.eventTypes.keys()].join(', ');
+    const message = `${product.name} has no such event type. It has: ${known}.`;
+    throw new Refusal('unknown_type', message, { field: 'type' });
+  }
+  if (input.at && input.at.getTime() > now.getTime() + MAX_AHEAD_MS) {
+    const message = `at: is more than 5 minutes ahead of the server's ${now.toISOString()}.`;
+    throw new Refusal('invalid_request', message, { field: 'at' });
+  }
+
+  const json = readDataWithinLimits(event);
+  const members = sliceMembers(json);
+  const kept = members.filter(({ name }) => eventType.fields?.has(name) ?? true);
+  const data = kept.length === members.length ? json : joinMembers(kept);
+
+  const reserved = product.modes.includes('batch') ? batchItemNames(product) : [];
+  const collision = kept.find(({ name }) => reserved.includes(name));
+  if (collision !== undefined) {
+    throw invalidData(`data: cannot have a member "${collision.name}", as batch items have one.`);
+  }
+
+  const remaining = data === json ? input.data : (JSON.parse(data) as Record<string, unknown>);
+  const fault = eventType.findFault(remaining);
+  if (fault !== null) throw invalidData(fault);
+
+  return {
+    organization: input.organization,
+    type: input.type,
+    data,
+    refs: referencesOf(kept, product.referenceFields),
+    at: input.at ?? null,
+    idempotencyKey: input.idempotency_key ?? null,
+  };
+}

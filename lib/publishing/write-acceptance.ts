@@ -1,0 +1,130 @@
+import type { Verdict } from './admission';
+import type { EventRecord } from '@/lib/destinations/message';
+import { floorTo, HOUR } from '@/lib/values/time';
+import type { RawSql } from '@/lib/platform/database/database';
+import { jsonRows } from '@/lib/platform/database/json-rows';
+import { queueDeliveriesSql, type DeliveryDraft } from '@/lib/delivery/draft-delivery';
+import { notifyOwnersOnceADay } from '@/lib/notifications/notify-owners';
+import { countInSummaries } from '@/lib/delivery/summaries/count-in-summaries';
+import type { Keyed } from './idempotency';
+import { saveQuotasSql } from '@/lib/plans/quota';
+import type { Intake } from './read-intakes';
+
+export type EventDraft = EventRecord & Keyed & { refs: string[] };
+
+export interface OutcomeDraft extends Verdict {
+  eventId: string;
+  endpointId: string;
+  type: string;
+  deliveryId?: string;
+}
+
+/** What one transaction has decided, to be written in as few statements as can be. */
+export interface Acceptance {
+  now: Date;
+  intakes: Intake[];
+  events: EventDraft[];
+  outcomes: OutcomeDraft[];
+  deliveries: DeliveryDraft[];
+}
+
+export function isDrop({ decision }: Verdict): boolean {
+  return decision === 'over_quota' || decision === 'backlog_full';
+}
+
+async function insertEvents(tx: RawSql, acceptance: Acceptance): Promise<void> {
+  const { now } = acceptance;
+  const events = jsonRows(acceptance.events, {
+    id: 'text',
+    organizationId: 'int',
+    environment: 'environment',
+    type: 'text',
+    at: 'timestamptz',
+    data: 'text',
+    refs: 'text[]',
+    idempotencyKey: 'text',
+  });
+  const outcomes = jsonRows(acceptance.outcomes, {
+    eventId: 'text',
+    endpointId: 'uuid',
+    decision: 'decision',
+    deliveryId: 'uuid',
+    since: 'timestamptz',
+    plan: 'text',
+    cap: 'int',
+  });
+  const quotas = acceptance.intakes
+    .map((intake) => intake.quota)
+    .filter((quota) => quota.used + quota.dropped > 0);
+
+  await tx.$executeRaw`
+    WITH new_outcomes AS (
+      INSERT INTO outcomes (event_id, endpoint_id, decision, delivery_id, since, plan, cap)
+      SELECT * FROM ${outcomes} outcome
+    ),
+    new_deliveries AS (${queueDeliveriesSql(acceptance.deliveries, now)}),
+    saved_quotas AS (${saveQuotasSql(quotas, now)})
+    INSERT INTO events (id, organization_id, environment, type, at, data, refs, idempotency_key, received_at)
+    SELECT *, ${now}::timestamptz FROM ${events} event`;
+}
+
+async function saveBacklogs(tx: RawSql, { intakes }: Acceptance): Promise<void> {
+  const backlogs = intakes
+    .flatMap((intake) => intake.routes)
+    .flatMap(({ id, backlog }) => (backlog === null ? [] : [{ id, ...backlog }]));
+  if (backlogs.length === 0) return;
+
+  await tx.$executeRaw`
+    UPDATE backlogs SET held = counted.held, held_since = counted.since
+    FROM ${jsonRows(backlogs, { id: 'uuid', held: 'int', since: 'timestamptz' })} counted
+    WHERE endpoint_id = counted.id`;
+}
+
+async function countDrops(tx: RawSql, { outcomes, now }: Acceptance): Promise<void> {
+  const drops = outcomes.filter(isDrop);
+  if (drops.length === 0) return;
+
+  await tx.$executeRaw`
+    WITH drops AS (
+      SELECT "endpointId" AS id,
+             count(*) FILTER (WHERE decision = 'over_quota') AS over_quota,
+             count(*) FILTER (WHERE decision = 'backlog_full') AS backlog_full
+      FROM ${jsonRows(drops, { endpointId: 'uuid', decision: 'text' })} outcome
+      GROUP BY 1
+    ),
+    to_report AS (
+      UPDATE backlogs SET dropped = dropped + over_quota + backlog_full
+      FROM drops JOIN endpoints USING (id)
+      WHERE endpoint_id = drops.id AND mode = 'batch'
+    )
+    INSERT INTO drop_stats AS old (endpoint_id, hour, over_quota, backlog_full)
+    SELECT id, ${floorTo(now, HOUR)}::timestamptz, over_quota, backlog_full FROM drops
+    ON CONFLICT (endpoint_id, hour) DO UPDATE
+    SET over_quota = old.over_quota + excluded.over_quota,
+        backlog_full = old.backlog_full + excluded.backlog_full`;
+}
+
+async function tellOfQuotaDrops(tx: RawSql, acceptance: Acceptance): Promise<void> {
+  const overQuota = acceptance.outcomes.filter((outcome) => outcome.decision === 'over_quota');
+  const endpointIds = new Set(overQuota.map((outcome) => outcome.endpointId));
+
+  for (const { organizationId, quota, routes } of acceptance.intakes) {
+    const { plan, limit, exhaustedAt } = quota;
+    if (limit === null || exhaustedAt === null) continue;
+    if (!routes.some((route) => endpointIds.has(route.id))) continue;
+
+    const mail = { kind: 'quota_exceeded', plan, limit, at: exhaustedAt.toISOString() } as const;
+    await notifyOwnersOnceADay(tx, organizationId, mail, acceptance.now);
+  }
+}
+
+export async function writeAcceptance(tx: RawSql, acceptance: Acceptance): Promise<void> {
+  if (acceptance.events.length === 0) return;
+
+  const summarized = acceptance.outcomes.filter((outcome) => outcome.decision === 'summarized');
+  await insertEvents(tx, acceptance);
+  await countInSummaries(tx, summarized);
+  await saveBacklogs(tx, acceptance);
+  await countDrops(tx, acceptance);
+  await tellOfQuotaDrops(tx, acceptance);
+}

@@ -1,0 +1,29 @@
+import { addMs, DAY } from '@/lib/values/time';
+import type { Context } from '@/lib/context';
+
+export const REFUSAL_NOTE_DAYS = 7;
+const SENT_MAIL_DAYS = 7;
+
+/** Removes the small records that have had their time. The audit log is kept. */
+export async function pruneRecords(ctx: Context): Promise<void> {
+  const { db } = ctx;
+  const now = ctx.clock.now();
+  const daysAgo = (days: number): { lt: Date } => ({ lt: addMs(now, -days * DAY) });
+
+  await db.endpointSecret.deleteMany({ where: { expiresAt: { lt: now } } });
+  await db.signInLink.deleteMany({ where: { expiresAt: { lt: now } } });
+  await db.session.deleteMany({ where: { expiresAt: { lt: now } } });
+  await db.rateLimit.deleteMany({ where: { expiresAt: { lt: now } } });
+  await db.workerPresence.deleteMany({ where: { seenAt: daysAgo(1) } });
+  await db.refusedPublish.deleteMany({ where: { at: daysAgo(REFUSAL_NOTE_DAYS) } });
+  await db.mail.deleteMany({ where: { sentAt: daysAgo(SENT_MAIL_DAYS) } });
+
+  for (const { id: productId, retentionDays } of ctx.products.values()) {
+    const old = daysAgo(retentionDays);
+    const organization = { productId };
+    await db.quotaUsage.deleteMany({ where: { organization, hour: old } });
+    await db.attemptStat.deleteMany({ where: { endpoint: { organization }, hour: old } });
+    await db.dropStat.deleteMany({ where: { endpoint: { organization }, hour: old } });
+    await db.recovery.deleteMany({ where: { endpoint: { organization }, endedAt: old } });
+  }
+}
