@@ -1,7 +1,7 @@
 import type { JobName } from '@/lib/platform/queue';
 import type { Context } from '@/lib/context';
-import { discardVoidMail } from '@/lib/notifications/outbox';
-import { sendDueMail } from '@/lib/notifications/send-due-mail';
+import { discardVoidMail } from '@/lib/mail/outbox';
+import { sendDueMail } from '@/lib/mail/send-due-mail';
 import { advanceRecovery } from '@/lib/recovery/advance-recovery';
 import { eraseSomeHistory, type EraseJob } from '@/lib/retention/erase-organization';
 import { pruneHistory } from '@/lib/retention/prune-history';

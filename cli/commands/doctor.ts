@@ -1,7 +1,7 @@
 import { readSettings, type Settings } from '@/lib/config';
 import { SetupError } from '@/lib/values/setup-error';
 import { loadProducts } from '@/lib/catalog/load-products';
-import { checkMailServer } from '@/lib/notifications/mailer';
+import { checkMailServer } from '@/lib/mail/mailer';
 import { hasCluster } from '@/lib/platform/postgres/cluster';
 import { messageOf } from '@/lib/platform/read-error';
 import type { Context } from '@/lib/context';

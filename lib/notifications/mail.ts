@@ -31,6 +31,17 @@ export interface QuotaExceededMail {
 
 export type OwnerMail = EndpointPausedMail | DeliveryFailedMail | QuotaExceededMail;
 
+/** Many healthy endpoints stopped answering one worker together, so the fault is likely its own. */
+export interface NetworkDownMail {
+  kind: 'network_down';
+  /** The name of the worker's machine. */
+  host: string;
+  /** ISO 8601. */
+  since: string;
+}
+
+export type OperatorMail = NetworkDownMail;
+
 /** The link's token is made when the mail is sent, so that it is never stored readable. */
 export interface SignInMail {
   kind: 'sign_in';
@@ -45,4 +56,4 @@ export interface InvitationMail {
   invitedBy: string;
 }
 
-export type MailContent = OwnerMail | SignInMail | InvitationMail;
+export type MailContent = OwnerMail | OperatorMail | SignInMail | InvitationMail;

@@ -1,4 +1,4 @@
-import type { OwnerMail } from './mail';
+import type { OperatorMail, OwnerMail } from './mail';
 import { addMs, DAY } from '@/lib/values/time';
 import type { RawSql } from '@/lib/platform/database/database';
 
@@ -33,4 +33,11 @@ export async function notifyOwnersOnceADay(
     ON CONFLICT (organization_id, kind) DO UPDATE SET at = excluded.at
     WHERE old.at <= ${addMs(now, -DAY)}`;
   if (isNews === 1) await notifyOwners(tx, organizationId, mail, now);
+}
+
+/** Writes a mail about the installation itself, for whoever the operators are when it is sent. */
+export async function notifyOperators(tx: RawSql, mail: OperatorMail, now: Date): Promise<void> {
+  await tx.$executeRaw`
+    INSERT INTO mails (id, content, created_at, due_at)
+    VALUES (gen_random_uuid(), ${JSON.stringify(mail)}::jsonb, ${now}, ${now})`;
 }

@@ -1,9 +1,12 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { sendDueMail } from '@/lib/notifications/send-due-mail';
+import { sendDueMail } from '@/lib/mail/send-due-mail';
 import { inviteMember } from '@/lib/identity/people/invite-member';
 import { rememberLocale } from '@/lib/identity/people/remember-locale';
 import { removeMember } from '@/lib/identity/people/remove-member';
 import { requestSignInMail } from '@/lib/identity/sign-in/request-sign-in-mail';
+import { setStaff } from '@/lib/identity/people/set-staff';
+import { systemActor } from '@/lib/access/actor';
+import { notifyOperators } from '@/lib/notifications/notify-owners';
 import { runOutRetries } from '../history/stories';
 import { startMailServer, type MailServer } from '../support/mail-server';
 import { createWorld, type World } from '../support/world';
@@ -51,6 +54,7 @@ describe.for([
     failed: 'could not be delivered',
     quota: '1,000 decisions',
     invited: 'You are invited',
+    network: 'seems to have lost its network',
   },
   {
     locale: 'nl',
@@ -58,6 +62,7 @@ describe.for([
     failed: 'kon niet worden afgeleverd',
     quota: '1.000 beslissingen',
     invited: 'Je bent uitgenodigd',
+    network: 'lijkt geen netwerk meer te hebben',
   },
   {
     locale: 'de',
@@ -65,6 +70,7 @@ describe.for([
     failed: 'konnte nicht zugestellt werden',
     quota: '1.000 Entscheidungen',
     invited: 'Einladung',
+    network: 'scheint kein Netzwerk mehr zu haben',
   },
 ])('mail in $locale', (words) => {
   test.for([
@@ -94,6 +100,25 @@ describe.for([
     const [mail] = await mailsTo(organization.ownerEmail);
     expect(mail.text).toContain(words.quota);
     expectNameAsText(mail);
+  });
+
+  test("tells the operators, and nobody else, that a worker's network seems down", async () => {
+    const operator = `operator@${words.locale}.example`;
+    const support = `support@${words.locale}.example`;
+    await setStaff(world.ctx, systemActor, { email: operator, role: 'operator' });
+    await setStaff(world.ctx, systemActor, { email: support, role: 'support' });
+    await rememberLocale(world.ctx, (await world.person(operator)) as never, words.locale as never);
+    const { organization } = await ownedBy(words.locale);
+    const facts = { host: 'worker-7', since: '2027-03-01T10:15:30.000Z' };
+    await notifyOperators(world.ctx.db, { kind: 'network_down', ...facts }, world.clock.now());
+
+    const [mail, ...others] = await mailsTo(operator);
+    expect(others).toEqual([]);
+    expect(mail.subject).toContain(`worker-7 ${words.network}`);
+    expect(mail.text).toContain('2027-03-01 10:15 UTC');
+    expect(mail.link).toBe(`${world.ctx.config.publicUrl}/`);
+    expect(await mailsTo(support)).toEqual([]);
+    expect(await mailsTo(organization.ownerEmail)).toEqual([]);
   });
 
   test('invites someone', async () => {

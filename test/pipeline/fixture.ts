@@ -5,7 +5,7 @@ import { getDelivery } from '@/lib/history/deliveries/get-delivery';
 import { listDeliveries } from '@/lib/history/deliveries/list-deliveries';
 import { getEndpoint } from '@/lib/endpoints/get-endpoint';
 import { readEvents } from '@/lib/history/events/read-events';
-import { sendDueMail } from '@/lib/notifications/send-due-mail';
+import { sendDueMail } from '@/lib/mail/send-due-mail';
 import { startMailServer } from '../support/mail-server';
 import type { Receiver } from '../support/receiver';
 import { sharedWorld, type WorldOptions } from '../support/world';

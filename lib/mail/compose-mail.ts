@@ -1,5 +1,5 @@
 import { defaultLocale, isLocale, type Locale } from '@/lib/values/locale';
-import type { MailContent } from './mail';
+import type { MailContent } from '@/lib/notifications/mail';
 import { layOutMail, type MailWording } from './mail-layout';
 import { organizationPath } from '@/lib/values/paths';
 import { productById } from '@/lib/catalog/product';
@@ -9,7 +9,7 @@ import type { Context } from '@/lib/context';
 import { findKnownUser } from '@/lib/identity/people/users';
 import { issueLink } from '@/lib/identity/sign-in/issue-link';
 import { lifetimes } from '@/lib/identity/sign-in/lifetimes';
-import { wordInvitation, wordOwnerMail, wordSignInMail } from './word-mail';
+import { wordInvitation, wordOperatorMail, wordOwnerMail, wordSignInMail } from './word-mail';
 
 /** A sign-in link is in the language of the form that asked for it, all else in the person's own. */
 function localeOf(content: MailContent, user: Row.User): Locale {
@@ -30,6 +30,10 @@ async function word(
   if (content.kind === 'sign_in') {
     const options = { lifetime: lifetimes.mailedLink, next: content.next };
     return wordSignInMail(locale, await issueLink(ctx, ctx.db, grant, options));
+  }
+  if (content.kind === 'network_down') {
+    if (user.staffRole !== 'operator') return null;
+    return wordOperatorMail(locale, content, ctx.config.publicUrl);
   }
   if (organization === null) return null;
 

@@ -1,6 +1,6 @@
 import { createTranslator } from 'next-intl';
 import type { Locale } from '@/lib/values/locale';
-import type { InvitationMail, OwnerMail } from './mail';
+import type { InvitationMail, OperatorMail, OwnerMail } from '@/lib/notifications/mail';
 import type { MailWording } from './mail-layout';
 import { deliveryPath, endpointPath, organizationPath } from '@/lib/values/paths';
 import type { Product } from '@/lib/catalog/product';
@@ -50,6 +50,26 @@ export function wordInvitation(
     ],
     link: { label: t('mail.invitation.link'), url },
     footer: t('mail.invitation.footer'),
+  };
+}
+
+export function wordOperatorMail(
+  locale: Locale,
+  mail: OperatorMail,
+  publicUrl: string,
+): MailWording {
+  const t = translatorFor(locale);
+  const facts = { host: mail.host, time: utcMinute(mail.since) };
+  return {
+    locale,
+    subject: t('mail.networkDown.subject', facts),
+    paragraphs: [
+      t('mail.networkDown.text', facts),
+      t('mail.networkDown.effect'),
+      t('mail.networkDown.advice'),
+    ],
+    link: { label: t('mail.networkDown.link'), url: `${publicUrl}/` },
+    footer: t('mail.footer.installation'),
   };
 }
 
