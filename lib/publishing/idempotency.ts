@@ -1,3 +1,5 @@
+import { isSameJson } from '@/lib/values/exact-json';
+import { Refusal } from '@/lib/values/refusal';
 import type { Environment } from '@/lib/values/vocabulary';
 import type { RawSql } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
@@ -8,9 +10,17 @@ export interface Keyed {
   idempotencyKey: string | null;
 }
 
+interface Content {
+  type: string;
+  data: string;
+}
+
+/** The event that first came with a key. */
+type FirstEvent = Content & { id: string };
+
 /** Which idempotency keys have an event already. True only under the organizations' locks. */
 export class KnownKeys {
-  private readonly eventIds = new Map<string, string>();
+  private readonly firstEvents = new Map<string, FirstEvent>();
 
   static async read(tx: RawSql, events: readonly Keyed[]): Promise<KnownKeys> {
     const known = new KnownKeys();
@@ -22,26 +32,36 @@ export class KnownKeys {
       environment: 'environment',
       idempotencyKey: 'text',
     });
-    const rows = await tx.$queryRaw<(Keyed & { id: string })[]>`
-      SELECT "organizationId", wanted.environment::text, "idempotencyKey", event.id
+    const rows = await tx.$queryRaw<(Keyed & FirstEvent)[]>`
+      SELECT "organizationId", wanted.environment::text, "idempotencyKey",
+             event.id, event.type, event.data
       FROM ${wanted} wanted
       CROSS JOIN LATERAL (
-        SELECT id FROM events
+        SELECT id, type, data FROM events
         WHERE organization_id = "organizationId" AND environment = wanted.environment
           AND idempotency_key = "idempotencyKey"
         LIMIT 1
       ) event`;
-    for (const row of rows) known.add(row, row.id);
+    for (const row of rows) known.add(row, row);
     return known;
   }
 
-  eventIdOf(event: Keyed): string | undefined {
-    return event.idempotencyKey === null ? undefined : this.eventIds.get(spell(event));
+  /** The first id for a repeat, a refusal if the key was used for another event, or nothing. */
+  answerRepeat(key: Keyed, { type, data }: Content): string | Refusal | undefined {
+    const first = key.idempotencyKey === null ? undefined : this.firstEvents.get(spell(key));
+    if (first === undefined) return undefined;
+    if (first.type !== type) return conflictWith(first, 'another type');
+    return isSameJson(first.data, data) ? first.id : conflictWith(first, 'other data');
   }
 
-  add(event: Keyed, eventId: string): void {
-    if (event.idempotencyKey !== null) this.eventIds.set(spell(event), eventId);
+  add(key: Keyed, event: FirstEvent): void {
+    if (key.idempotencyKey !== null) this.firstEvents.set(spell(key), event);
   }
+}
+
+function conflictWith(first: FirstEvent, difference: string): Refusal {
+  const message = `idempotency_key: was used for ${first.id}, which has ${difference}. Give each event a key of its own.`;
+  return new Refusal('idempotency_conflict', message, { field: 'idempotency_key' });
 }
 
 function spell({ organizationId, environment, idempotencyKey }: Keyed): string {

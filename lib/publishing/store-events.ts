@@ -2,6 +2,7 @@ import { admit, isToBeSent } from './admission';
 import { groupBy } from '@/lib/values/group-by';
 import { newEventId } from '@/lib/values/ids';
 import type { IncomingEvent } from './publish-input';
+import type { Refusal } from '@/lib/values/refusal';
 import type { Environment, OrganizationRef } from '@/lib/values/vocabulary';
 import { coalesce } from '@/lib/platform/coalesce';
 import type { RawSql } from '@/lib/platform/database/database';
@@ -18,8 +19,8 @@ export interface Submission {
   events: readonly IncomingEvent[];
 }
 
-/** The id of each event. One of an unknown organization has none. */
-export type StoredIds = ReadonlyMap<IncomingEvent, string>;
+/** The id of each event, or why its key is refused. One of an unknown organization is absent. */
+export type StoredIds = ReadonlyMap<IncomingEvent, string | Refusal>;
 
 interface Arrival extends Keyed {
   intake: Intake;
@@ -94,11 +95,17 @@ async function acceptAll(
     outcomes: [],
     deliveries: [],
   };
-  const ids = new Map<IncomingEvent, string>();
+  const ids = new Map<IncomingEvent, string | Refusal>();
   for (const arrival of arrivals) {
-    const id = knownKeys.eventIdOf(arrival) ?? accept(ctx, acceptance, arrival);
-    knownKeys.add(arrival, id);
-    ids.set(arrival.event, id);
+    const { event } = arrival;
+    const repeat = knownKeys.answerRepeat(arrival, event);
+    if (repeat !== undefined) {
+      ids.set(event, repeat);
+      continue;
+    }
+    const id = accept(ctx, acceptance, arrival);
+    knownKeys.add(arrival, { id, type: event.type, data: event.data });
+    ids.set(event, id);
   }
 
   await writeAcceptance(tx, acceptance);

@@ -95,3 +95,38 @@ export function joinMembers(members: readonly JsonMember[]): string {
 export function decodeString(json: string): string {
   return json.includes('\\') ? (JSON.parse(json) as string) : json.slice(1, -1);
 }
+
+/** Spells `1.50`, `1.5` and `15e-1` alike, without rounding. */
+function plainNumber(json: string): string {
+  const [mantissa = '', exponent = '0'] = json.toLowerCase().split('e');
+  const [whole = '', fraction = ''] = mantissa.split('.');
+  const digits = whole + fraction;
+  const first = digits.search(/[1-9]/);
+  if (first === -1) return '0';
+
+  let end = digits.length;
+  while (digits[end - 1] === '0') end -= 1;
+  const sign = json.startsWith('-') ? '-' : '';
+  return `${sign}0.${digits.slice(first, end)}e${Number(exponent) + whole.length - first}`;
+}
+
+function plainSpelling(json: string): string {
+  if (json.startsWith('"')) return JSON.stringify(decodeString(json));
+  if (json.startsWith('[')) {
+    const items = sliceChildren(json).map((item) => plainSpelling(item.json));
+    return `[${items.join(',')}]`;
+  }
+  if (json.startsWith('{')) {
+    const valueByName = new Map(sliceMembers(json).map((member) => [member.name, member.json]));
+    const members = [...valueByName].map(
+      ([name, value]) => `${JSON.stringify(name)}:${plainSpelling(value)}`,
+    );
+    return `{${members.sort().join(',')}}`;
+  }
+  return /^[\d-]/.test(json) ? plainNumber(json) : json;
+}
+
+/** Whether two minified texts hold one value, whatever their order of members, escapes and zeros. */
+export function isSameJson(first: string, second: string): boolean {
+  return first === second || plainSpelling(first) === plainSpelling(second);
+}

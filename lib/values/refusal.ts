@@ -6,6 +6,7 @@ export const refusalStatus = {
   not_found: 404,
   method_not_allowed: 405,
   conflict: 409,
+  idempotency_conflict: 409,
   endpoint_paused: 409,
   too_many_endpoints: 409,
   too_many_secrets: 409,

@@ -112,7 +112,7 @@ describe('an idempotency key', () => {
     const { org, endpoint } = await addCustomer();
     const event = markEvent(org, { idempotency_key: 'once' });
     const answers = await Promise.all(Array.from({ length: 20 }, () => publish(event)));
-    const later = await publish({ ...event, data: { mark_id: 'another' } });
+    const later = await publish({ ...event, at: '2027-03-01T11:00:00Z' });
     await world.work();
 
     const ids = await eventIdsOf(org);
@@ -121,6 +121,43 @@ describe('an idempotency key', () => {
       expect([status, json.id]).toEqual([202, ids[0]]);
     }
     expect(endpoint.bodies()).toMatchObject([{ data: { mark_id: 'mark_1' } }]);
+  });
+
+  test('is refused for another type or other data, singly and in a bulk', async () => {
+    const { org } = await addCustomer();
+    const event = markEvent(org, { idempotency_key: 'once' });
+    const { id } = (await publish(event)).json;
+    const others = [
+      { ...event, data: { mark_id: 'another' } },
+      { ...event, type: 'mark.failed' },
+    ];
+
+    for (const other of others) {
+      const answer = await publish(other);
+      expectProblem(answer, 409, 'idempotency_conflict', 'idempotency_key');
+      expect(answer.json.detail).toContain(id);
+    }
+    const twice = [event, ...others].map((one) => ({ ...one, idempotency_key: 'new' }));
+    const { json } = await api.kennmarq.post('/events/bulk', { events: [others[0], ...twice] });
+
+    const conflict = { error: { code: 'idempotency_conflict', message: expect.any(String) } };
+    expect(json.results).toEqual([conflict, { id: expect.any(String) }, conflict, conflict]);
+    expect(await eventIdsOf(org)).toEqual([json.results[1].id, id]);
+  });
+
+  test.each([
+    ['{"a":1,"b":[1.50,"é"]}', '{ "b": [15e-1, "\\u00e9"], "a": 1.0 }', 202],
+    ['[0,100]', '[-0.0,1E+2]', 202],
+    ['9007199254740993', '9007199254740992', 409],
+    ['[1,2]', '[2,1]', 409],
+    ['1', '"1"', 409],
+    ['0.1', '-0.1', 409],
+  ])('answers %s, and then %s, with %i', async (first, second, status) => {
+    const { externalId } = await world.addOrganization('kennmarq');
+    const keyed = (value: string) =>
+      markEventText(externalId, value).replace('{', '{"idempotency_key":"k",');
+    await publish(keyed(first));
+    expect((await publish(keyed(second))).status).toBe(status);
   });
 
   test('counts for one organization and environment', async () => {

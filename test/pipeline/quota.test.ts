@@ -74,8 +74,9 @@ describe("a plan's limit", () => {
     const sandbox = await world.addEndpoint(organization, { environment: 'test' });
     receiver.respond = () => (receiver.requests.length === 1 ? 500 : 200);
 
-    await world.publish(organization, { idempotency_key: 'k' });
-    await world.publish(organization, { idempotency_key: 'k' });
+    const keyed = { idempotency_key: 'k', data: { mark_id: 'm' } };
+    await world.publish(organization, keyed);
+    await world.publish(organization, keyed);
     await world.workThrough([0, 60]);
     await world.call(resendDelivery, (await world.deliveriesOf(endpoint))[0].id);
     await world.call(sendTest, endpoint.id, { event_type: 'mark.failed' });

@@ -111,7 +111,8 @@ describe('pruning', () => {
 
   it('frees an idempotency key with its event, and no sooner', async () => {
     const organization = await world.addOrganization('kennmarq');
-    const publish = () => world.publish(organization, { idempotency_key: 'k' });
+    const keyed = { idempotency_key: 'k', data: { mark_id: 'm' } };
+    const publish = () => world.publish(organization, keyed);
     const first = await publish();
 
     await prune(10 * DAY);

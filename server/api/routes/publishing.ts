@@ -43,7 +43,7 @@ export const publishingRoutes: RouteGroup = {
       permission: 'publish',
       body: { schema: publishEventInput, example },
       answers: { 202: accepted },
-      refusals: ['unknown_organization', 'unknown_type', 'invalid_data'],
+      refusals: ['unknown_organization', 'unknown_type', 'invalid_data', 'idempotency_conflict'],
       async handle(call: Call): Promise<Answer> {
         return jsonAnswer(202, await publishEvent(call.ctx, call.actor, await readPublished(call)));
       },
