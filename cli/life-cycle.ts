@@ -2,7 +2,7 @@
 import { SetupError } from '@/lib/values/setup-error';
 import { SECOND } from '@/lib/values/time';
 import { messageOf } from '@/lib/platform/read-error';
-import { DatabaseUnreachable } from '@/lib/platform/database/with-connection';
+import { DatabaseUnreachable } from '@/lib/platform/database/connection';
 import type { Context } from '@/lib/context';
 import { checkInstallation } from '@/lib/installation/check-installation';
 import { checkSecret } from '@/lib/installation/check-secret';

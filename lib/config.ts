@@ -18,6 +18,8 @@ export interface Config {
   /** An origin, without a trailing slash. */
   publicUrl: string;
   databaseUrl: string;
+  /** The most that one process opens. */
+  databaseConnections: number;
   secret: string;
   productsDir: string;
   /** Exact origins, as `URL.origin` spells them. */
@@ -59,6 +61,10 @@ const port = z
   .string()
   .refine((text) => /^[1-9]\d*$/.test(text) && Number(text) < 65536, 'must be from 1 to 65535')
   .transform(Number);
+const connections = z
+  .string()
+  .refine((text) => /^\d{1,3}$/.test(text) && Number(text) >= 5, 'must be from 5 to 999')
+  .transform(Number);
 const origin = z
   .string()
   .trim()
@@ -77,6 +83,8 @@ const variablesSchema = z.object({
   HOST: z.string().default('127.0.0.1'),
   PUBLIC_URL: origin.optional(),
   DATABASE_URL: serverUrl(['postgres:', 'postgresql:'], 'postgres://user:pass@host/db').optional(),
+  // A web process, a worker and a command then fit in 20, of which PostgreSQL reserves 3.
+  POSTBODE_DB_CONNECTIONS: connections.default(8),
   POSTBODE_SECRET: secret.optional(),
   POSTBODE_NEW_SECRET: secret.optional(),
   POSTBODE_DATA_DIR: z.string().default('.postbode'),
@@ -141,6 +149,7 @@ export function readSettings(variables: Variables = process.env): Settings {
     workerPort: data.POSTBODE_WORKER_PORT ?? null,
     publicUrl,
     databaseUrl: data.DATABASE_URL ?? null,
+    databaseConnections: data.POSTBODE_DB_CONNECTIONS,
     secret: data.POSTBODE_SECRET ?? null,
     newSecret: data.POSTBODE_NEW_SECRET ?? null,
     dataDir: resolve(data.POSTBODE_DATA_DIR),

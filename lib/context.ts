@@ -6,6 +6,8 @@ import type { Cipher } from '@/lib/platform/encryption';
 import type { Logger } from '@/lib/platform/logger';
 import type { Metrics } from '@/lib/platform/metrics';
 import type { PreparedDatabase } from '@/lib/platform/database/prepared-database';
+import type { Listener } from '@/lib/platform/database/listen';
+import type { Pools } from '@/lib/platform/database/pools';
 import type { Queue } from '@/lib/platform/queue';
 import type { Sender } from '@/lib/destinations/http/sender';
 import type { SnippetsFor } from '@/lib/catalog/snippets';
@@ -18,6 +20,11 @@ export interface Context {
   db: Database;
   /** The same database, for the statements that every event passes through. */
   prepared: PreparedDatabase;
+  /** The connections under `db`, `prepared`, `listen` and `queue`. */
+  pools: Pools;
+  /** The name to notify and listen on, which no other installation in the database has. */
+  channel: (name: string) => string;
+  listen: Listener['listen'];
   queue: Queue;
   cipher: Cipher;
   sender: Sender;

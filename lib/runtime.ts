@@ -6,6 +6,7 @@ import { loadProducts } from '@/lib/catalog/load-products';
 import { createLogger } from '@/lib/platform/logger';
 import { Metrics } from '@/lib/platform/metrics';
 import { createPreparedDatabase } from '@/lib/platform/database/prepared-database';
+import { createPools } from '@/lib/platform/database/pools';
 import { createQueue } from '@/lib/platform/queue';
 import { createSender } from '@/lib/destinations/http/create-sender';
 import { readSnippets } from '@/lib/catalog/snippets';
@@ -22,15 +23,19 @@ export function createContext(
   replacements: Replacements = {},
 ): Context {
   const log = replacements.log ?? createLogger(role, config.logLevel);
+  const pools = createPools(config.databaseUrl, config.databaseConnections, log);
   return {
     config,
     log,
     products: replacements.products ?? loadProducts(config.productsDir),
     clock: replacements.clock ?? systemClock,
     sender: replacements.sender ?? createSender({ allowedOrigins: config.allowedOrigins }),
-    db: createDatabase(config.databaseUrl, log),
-    prepared: createPreparedDatabase(config.databaseUrl, log),
-    queue: createQueue(config.databaseUrl, log, { isWorker: role === 'worker' }),
+    pools,
+    db: createDatabase(pools),
+    prepared: createPreparedDatabase(pools.prepared),
+    channel: pools.channel,
+    listen: (subscription, stop) => pools.listener.listen(subscription, stop),
+    queue: createQueue(pools, log, { isWorker: role === 'worker' }),
     cipher: createCipher(config.secret),
     metrics: new Metrics(),
     snippets: readSnippets,
@@ -40,5 +45,6 @@ export function createContext(
 export async function closeContext(ctx: Context): Promise<void> {
   await ctx.queue.close();
   ctx.sender.close();
-  await Promise.all([ctx.db.$disconnect(), ctx.prepared.$disconnect()]);
+  await ctx.db.$disconnect();
+  await ctx.pools.close();
 }

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { listen } from '@/lib/platform/database/listen';
 import { LANE_CHANNEL, REVISION_CHANNEL } from '@/lib/platform/queue';
 import type { Context } from '@/lib/context';
 import { sweep } from '@/lib/delivery/sweep';
@@ -45,7 +44,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   const presence = (): Promise<void> => reportPresence(ctx, identity);
   const loops = [
     pool.run(stopping.signal).finally(() => drained.abort()),
-    listen({ url: ctx.config.databaseUrl, log, handlers }, stopping.signal),
+    ctx.listen({ handlers }, stopping.signal),
     repeat({ name: 'sweep', everyMs: SWEEP_MS, run: sweepOnce }, log, stopping.signal),
     repeat({ name: 'heartbeat', everyMs: HEARTBEAT_MS, run: heartbeat }, log, drained.signal),
     repeat({ name: 'presence report', everyMs: PRESENCE_MS, run: presence }, log, drained.signal),

@@ -1,3 +1,4 @@
+import { lockByName } from '@/lib/platform/database/named-lock';
 import { z } from 'zod';
 import type { Actor } from '@/lib/access/actor';
 import { emailInput } from '@/lib/values/email';
@@ -35,8 +36,7 @@ export interface PutOrganizationResult {
 /** Waits for other calls about this id, also while it has no row to lock. */
 async function findAndLock(tx: Queryable, ref: OrganizationRef): Promise<Row.Organization | null> {
   const { productId, externalId } = ref;
-  const lockName = `organization ${productId} ${externalId}`;
-  await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${lockName}, 0))`;
+  await lockByName(tx, `organization ${productId} ${externalId}`);
   await tx.$executeRaw`
     SELECT FROM organizations WHERE product_id = ${productId} AND external_id = ${externalId}
     FOR NO KEY UPDATE`;

@@ -1,6 +1,8 @@
 import { PgBoss, type Queue as QueueDefinition } from 'pg-boss';
 import { coalesce } from './coalesce';
-import { connectionSettings } from './database/database';
+import type pg from 'pg';
+import type { Pools } from './database/pools';
+import { queueConnection, queueConnectionOver } from './database/queue-connection';
 import type { Logger } from './logger';
 
 export type JobName = 'lane' | 'summarize' | 'mail' | 'recover' | 'erase' | 'prune';
@@ -54,9 +56,9 @@ export interface Queue {
 }
 
 /** Installs or upgrades pg-boss's own tables, and our queues in them. */
-export async function migrateQueue(url: string): Promise<void> {
+export async function migrateQueue(client: pg.Client, schema: string): Promise<void> {
   const boss = new PgBoss({
-    connectionString: url,
+    ...queueConnectionOver(client, schema),
     supervise: false,
     schedule: false,
     registerInstance: false,
@@ -72,14 +74,9 @@ export async function migrateQueue(url: string): Promise<void> {
 }
 
 /** Only a worker supervises jobs, runs the cron and listens. */
-export function createQueue(url: string, log: Logger, { isWorker }: { isWorker: boolean }): Queue {
-  const { options, application_name, connectionTimeoutMillis } = connectionSettings(url);
+export function createQueue(pools: Pools, log: Logger, { isWorker }: { isWorker: boolean }): Queue {
   const boss = new PgBoss({
-    connectionString: url,
-    options,
-    application_name,
-    connectionTimeoutMillis,
-    max: 4,
+    ...queueConnection(pools),
     migrate: false,
     registerInstance: false,
     supervise: isWorker,

@@ -1,42 +1,128 @@
+// One connection hears the notifications of all that listen in a process. It is open only while
+// somebody needs it.
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
-import { connectionSettings } from './database';
+import { SECOND } from '@/lib/values/time';
 import type { Logger } from '../logger';
+import { promptly, readOnlyError, type Connection } from './connection';
 
-const RECONNECT_MS = 1000;
+const RECONNECT_MS = SECOND / 2;
 /** A connection that died without a word would otherwise stay deaf for good. */
-const PING_MS = 10_000;
+const PING_MS = 3 * SECOND;
 
 export interface Subscription {
-  url: string;
-  log: Logger;
-  /** By the name of their channel. */
+  /** By the name of their channel, as `ctx.channel()` gives it. */
   handlers: Record<string, (payload: string) => void>;
+  /** Called each time that listening begins. What was sent before that has been missed. */
+  onConnect?: () => void;
 }
 
-/** Hands on notifications until `stop`. Those sent while it reconnects are missed. */
-export async function listen(subscription: Subscription, stop: AbortSignal): Promise<void> {
-  const { url, log, handlers } = subscription;
-  const commands = Object.keys(handlers).map((name) => `LISTEN ${pg.escapeIdentifier(name)}`);
+interface Session {
+  connection: Promise<Connection>;
+  broken: AbortController;
+  users: number;
+  /** node-postgres wants a connection's statements one after the other. */
+  turn: Promise<unknown>;
+}
 
-  while (!stop.aborted) {
-    const client = new pg.Client({ ...connectionSettings(url), query_timeout: PING_MS });
-    const broken = new AbortController();
-    const ended = AbortSignal.any([stop, broken.signal]);
-    client.on('error', (error) => broken.abort(error));
-    client.on('notification', ({ channel, payload }) => handlers[channel]?.(payload ?? ''));
+/** A standby hears nothing, so it counts as a broken connection. */
+async function ping(connection: Connection): Promise<void> {
+  const { rows } = await connection.query<{ readOnly: boolean }>(
+    promptly(`SELECT current_setting('transaction_read_only')::bool AS "readOnly"`),
+  );
+  if (rows[0]?.readOnly !== false) throw readOnlyError();
+}
 
-    try {
-      await client.connect();
-      for (;;) {
-        await client.query(commands.join(';'));
-        await sleep(PING_MS, undefined, { signal: ended });
-      }
-    } catch (err) {
-      if (!stop.aborted) log.warn({ err }, 'Stopped hearing wake-ups; reconnecting');
+export class Listener {
+  private readonly subscriptions = new Set<Subscription>();
+  private session: Session | null = null;
+
+  constructor(
+    private readonly open: () => Promise<Connection>,
+    private readonly log: Logger,
+  ) {}
+
+  /** Hands on notifications until `stop`, and reconnects as often as it takes. It never rejects. */
+  async listen(subscription: Subscription, stop: AbortSignal): Promise<void> {
+    this.subscriptions.add(subscription);
+    let hasWarned = false;
+    while (!stop.aborted) {
+      const onConnect = (): void => {
+        hasWarned = false;
+        subscription.onConnect?.();
+      };
+      const channels = Object.keys(subscription.handlers);
+      await this.share((session) => this.hear(session, channels, onConnect, stop)).catch(
+        (err: unknown) => {
+          if (stop.aborted || hasWarned) return;
+          hasWarned = true;
+          this.log.warn({ err }, 'Stopped hearing wake-ups; reconnecting');
+        },
+      );
+      await sleep(RECONNECT_MS, undefined, { signal: stop }).catch(() => {});
     }
+    this.subscriptions.delete(subscription);
+  }
 
-    await client.end();
-    if (!stop.aborted) await sleep(RECONNECT_MS);
+  /** Lends the connection for a short question, which then waits for no pool. */
+  use<Result>(ask: (connection: Connection) => Promise<Result>): Promise<Result> {
+    return this.share((session) => this.run(session, ask));
+  }
+
+  private async hear(
+    session: Session,
+    channels: string[],
+    onConnect: () => void,
+    stop: AbortSignal,
+  ): Promise<void> {
+    const commands = channels.map((name) => `LISTEN ${pg.escapeIdentifier(name)}`).join(';');
+    await this.run(session, (connection) => connection.query(promptly(commands)));
+    if (!stop.aborted) onConnect();
+
+    const ended = AbortSignal.any([stop, session.broken.signal]);
+    for (;;) {
+      await sleep(PING_MS, undefined, { signal: ended });
+      await this.run(session, ping);
+    }
+  }
+
+  /** Any failure ends the session for all who share it. */
+  private run<Result>(
+    session: Session,
+    ask: (connection: Connection) => Promise<Result>,
+  ): Promise<Result> {
+    const answer = session.turn.then(async () => {
+      session.broken.signal.throwIfAborted();
+      return ask(await session.connection);
+    });
+    session.turn = answer.catch((error: unknown) => session.broken.abort(error));
+    return answer;
+  }
+
+  private async share<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+    if (this.session === null || this.session.broken.signal.aborted) this.session = this.start();
+    const { session } = this;
+    session.users += 1;
+    try {
+      return await work(session);
+    } finally {
+      session.users -= 1;
+      if (session.users === 0) {
+        session.broken.abort();
+        await session.connection.then((connection) => connection.end()).catch(() => {});
+      }
+    }
+  }
+
+  private start(): Session {
+    const broken = new AbortController();
+    const connection = this.open().then((opened) => {
+      opened.on('error', (error) => broken.abort(error));
+      opened.on('notification', ({ channel, payload = '' }) => {
+        for (const { handlers } of this.subscriptions) handlers[channel]?.(payload);
+      });
+      return opened;
+    });
+    return { connection, broken, users: 0, turn: Promise.resolve() };
   }
 }

@@ -1,17 +1,14 @@
 // For the few statements that every event passes through. Through Prisma each would be planned
 // anew, and its parameters and rows converted twice: together more than running it costs.
 import { hash } from 'node:crypto';
-import pg from 'pg';
-import { connectionSettings, Prisma, type RawSql } from './database';
-import type { Logger } from '../logger';
+import type pg from 'pg';
+import { Prisma, type RawSql } from './database';
 
-const MAX_CONNECTIONS = 6;
 /** A plan that was made for an empty table must not outlive it, and statistics come too late. */
 const PLAN_LIFETIME_MS = 2000;
 
 export interface PreparedDatabase extends RawSql {
   $transaction<Result>(work: (tx: RawSql) => Promise<Result>): Promise<Result>;
-  $disconnect(): Promise<void>;
 }
 
 type Run = (statement: pg.QueryConfig) => Promise<pg.QueryResult>;
@@ -37,14 +34,8 @@ function toRawSql(run: Run): RawSql {
   };
 }
 
-export function createPreparedDatabase(url: string, log: Logger): PreparedDatabase {
-  const settings = connectionSettings(url, ['plan_cache_mode=force_generic_plan']);
-  const pool = new pg.Pool({ ...settings, max: MAX_CONNECTIONS });
+export function createPreparedDatabase(pool: pg.Pool): PreparedDatabase {
   const plannedAt = new WeakMap<pg.PoolClient, number>();
-  pool.on('error', () => undefined);
-  pool.on('connect', (client) => {
-    client.on('error', (err) => log.warn({ err }, 'A database connection broke'));
-  });
 
   /** After any error the connection is closed, which also rolls back. */
   async function withClient<Result>(
@@ -74,6 +65,5 @@ export function createPreparedDatabase(url: string, log: Logger): PreparedDataba
         await client.query('COMMIT');
         return result;
       }),
-    $disconnect: () => pool.end(),
   };
 }

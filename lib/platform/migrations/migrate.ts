@@ -5,6 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type pg from 'pg';
 import { SetupError } from '@/lib/values/setup-error';
 import { migrateQueue } from '../queue';
+import { readDatabaseUrl } from '../database/database-url';
+import { queueSchema } from '../database/queue-connection';
 import { withConnection } from '../database/with-connection';
 import { readMigrations, type Migration } from './migration-files';
 
@@ -82,8 +84,12 @@ export function migrate(url: string, migrations = readMigrations()): Promise<str
   return withConnection(url, async (client) => {
     await checkEncoding(client);
     await waitForLock(client);
+    const { schema } = readDatabaseUrl(url);
+    await client.query(
+      `CREATE SCHEMA IF NOT EXISTS ${client.escapeIdentifier(queueSchema(schema))}`,
+    );
     // The queue comes first, so that a database with no pending migration is ready for use.
-    await migrateQueue(url);
+    await migrateQueue(client, schema);
     await client.query(CREATE_HISTORY_TABLE);
     const pending = await pendingMigrations(client, migrations);
     for (const migration of pending) await apply(client, migration);
