@@ -4,6 +4,7 @@
 //   node scripts/build.js [--dev] [prisma] [sdk] [cli] [dashboard]
 import { parseArgs } from 'node:util';
 import { installIfNeeded } from './build/install.js';
+import { reportFailure } from './build/run.js';
 import { buildIfNeeded, steps } from './build/steps.js';
 
 const [major, minor] = process.versions.node.split('.').map(Number);
@@ -21,5 +22,9 @@ if (positionals.some((name) => !Object.hasOwn(steps, name))) {
   process.exit(1);
 }
 
-installIfNeeded({ dev: values.dev });
-await buildIfNeeded(positionals.length > 0 ? positionals : undefined);
+try {
+  installIfNeeded({ dev: values.dev });
+  await buildIfNeeded(positionals.length > 0 ? positionals : undefined);
+} catch (error) {
+  reportFailure(error);
+}

@@ -56,7 +56,8 @@ async function checkDemo(folder: string): Promise<void> {
   try {
     const deadline = Date.now() + DEMO_DEADLINE_MS;
     while (!/[1-9]\d* verified/.test(output)) {
-      assert(demo.exitCode === null && Date.now() < deadline, `Nothing was delivered:\n${output}`);
+      const isRunning = demo.exitCode === null && demo.signalCode === null;
+      assert(isRunning && Date.now() < deadline, `Nothing was delivered:\n${output}`);
       await sleep(200);
     }
     const page = await fetch(`http://localhost:${port}/sign-in`);

@@ -3,11 +3,30 @@ import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 
-/** Its output goes to standard error, as `npm pack --json` and others parse standard output. */
+class StepFailed extends Error {}
+
+/**
+ * Shows the command's output only if it fails. That goes to standard error, as `npm pack --json`
+ * and others parse standard output.
+ */
 export function run(command, args, variables = {}) {
-  const env = { ...process.env, ...variables };
-  const { status, error } = spawnSync(command, args, { cwd: root, env, stdio: ['ignore', 2, 2] });
+  const { status, signal, error, stdout, stderr } = spawnSync(command, args, {
+    cwd: root,
+    env: { ...process.env, ...variables },
+    stdio: ['ignore', 'pipe', 'pipe'],
+    encoding: 'utf8',
+    maxBuffer: Infinity,
+  });
   if (status === 0) return;
-  console.error(`Failed: ${[command, ...args].join(' ')}`, error?.message ?? '');
-  process.exit(status ?? 1);
+
+  const cause = error?.message ?? signal ?? `exit code ${status}`;
+  const summary = `Failed (${cause}): ${[command, ...args].join(' ')}`;
+  throw new StepFailed([stdout, stderr, summary].filter(Boolean).join('\n'));
+}
+
+/** Ends without a stack trace, and without process.exit(), which would cut a long output short. */
+export function reportFailure(error) {
+  if (!(error instanceof StepFailed)) throw error;
+  console.error(error.message);
+  process.exitCode = 1;
 }

@@ -52,12 +52,13 @@ export const steps = {
         platform: 'node',
         format: 'esm',
         target: 'node20.19',
+        logLevel: 'error',
       });
     },
   },
 
   dashboard: {
-    title: 'the dashboard',
+    title: 'the dashboard, which takes about a minute',
     inputs: [
       ...shared,
       ...['app', 'components', 'lib', 'messages', 'public', 'sdk'],
