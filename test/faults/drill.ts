@@ -89,7 +89,7 @@ export async function runDrill(plan: DrillPlan) {
       surprises: publisher.surprises,
       outages: faults.outages,
       deployExitCodes: faults.deployExitCodes,
-      deadProcesses: parts.filter(({ child }) => child.exitCode !== null).map(({ logs }) => logs()),
+      deadProcesses: parts.filter(({ hasEnded }) => hasEnded()).map(({ logs }) => logs()),
       pauseMails: site.mail.messagesTo(ownerOf('dead')),
       logs: site.installation.logs(),
     };

@@ -101,5 +101,5 @@ it('answers 503 while PostgreSQL is away, and then delivers all that it had acce
   await until(async () => (await fetch(`${web.url}/readyz`)).ok);
   accepted.push((await site.api('POST', '/events', eventFor('patient'))).id);
   await until(() => accepted.every((id) => requestsFor(healthy, id).length > 0), 60_000);
-  expect([web, ...site.workers].map(({ child }) => child.exitCode)).toEqual([null, null]);
+  expect([web, ...site.workers].map(({ hasEnded }) => hasEnded())).toEqual([false, false]);
 });

@@ -19,7 +19,11 @@ export type PostbodeProcess = ReturnType<typeof spawnPostbode>;
 /** It gets only the given settings, whatever the shell that runs the tests has set. */
 export function spawnPostbode(args: string[], { env, input, detached }: ProcessOptions = {}) {
   const child = fork(join(packageRoot(), 'bin/postbode.js'), args, {
-    env: { PATH: process.env.PATH, ...env } as unknown as NodeJS.ProcessEnv,
+    env: {
+      PATH: process.env.PATH,
+      TMPDIR: process.env.TMPDIR,
+      ...env,
+    } as unknown as NodeJS.ProcessEnv,
     execArgv: [],
     silent: true,
     detached,
@@ -31,6 +35,7 @@ export function spawnPostbode(args: string[], { env, input, detached }: ProcessO
   child.stdout!.setEncoding('utf8').on('data', (text: string) => (stdout += text));
   child.stderr!.setEncoding('utf8').on('data', (text: string) => (stderr += text));
   const logs = () => stdout + stderr;
+  /** A process that a signal ended has no exit code. */
   const hasEnded = () => child.exitCode !== null || child.signalCode !== null;
 
   const exited = new Promise<{ code: number | null; stdout: string; stderr: string }>((resolve) => {
@@ -41,6 +46,7 @@ export function spawnPostbode(args: string[], { env, input, detached }: ProcessO
   return {
     child,
     logs,
+    hasEnded,
     exited,
 
     /** For `web` and `worker`, which tell their parent. */
