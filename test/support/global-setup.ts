@@ -1,11 +1,10 @@
 // One private cluster for the run, with a migrated database that each test clones.
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import { migrate } from '@/lib/platform/migrations/migrate';
 import { startPrivatePostgres } from '@/lib/platform/postgres/private-postgres';
 import { withConnection } from '@/lib/platform/database/with-connection';
+import { startRun } from './run';
 
 declare module 'vitest' {
   interface ProvidedContext {
@@ -14,6 +13,9 @@ declare module 'vitest' {
 }
 
 const TEMPLATE = 'migrated';
+
+/** These databases do not outlive the run. Tests of durability start a cluster of their own. */
+const throwawaySettings = { fsync: 'off', full_page_writes: 'off', max_connections: '500' };
 
 /** It sorts by language, as most production databases do, so that no query relies on byte order. */
 async function createTemplate(serverUrl: string) {
@@ -28,21 +30,14 @@ async function createTemplate(serverUrl: string) {
 }
 
 export default async function setup(project: TestProject) {
-  const dataDir = await mkdtemp(join(tmpdir(), 'postbode-test-'));
-  // These databases do not outlive the run. Tests of durability start a cluster of their own.
-  const postgres = await startPrivatePostgres(dataDir, { fsync: 'off', max_connections: '500' });
-
-  async function teardown() {
-    await postgres.stop();
-    await rm(dataDir, { recursive: true });
-  }
-
+  const run = await startRun();
   try {
+    const postgres = await startPrivatePostgres(join(run.folder, 'cluster'), throwawaySettings);
     await createTemplate(postgres.url);
+    project.provide('postgres', { url: postgres.url, binDir: postgres.binDir, template: TEMPLATE });
   } catch (error) {
-    await teardown();
+    await run.end();
     throw error;
   }
-  project.provide('postgres', { url: postgres.url, binDir: postgres.binDir, template: TEMPLATE });
-  return teardown;
+  return run.end;
 }
