@@ -10,19 +10,24 @@ import {
 } from './endpoint-settings';
 import { cleanEndpointUrl } from '@/lib/destinations/http/endpoint-url';
 import { newUuid } from '@/lib/values/ids';
+import { changesBetween, type FromForm } from '@/lib/values/edit';
 import { parseInput } from '@/lib/values/parse-input';
 import { productById } from '@/lib/catalog/product';
 import { Refusal } from '@/lib/values/refusal';
 import { newSecret } from '@/lib/destinations/http/signature';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import type { Queryable } from '@/lib/platform/database/database';
+import { createOnce } from '@/lib/access/create-once';
 import { lockOrganization } from '@/lib/access/lock-organization';
 import { reachOrganization } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
 import { openWindow } from '@/lib/delivery/summaries/change-window';
 import { readEndpointView, type EndpointWithSecret } from './endpoint-view';
 import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
+import { editableSettings } from './editable-settings';
+import { withSecret } from './rotate-secret';
 import { sealHeaders, sealUrl } from './seal-settings';
+import { updateEndpoint } from './update-endpoint';
 
 export const createEndpointInput = endpointSettingsInput;
 
@@ -39,11 +44,12 @@ export async function createEndpoint(
   actor: Actor,
   ref: OrganizationRef,
   input: unknown,
+  form: FromForm = {},
 ): Promise<EndpointWithSecret> {
   const organization = await reachOrganization(ctx, actor, ref, 'manage_endpoints');
   const product = productById(ctx.products, organization.productId);
 
-  const wanted = parseInput(createEndpointInput, input);
+  const wanted = { headers: null, ...parseInput(createEndpointInput, input) };
   const url = cleanEndpointUrl(wanted.url, ctx.config.allowedOrigins);
   const format = wanted.format ?? suggestFormat(url.url);
   const wantedMode = wanted.mode ?? usualMode(product, format);
@@ -59,13 +65,18 @@ export async function createEndpoint(
     summaryMinutes: chooseSummaryMinutes(product, mode, wanted.summary_minutes),
     rateLimitPerMinute: wanted.rate_limit_per_minute,
   };
-  const secret = newSecret(product);
+  const request = {
+    actor,
+    requestId: form.requestId,
+    about: ['endpoint', organization.id, settings.environment],
+  };
 
-  const id = await ctx.db.$transaction(async (tx) => {
+  const made = await createOnce(ctx, request, async (tx) => {
     await lockOrganization(tx, organization.id);
     await refuseIfFull(tx, organization.id);
 
     const now = ctx.clock.now();
+    const secret = newSecret(product);
     const endpoint = await tx.endpoint.create({
       data: {
         ...settings,
@@ -79,7 +90,14 @@ export async function createEndpoint(
     });
     await openWindow(tx, endpoint.id, now);
     await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_created', { mode });
-    return endpoint.id;
+    const seen = editableSettings(await readEndpointView({ ...ctx, db: tx }, actor, endpoint.id));
+    return { id: endpoint.id, secret, wanted, seen };
   });
-  return { ...(await readEndpointView(ctx, actor, id)), secret };
+
+  // The form may have been corrected between a lost answer and its repeat.
+  const corrections = changesBetween(made.wanted, wanted);
+  if (Object.keys(corrections).length > 0) {
+    await updateEndpoint(ctx, actor, made.id, corrections, { seen: made.seen });
+  }
+  return withSecret(ctx, actor, made.id, made.secret, form);
 }

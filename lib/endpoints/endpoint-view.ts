@@ -10,7 +10,8 @@ import type {
   Environment,
   OrganizationRef,
 } from '@/lib/values/vocabulary';
-import type { Prisma, Row } from '@/lib/platform/database/database';
+import type { Prisma, Queryable, Row } from '@/lib/platform/database/database';
+import { hashToken } from '@/lib/platform/encryption';
 import type { Context } from '@/lib/context';
 
 export interface LastAttempt {
@@ -36,12 +37,16 @@ export interface EndpointView {
   summaryMinutes: number | null;
   /** The values are never shown again. */
   headerNames: string[];
+  /** Changes whenever the headers are saved, and tells nothing of their values. */
+  headersVersion: string | null;
   rateLimitPerMinute: number | null;
   status: EndpointStatus;
   failingSince: Date | null;
   pausedAt: Date | null;
   pauseReason: 'manual' | 'failures' | null;
   lastAttempt: LastAttempt | null;
+  /** Changes with each new secret. */
+  secretVersion: number | null;
   /** Until when each replaced secret still signs, soonest first. */
   oldSecretsExpireAt: Date[];
   /** Dropped events that the next batch will report. */
@@ -53,6 +58,9 @@ export interface EndpointWithSecret extends EndpointView {
   /** Shown here, and never again. */
   secret: string;
 }
+
+/** With a transaction as `db`, a view shows the endpoint as it is under that transaction's locks. */
+type ViewContext = Pick<Context, 'clock' | 'cipher'> & { db: Queryable };
 
 function lastAttemptOf(lane: Row.Lane | null): LastAttempt | null {
   if (lane === null || lane.lastAttemptAt === null || lane.lastDeliveryId === null) return null;
@@ -67,7 +75,7 @@ function lastAttemptOf(lane: Row.Lane | null): LastAttempt | null {
 
 /** Newest first. The caller has checked that the actor may read these endpoints. */
 export async function readEndpointViews(
-  ctx: Context,
+  ctx: ViewContext,
   actor: Actor,
   where: Prisma.EndpointWhereInput,
 ): Promise<EndpointView[]> {
@@ -79,8 +87,8 @@ export async function readEndpointViews(
       lane: true,
       backlog: true,
       secrets: {
-        where: { expiresAt: { gt: ctx.clock.now() } },
-        select: { expiresAt: true },
+        where: { OR: [{ expiresAt: null }, { expiresAt: { gt: ctx.clock.now() } }] },
+        select: { id: true, expiresAt: true },
         orderBy: { id: 'asc' },
       },
     },
@@ -99,12 +107,14 @@ export async function readEndpointViews(
     eventTypes: row.eventTypes.length > 0 ? row.eventTypes : null,
     summaryMinutes: row.summaryMinutes,
     headerNames: row.headerNames,
+    headersVersion: row.headersEncrypted && hashToken(row.headersEncrypted),
     rateLimitPerMinute: row.rateLimitPerMinute,
     status: endpointStatus(row.pausedAt, row.lane?.failingSince ?? null),
     failingSince: row.lane?.failingSince ?? null,
     pausedAt: row.pausedAt,
     pauseReason: row.pauseReason,
     lastAttempt: lastAttemptOf(row.lane),
+    secretVersion: row.secrets.at(-1)?.id ?? null,
     oldSecretsExpireAt: row.secrets.flatMap(({ expiresAt }) => expiresAt ?? []),
     unreportedDropped: row.backlog?.dropped ?? 0,
     createdAt: row.createdAt,
@@ -112,7 +122,7 @@ export async function readEndpointViews(
 }
 
 export async function readEndpointView(
-  ctx: Context,
+  ctx: ViewContext,
   actor: Actor,
   id: string,
 ): Promise<EndpointView> {

@@ -1,13 +1,16 @@
 import { z } from 'zod';
 import type { Actor } from '@/lib/access/actor';
+import type { FromForm } from '@/lib/values/edit';
 import { parseInput } from '@/lib/values/parse-input';
 import { productById } from '@/lib/catalog/product';
 import { Refusal } from '@/lib/values/refusal';
 import { MAX_LIVE_SECRETS, newSecret, SECRET_OVERLAP_MS } from '@/lib/destinations/http/signature';
 import { addMs } from '@/lib/values/time';
 import type { Queryable } from '@/lib/platform/database/database';
+import { createOnce } from '@/lib/access/create-once';
 import { reachEndpoint } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
+import { endOverlap, refuseIfRotatedMeanwhile, secretReplaced } from './end-overlap';
 import { readEndpointView, type EndpointWithSecret } from './endpoint-view';
 import { lockEndpoint, reviseLane } from '@/lib/delivery/lock-endpoint';
 import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
@@ -30,28 +33,56 @@ async function startOverlap(tx: Queryable, endpointId: string, now: Date): Promi
   });
 }
 
+/** A repeated request must not hand out a secret that someone has replaced since. */
+export async function withSecret(
+  ctx: Context,
+  actor: Actor,
+  endpointId: string,
+  secret: string,
+  { requestId }: FromForm,
+): Promise<EndpointWithSecret> {
+  const view = await readEndpointView(ctx, actor, endpointId);
+  if (requestId === undefined) return { ...view, secret };
+
+  const newest = await ctx.db.endpointSecret.findFirst({ where: { endpointId, expiresAt: null } });
+  if (newest === null || ctx.cipher.decrypt(newest.secretEncrypted) !== secret)
+    throw secretReplaced();
+  return { ...view, secret };
+}
+
 export async function rotateSecret(
   ctx: Context,
   actor: Actor,
   id: string,
   input: unknown = {},
+  form: FromForm = {},
 ): Promise<EndpointWithSecret> {
   const endpoint = await reachEndpoint(ctx, actor, id, 'manage_endpoints');
-  const { end_overlap: endOverlap } = parseInput(rotateSecretInput, input);
-  const secret = newSecret(productById(ctx.products, endpoint.organization.productId));
+  const { end_overlap: endsOverlap } = parseInput(rotateSecretInput, input);
   const endpointId = endpoint.id;
+  const request = { actor, requestId: form.requestId, about: ['secret', endpointId] };
 
-  await ctx.db.$transaction(async (tx) => {
+  const made = await createOnce(ctx, request, async (tx) => {
     await lockEndpoint(tx, endpoint);
+    await refuseIfRotatedMeanwhile(tx, endpointId, form);
     const now = ctx.clock.now();
-    if (endOverlap) await tx.endpointSecret.deleteMany({ where: { endpointId } });
+    if (endsOverlap) await tx.endpointSecret.deleteMany({ where: { endpointId } });
     else await startOverlap(tx, endpointId, now);
 
-    await tx.endpointSecret.create({
+    const secret = newSecret(productById(ctx.products, endpoint.organization.productId));
+    const { id: version } = await tx.endpointSecret.create({
       data: { endpointId, secretEncrypted: ctx.cipher.encrypt(secret), createdAt: now },
     });
     await reviseLane(tx, endpointId);
-    await recordEndpointChange(ctx, tx, actor, endpoint, 'secret_rotated', { endOverlap });
+    await recordEndpointChange(ctx, tx, actor, endpoint, 'secret_rotated', {
+      endOverlap: endsOverlap,
+    });
+    return { secret, version, endsOverlap };
   });
-  return { ...(await readEndpointView(ctx, actor, endpointId)), secret };
+
+  // The choice may have been changed between a lost answer and its repeat.
+  if (endsOverlap && !made.endsOverlap) {
+    await endOverlap(ctx, actor, endpointId, { seen: { secret: made.version } });
+  }
+  return withSecret(ctx, actor, endpointId, made.secret, form);
 }

@@ -8,6 +8,7 @@ import {
   endpointSettingsInput,
 } from './endpoint-settings';
 import { cleanEndpointUrl } from '@/lib/destinations/http/endpoint-url';
+import { refuseIfChangedMeanwhile, type Fields, type FromForm } from '@/lib/values/edit';
 import { parseInput } from '@/lib/values/parse-input';
 import { productById } from '@/lib/catalog/product';
 import { Refusal } from '@/lib/values/refusal';
@@ -15,6 +16,7 @@ import type { Queryable, Row } from '@/lib/platform/database/database';
 import { reachEndpoint, type EndpointWithOrganization } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
 import { closeWindowEarly, openWindow } from '@/lib/delivery/summaries/change-window';
+import { editableSettings } from './editable-settings';
 import { readEndpointView, type EndpointView } from './endpoint-view';
 import { lockEndpoint, reviseLane, startEpoch } from '@/lib/delivery/lock-endpoint';
 import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
@@ -123,17 +125,38 @@ async function applyChanges(
   return changed;
 }
 
+/** A change also rests on settings that it leaves alone, and on those being as the form showed them. */
+function withWhatItRestsOn(wanted: Wanted, seen: Fields, origin: string): Fields {
+  const originOf = (url: unknown): string | undefined =>
+    URL.canParse(String(url)) ? new URL(String(url)).origin : undefined;
+  // Headers are credentials, which must not go to a server that their author did not see.
+  const wouldStray = Boolean(wanted.headers) && originOf(seen.url) !== origin;
+  return {
+    url: wouldStray ? seen.url : undefined,
+    mode: wanted.summary_minutes ? seen.mode : undefined,
+    ...wanted,
+  };
+}
+
 export async function updateEndpoint(
   ctx: Context,
   actor: Actor,
   id: string,
   input: unknown,
+  form: FromForm = {},
 ): Promise<EndpointView> {
   const reached = await reachEndpoint(ctx, actor, id, 'manage_endpoints');
   const wanted = parseInput(updateEndpointInput, input);
 
   const changed = await ctx.db.$transaction(async (tx) => {
     const { endpoint } = await lockEndpoint(tx, reached);
+    if (form.seen !== undefined) {
+      const current = editableSettings(
+        await readEndpointView({ ...ctx, db: tx }, actor, endpoint.id),
+      );
+      const needed = withWhatItRestsOn(wanted, form.seen, endpoint.urlOrigin);
+      refuseIfChangedMeanwhile(form, current, needed);
+    }
     return applyChanges(ctx, tx, actor, endpoint, wanted);
   });
   if (changed.includes('url')) await bringRetriesForward(ctx, reached.id, { asExtra: false });

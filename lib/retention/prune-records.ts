@@ -14,6 +14,7 @@ export async function pruneRecords(ctx: Context): Promise<void> {
   await db.signInLink.deleteMany({ where: { expiresAt: { lt: now } } });
   await db.session.deleteMany({ where: { expiresAt: { lt: now } } });
   await db.rateLimit.deleteMany({ where: { expiresAt: { lt: now } } });
+  await db.formRequest.deleteMany({ where: { expiresAt: { lt: now } } });
   await db.workerPresence.deleteMany({ where: { seenAt: daysAgo(1) } });
   await db.refusedPublish.deleteMany({ where: { at: daysAgo(REFUSAL_NOTE_DAYS) } });
   await db.mail.deleteMany({ where: { sentAt: daysAgo(SENT_MAIL_DAYS) } });

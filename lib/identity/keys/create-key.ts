@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Actor } from '@/lib/access/actor';
+import type { FromForm } from '@/lib/values/edit';
 import { nameInput } from '@/lib/values/name';
 import { parseInput } from '@/lib/values/parse-input';
 import { authorize } from '@/lib/access/permissions';
@@ -16,7 +17,12 @@ export const createKeyInput = z.strictObject({
 });
 
 /** Makes a key for all organizations of a product. */
-export async function createKey(ctx: Context, actor: Actor, input: unknown): Promise<NewKey> {
+export async function createKey(
+  ctx: Context,
+  actor: Actor,
+  input: unknown,
+  form: FromForm = {},
+): Promise<NewKey> {
   authorize(actor, 'manage_installation');
   const { name, product: productId, environment, role } = parseInput(createKeyInput, input);
 
@@ -25,5 +31,5 @@ export async function createKey(ctx: Context, actor: Actor, input: unknown): Pro
     const message = `product: must be one of ${[...ctx.products.keys()].join(', ')}`;
     throw new Refusal('invalid_request', message, { field: 'product' });
   }
-  return issueKey(ctx, actor, { name, product, environment, role, organization: null });
+  return issueKey(ctx, actor, { name, product, environment, role, organization: null }, form);
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Actor } from '@/lib/access/actor';
+import type { FromForm } from '@/lib/values/edit';
 import { nameInput } from '@/lib/values/name';
 import { parseInput } from '@/lib/values/parse-input';
 import { productById } from '@/lib/catalog/product';
@@ -19,9 +20,10 @@ export async function createOrganizationKey(
   actor: Actor,
   ref: OrganizationRef,
   input: unknown,
+  form: FromForm = {},
 ): Promise<NewKey> {
   const organization = await reachOrganization(ctx, actor, ref, 'manage_organization_keys');
   const { name, environment } = parseInput(createOrganizationKeyInput, input);
   const product = productById(ctx.products, organization.productId);
-  return issueKey(ctx, actor, { name, product, environment, role: 'read', organization });
+  return issueKey(ctx, actor, { name, product, environment, role: 'read', organization }, form);
 }

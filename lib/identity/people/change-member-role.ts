@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Actor } from '@/lib/access/actor';
+import { refuseIfChangedMeanwhile, type FromForm } from '@/lib/values/edit';
 import { emailInput } from '@/lib/values/email';
 import { parseInput } from '@/lib/values/parse-input';
 import { memberRoles, type OrganizationRef } from '@/lib/values/vocabulary';
@@ -16,6 +17,7 @@ export async function changeMemberRole(
   actor: Actor,
   ref: OrganizationRef,
   input: unknown,
+  form: FromForm = {},
 ): Promise<void> {
   const { id: organizationId } = await reachOrganization(ctx, actor, ref, 'manage_members');
   const { email, role } = parseInput(memberRoleInput, input);
@@ -23,6 +25,7 @@ export async function changeMemberRole(
   await ctx.db.$transaction(async (tx) => {
     await lockOrganization(tx, organizationId);
     const membership = await findMembership(tx, organizationId, email);
+    refuseIfChangedMeanwhile(form, { role: membership.role }, { role });
     if (membership.role === role) return;
     await keepLastOwner(tx, membership);
 
@@ -34,7 +37,7 @@ export async function changeMemberRole(
       at: ctx.clock.now(),
       organizationId,
       action: 'member_role_changed',
-      details: { email, role },
+      details: { email, role, oldRole: membership.role },
     });
   });
 }

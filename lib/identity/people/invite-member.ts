@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Actor } from '@/lib/access/actor';
+import type { FromForm } from '@/lib/values/edit';
 import { emailInput } from '@/lib/values/email';
 import { defaultLocale, locales } from '@/lib/values/locale';
 import type { InvitationMail } from '@/lib/notifications/mail';
@@ -7,6 +8,7 @@ import { parseInput } from '@/lib/values/parse-input';
 import { Refusal } from '@/lib/values/refusal';
 import { HOUR } from '@/lib/values/time';
 import { memberRoles, type OrganizationRef } from '@/lib/values/vocabulary';
+import { createOnce } from '@/lib/access/create-once';
 import { lockOrganization } from '@/lib/access/lock-organization';
 import { reachOrganization } from '@/lib/access/reach';
 import { takeTurn } from '@/lib/access/take-turn';
@@ -30,6 +32,7 @@ export async function inviteMember(
   actor: Actor,
   ref: OrganizationRef,
   input: unknown,
+  { requestId }: FromForm = {},
 ): Promise<void> {
   const { id: organizationId } = await reachOrganization(ctx, actor, ref, 'manage_members');
   const { email, role, locale } = parseInput(invitationInput, input);
@@ -44,7 +47,8 @@ export async function inviteMember(
     );
   }
 
-  await ctx.db.$transaction(async (tx) => {
+  const request = { actor, requestId, about: ['member', organizationId, email, role] };
+  await createOnce(ctx, request, async (tx) => {
     await lockOrganization(tx, organizationId);
     const at = ctx.clock.now();
     const user = await holdUser(tx, email, at);

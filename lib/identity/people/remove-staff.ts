@@ -4,7 +4,7 @@ import { authorize } from '@/lib/access/permissions';
 import { notFound } from '@/lib/values/refusal';
 import { recordChange } from '@/lib/audit/record-change';
 import type { Context } from '@/lib/context';
-import { keepLastOperator, lockStaff } from './staff-role';
+import { findStaffMember, keepLastOperator, lockStaff } from './staff-role';
 import { forgetIfRoleless } from './users';
 
 export async function removeStaff(ctx: Context, actor: Actor, address: string): Promise<void> {
@@ -14,8 +14,7 @@ export async function removeStaff(ctx: Context, actor: Actor, address: string): 
 
   await ctx.db.$transaction(async (tx) => {
     await lockStaff(tx);
-    const user = await tx.user.findUnique({ where: { email, staffRole: { not: null } } });
-    if (user === null) throw notFound('staff member');
+    const user = await findStaffMember(tx, email);
     await keepLastOperator(tx, user);
 
     await tx.user.update({ where: { id: user.id }, data: { staffRole: null } });

@@ -1,5 +1,5 @@
 import type { Actor } from '@/lib/access/actor';
-import { Refusal } from '@/lib/values/refusal';
+import { notFound, Refusal } from '@/lib/values/refusal';
 import type { StaffRole } from '@/lib/values/vocabulary';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import { recordChange } from '@/lib/audit/record-change';
@@ -12,6 +12,12 @@ export async function lockStaff(tx: Queryable): Promise<void> {
 
 export async function hasOperator(db: Queryable): Promise<boolean> {
   return (await db.user.count({ where: { staffRole: 'operator' } })) > 0;
+}
+
+export async function findStaffMember(tx: Queryable, email: string): Promise<Row.User> {
+  const user = await tx.user.findUnique({ where: { email, staffRole: { not: null } } });
+  if (user === null) throw notFound('staff member');
+  return user;
 }
 
 /** Call it, under `lockStaff`, before `user` loses their role. */
@@ -37,7 +43,7 @@ export async function giveStaffRole(
     at,
     organizationId: null,
     action: 'staff_set',
-    details: { email, role },
+    details: { email, role, ...(user.staffRole && { oldRole: user.staffRole }) },
   });
   return tx.user.update({ where: { id: user.id }, data: { staffRole: role } });
 }

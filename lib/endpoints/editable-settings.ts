@@ -1,0 +1,28 @@
+// Imports nothing of Node, as the form starts from the same values that a save is checked against.
+import type { EndpointFormat, EndpointMode } from '@/lib/values/vocabulary';
+import type { EndpointView } from './endpoint-view';
+
+/** What the Edit form shows, by the names in the API. */
+export type EditableSettings = {
+  url: string;
+  format: EndpointFormat;
+  mode: EndpointMode;
+  summary_minutes: number | null;
+  event_types: string[] | null;
+  /** The values are never shown, so a version tells whether they are the same. */
+  headers: { names: string[]; version: string } | null;
+  rate_limit_per_minute: number | null;
+};
+
+export function editableSettings(endpoint: EndpointView): EditableSettings {
+  const { headerNames: names, headersVersion: version } = endpoint;
+  return {
+    url: endpoint.url,
+    format: endpoint.format,
+    mode: endpoint.mode,
+    summary_minutes: endpoint.summaryMinutes,
+    event_types: endpoint.eventTypes,
+    headers: version === null ? null : { names, version },
+    rate_limit_per_minute: endpoint.rateLimitPerMinute,
+  };
+}
