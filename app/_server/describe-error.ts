@@ -1,5 +1,6 @@
 import { getTranslations } from 'next-intl/server';
 import type { ShownError } from '@/components/data/action-result';
+import { seenAfter } from '@/lib/values/edit';
 import { isRefusal } from '@/lib/values/refusal';
 import type { Messages } from '@/messages';
 import { appContext } from './context';
@@ -17,5 +18,5 @@ export async function describeError(error: unknown): Promise<ShownError> {
   const { field = null, reason, values } = error.details;
   const wordings = [reason, error.code === 'invalid_request' && `invalid_${field}`];
   const key = wordings.find((each): each is ErrorKey => !!each && t.has(each as ErrorKey));
-  return { code: error.code, message: t(key ?? error.code, values), field };
+  return { code: error.code, message: t(key ?? error.code, values), field, seen: seenAfter(error) };
 }

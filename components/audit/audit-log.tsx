@@ -10,14 +10,16 @@ import { Time } from '@/components/ui/time';
 import type { Page } from '@/lib/values/page';
 import { organizationPath } from '@/lib/values/paths';
 import type { AuditEntryView } from '@/lib/audit/list-audit-entries';
+import type { Products } from '@/lib/catalog/product';
 import { AuditDetails } from './audit-details';
 
 interface AuditLogProps {
   page: Page<AuditEntryView>;
+  products: Products;
   namesOrganizations?: boolean;
 }
 
-export function AuditLog({ page, namesOrganizations = false }: AuditLogProps): ReactNode {
+export function AuditLog({ page, products, namesOrganizations = false }: AuditLogProps): ReactNode {
   const t = useTranslations('audit');
   return (
     <Card>
@@ -32,10 +34,13 @@ export function AuditLog({ page, namesOrganizations = false }: AuditLogProps): R
             {
               header: t('change'),
               className: 'wrap-anywhere',
-              cell: ({ action, details }) => (
+              cell: ({ action, details, organization }) => (
                 <>
                   <span className="font-medium">{t(`actions.${action}`)}</span>
-                  <AuditDetails details={details} />
+                  <AuditDetails
+                    details={details}
+                    product={products.get(organization?.productId ?? String(details.product))}
+                  />
                 </>
               ),
             },

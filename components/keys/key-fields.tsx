@@ -3,11 +3,6 @@ import type { ReactNode } from 'react';
 import { Field, Input, Select } from '@/components/ui/field';
 import type { Environment } from '@/lib/values/vocabulary';
 
-/** The input of a key, from a form with these fields. Without a name it gets one made up. */
-export function keyInput(values: FormData): unknown {
-  return { ...Object.fromEntries(values), name: String(values.get('name')).trim() || undefined };
-}
-
 export function KeyNameField(): ReactNode {
   const t = useTranslations('keys');
   return (

@@ -4,19 +4,21 @@ import { UserPlus } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
 import type { ActionResult } from '@/components/data/action-result';
-import { useAction } from '@/components/data/use-action';
+import { useAction, useRequestId } from '@/components/data/use-action';
 import { Button } from '@/components/ui/button';
 import { Field, Input } from '@/components/ui/field';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
+import type { FromForm } from '@/lib/values/edit';
 import { RoleField, type Group } from './role-field';
 
 interface AddPersonProps {
   group: Group;
-  add: (input: { email: unknown; role: unknown }) => Promise<ActionResult<void>>;
+  add: (input: { email: unknown; role: unknown }, form: FromForm) => Promise<ActionResult<void>>;
 }
 
 function AddDialog({ group, add, onClose }: AddPersonProps & { onClose: () => void }): ReactNode {
   const t = useTranslations('people');
+  const requestId = useRequestId();
   const adding = useAction(add, { done: t(`${group}.added`), onSuccess: onClose });
   return (
     <ConfirmDialog
@@ -24,7 +26,9 @@ function AddDialog({ group, add, onClose }: AddPersonProps & { onClose: () => vo
       description={t(`${group}.addText`)}
       confirmLabel={t(`${group}.addConfirm`)}
       state={adding}
-      onConfirm={(values) => adding.run({ email: values.get('email'), role: values.get('role') })}
+      onConfirm={(values) =>
+        adding.run({ email: values.get('email'), role: values.get('role') }, { requestId })
+      }
       onClose={onClose}
     >
       <Field name="email" label={t('email')}>

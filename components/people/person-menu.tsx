@@ -5,8 +5,10 @@ import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
 import type { ActionResult } from '@/components/data/action-result';
 import { useAction } from '@/components/data/use-action';
+import { useEdit } from '@/components/data/use-edit';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { Menu, MenuItem } from '@/components/ui/menu';
+import type { FromForm } from '@/lib/values/edit';
 import { RoleField, type Group, type Role } from './role-field';
 
 export interface Person {
@@ -16,7 +18,7 @@ export interface Person {
 }
 
 export interface PersonActions {
-  changeRole: (input: { email: string; role: unknown }) => Promise<ActionResult<void>>;
+  changeRole: (input: unknown, form: FromForm) => Promise<ActionResult<void>>;
   remove: (email: string) => Promise<ActionResult<void>>;
 }
 
@@ -30,7 +32,8 @@ type DialogProps = PersonMenuProps & { onClose: () => void };
 
 function RoleDialog({ group, person, actions, onClose }: DialogProps): ReactNode {
   const t = useTranslations();
-  const change = useAction(actions.changeRole, {
+  const change = useEdit({ role: person.role }, actions.changeRole, {
+    describe: (_field, { role }) => t(`common.role.${role}`),
     done: t('people.roleChanged'),
     onSuccess: onClose,
   });
@@ -40,7 +43,8 @@ function RoleDialog({ group, person, actions, onClose }: DialogProps): ReactNode
       description={person.email}
       confirmLabel={t('common.save')}
       state={change}
-      onConfirm={(values) => change.run({ email: person.email, role: values.get('role') })}
+      // The role goes even if it was left as it was, since choosing it is all that this form is for.
+      onConfirm={(values) => change.save({}, { email: person.email, role: values.get('role') })}
       onClose={onClose}
     >
       <RoleField group={group} current={person.role} />

@@ -5,12 +5,13 @@
 // open form can read it, and a copy of the database gives away no key.
 import type { Context } from '@/lib/context';
 import type { Queryable } from '@/lib/platform/database/database';
+import { lockByName } from '@/lib/platform/database/named-lock';
 import { createCipher, hashToken } from '@/lib/platform/encryption';
 import { Refusal } from '@/lib/values/refusal';
 import { addMs, DAY } from '@/lib/values/time';
 import type { Actor } from './actor';
 
-const REQUEST_ID = /^[\w-]{32,64}$/;
+const REQUEST_ID = /^[\w-]{32,128}$/;
 
 export interface FormRequest {
   actor: Actor;
@@ -34,14 +35,17 @@ export async function holdRequest<Made>(
 ): Promise<HeldRequest<Made>> {
   if (requestId === undefined) return { earlier: undefined, remember: async () => undefined };
   if (!REQUEST_ID.test(requestId)) {
-    throw new Refusal('invalid_request', 'A request id is 32 to 64 random letters and digits.');
+    throw new Refusal(
+      'invalid_request',
+      'A request id is 32 to 128 random letters, digits and dashes.',
+    );
   }
 
   const who = 'email' in actor ? actor.email : null;
   const name = JSON.stringify([requestId, actor.kind, who, ...about]);
   const idHash = hashToken(name);
   const cipher = createCipher(name);
-  await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${idHash}, 0))`;
+  await lockByName(tx, idHash);
   const row = await tx.formRequest.findUnique({ where: { idHash } });
 
   return {

@@ -7,7 +7,6 @@ import { authorize } from '@/lib/access/permissions';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import { reachOrganization } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
-import { toOrganizationView, type OrganizationView } from '@/lib/organizations/organization-view';
 
 export const auditQueryInput = z.object({
   limit: pageLimit,
@@ -20,8 +19,8 @@ export const auditQueryInput = z.object({
 export interface AuditEntryView {
   id: string;
   at: Date;
-  /** Null for a change to the installation. */
-  organization: OrganizationView | null;
+  /** Null for a change to the installation, or to an organization that has been deleted. */
+  organization: (OrganizationRef & { name: string }) | null;
   actorKind: Actor['kind'];
   actorLabel: string;
   action: AuditAction;
@@ -41,14 +40,14 @@ export async function listAuditEntries(
 
   const rows = await ctx.db.auditEntry.findMany({
     where: { organizationId: organization?.id, id: cursor ? { lt: BigInt(cursor) } : undefined },
-    include: { organization: true },
+    include: { organization: { select: { productId: true, externalId: true, name: true } } },
     orderBy: { id: 'desc' },
     take: limit + 1,
   });
   const entries = rows.map((row) => ({
     id: String(row.id),
     at: row.at,
-    organization: row.organization && toOrganizationView(row.organization),
+    organization: row.organization,
     actorKind: row.actorKind as Actor['kind'],
     actorLabel: row.actorLabel,
     action: row.action as AuditAction,

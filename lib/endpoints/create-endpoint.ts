@@ -22,7 +22,7 @@ import { lockOrganization } from '@/lib/access/lock-organization';
 import { reachOrganization } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
 import { openWindow } from '@/lib/delivery/summaries/change-window';
-import { readEndpointView, type EndpointWithSecret } from './endpoint-view';
+import { toSettingsView, type EndpointWithSecret } from './endpoint-view';
 import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
 import { editableSettings } from './editable-settings';
 import { withSecret } from './rotate-secret';
@@ -90,7 +90,7 @@ export async function createEndpoint(
     });
     await openWindow(tx, endpoint.id, now);
     await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_created', { mode });
-    const seen = editableSettings(await readEndpointView({ ...ctx, db: tx }, actor, endpoint.id));
+    const seen = editableSettings(toSettingsView(ctx, actor, endpoint));
     return { id: endpoint.id, secret, wanted, seen };
   });
 

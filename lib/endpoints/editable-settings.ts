@@ -1,6 +1,6 @@
 // Imports nothing of Node, as the form starts from the same values that a save is checked against.
 import type { EndpointFormat, EndpointMode } from '@/lib/values/vocabulary';
-import type { EndpointView } from './endpoint-view';
+import type { SettingsView } from './endpoint-view';
 
 /** What the Edit form shows, by the names in the API. */
 export type EditableSettings = {
@@ -14,7 +14,7 @@ export type EditableSettings = {
   rate_limit_per_minute: number | null;
 };
 
-export function editableSettings(endpoint: EndpointView): EditableSettings {
+export function editableSettings(endpoint: SettingsView): EditableSettings {
   const { headerNames: names, headersVersion: version } = endpoint;
   return {
     url: endpoint.url,

@@ -10,7 +10,7 @@ import type {
   Environment,
   OrganizationRef,
 } from '@/lib/values/vocabulary';
-import type { Prisma, Queryable, Row } from '@/lib/platform/database/database';
+import type { Prisma, Row } from '@/lib/platform/database/database';
 import { hashToken } from '@/lib/platform/encryption';
 import type { Context } from '@/lib/context';
 
@@ -59,8 +59,32 @@ export interface EndpointWithSecret extends EndpointView {
   secret: string;
 }
 
-/** With a transaction as `db`, a view shows the endpoint as it is under that transaction's locks. */
-type ViewContext = Pick<Context, 'clock' | 'cipher'> & { db: Queryable };
+export type SettingsView = Pick<
+  EndpointView,
+  | 'url'
+  | 'mode'
+  | 'format'
+  | 'eventTypes'
+  | 'summaryMinutes'
+  | 'headerNames'
+  | 'headersVersion'
+  | 'rateLimitPerMinute'
+>;
+
+export function toSettingsView(ctx: Context, actor: Actor, row: Row.Endpoint): SettingsView {
+  return {
+    url: can(actor, 'see_urls', row.organizationId)
+      ? ctx.cipher.decrypt(row.urlEncrypted)
+      : row.urlOrigin,
+    mode: row.mode,
+    format: row.format,
+    eventTypes: row.eventTypes.length > 0 ? row.eventTypes : null,
+    summaryMinutes: row.summaryMinutes,
+    headerNames: row.headerNames,
+    headersVersion: row.headersEncrypted && hashToken(row.headersEncrypted),
+    rateLimitPerMinute: row.rateLimitPerMinute,
+  };
+}
 
 function lastAttemptOf(lane: Row.Lane | null): LastAttempt | null {
   if (lane === null || lane.lastAttemptAt === null || lane.lastDeliveryId === null) return null;
@@ -75,7 +99,7 @@ function lastAttemptOf(lane: Row.Lane | null): LastAttempt | null {
 
 /** Newest first. The caller has checked that the actor may read these endpoints. */
 export async function readEndpointViews(
-  ctx: ViewContext,
+  ctx: Context,
   actor: Actor,
   where: Prisma.EndpointWhereInput,
 ): Promise<EndpointView[]> {
@@ -98,17 +122,8 @@ export async function readEndpointViews(
     id: row.id,
     organization: row.organization,
     environment: row.environment,
-    url: can(actor, 'see_urls', row.organizationId)
-      ? ctx.cipher.decrypt(row.urlEncrypted)
-      : row.urlOrigin,
     origin: row.urlOrigin,
-    mode: row.mode,
-    format: row.format,
-    eventTypes: row.eventTypes.length > 0 ? row.eventTypes : null,
-    summaryMinutes: row.summaryMinutes,
-    headerNames: row.headerNames,
-    headersVersion: row.headersEncrypted && hashToken(row.headersEncrypted),
-    rateLimitPerMinute: row.rateLimitPerMinute,
+    ...toSettingsView(ctx, actor, row),
     status: endpointStatus(row.pausedAt, row.lane?.failingSince ?? null),
     failingSince: row.lane?.failingSince ?? null,
     pausedAt: row.pausedAt,
@@ -122,7 +137,7 @@ export async function readEndpointViews(
 }
 
 export async function readEndpointView(
-  ctx: ViewContext,
+  ctx: Context,
   actor: Actor,
   id: string,
 ): Promise<EndpointView> {

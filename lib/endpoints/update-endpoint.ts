@@ -17,7 +17,7 @@ import { reachEndpoint, type EndpointWithOrganization } from '@/lib/access/reach
 import type { Context } from '@/lib/context';
 import { closeWindowEarly, openWindow } from '@/lib/delivery/summaries/change-window';
 import { editableSettings } from './editable-settings';
-import { readEndpointView, type EndpointView } from './endpoint-view';
+import { readEndpointView, toSettingsView, type EndpointView } from './endpoint-view';
 import { lockEndpoint, reviseLane, startEpoch } from '@/lib/delivery/lock-endpoint';
 import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
 import { bringRetriesForward } from './retry-endpoint';
@@ -151,9 +151,7 @@ export async function updateEndpoint(
   const changed = await ctx.db.$transaction(async (tx) => {
     const { endpoint } = await lockEndpoint(tx, reached);
     if (form.seen !== undefined) {
-      const current = editableSettings(
-        await readEndpointView({ ...ctx, db: tx }, actor, endpoint.id),
-      );
+      const current = editableSettings(toSettingsView(ctx, actor, endpoint));
       const needed = withWhatItRestsOn(wanted, form.seen, endpoint.urlOrigin);
       refuseIfChangedMeanwhile(form, current, needed);
     }

@@ -25,7 +25,7 @@ export async function addOwners(
       at,
       organizationId,
       action: before === null ? 'member_added' : 'member_role_changed',
-      details: { email, role: 'owner' },
+      details: { email, role: 'owner', ...(before && { oldRole: before.role }) },
     });
   }
 }

@@ -3,7 +3,7 @@ import type { OrganizationRef } from '@/lib/values/vocabulary';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import { lockOrganization } from '@/lib/access/lock-organization';
 import { reachOrganization } from '@/lib/access/reach';
-import { recordChange } from '@/lib/audit/record-change';
+import { recordOrganizationDeletion } from '@/lib/audit/record-organization-change';
 import type { Context } from '@/lib/context';
 import { eraseOrganization } from '@/lib/retention/erase-organization';
 import { lockHistory } from '@/lib/delivery/lock-history';
@@ -27,18 +27,13 @@ async function forgetItsPeople(tx: Queryable, organizationId: number): Promise<v
 export async function removeOrganization(
   ctx: Context,
   actor: Actor,
-  { id, productId, externalId }: Row.Organization,
+  { id }: Row.Organization,
 ): Promise<void> {
   await ctx.db.$transaction(async (tx) => {
     await lockHistory(tx, id);
     await lockOrganization(tx, id);
     await forgetItsPeople(tx, id);
-    await recordChange(tx, actor, {
-      at: ctx.clock.now(),
-      organizationId: null,
-      action: 'organization_deleted',
-      details: { product: productId, organization: externalId },
-    });
+    await recordOrganizationDeletion(tx, actor, { at: ctx.clock.now(), organizationId: id });
     await eraseOrganization(ctx, tx, id);
   });
 }

@@ -1,6 +1,11 @@
 import { lockByName } from '@/lib/platform/database/named-lock';
 import { z } from 'zod';
 import type { Actor } from '@/lib/access/actor';
+import { createOnce } from '@/lib/access/create-once';
+import { lockOrganization } from '@/lib/access/lock-organization';
+import { reachOrganization } from '@/lib/access/reach';
+import { productById, type Product } from '@/lib/catalog/product';
+import { refuseIfChangedMeanwhile, type FromForm } from '@/lib/values/edit';
 import { emailInput } from '@/lib/values/email';
 import { nameInput } from '@/lib/values/name';
 import { parseInput } from '@/lib/values/parse-input';
@@ -13,7 +18,7 @@ import {
 } from '@/lib/values/vocabulary';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import { scopeOf } from '@/lib/access/scope';
-import { recordChange } from '@/lib/audit/record-change';
+import { recordOrganizationChange } from '@/lib/audit/record-organization-change';
 import type { Context } from '@/lib/context';
 import { addOwners } from './add-owners';
 import { toOrganizationView, type OrganizationView } from './organization-view';
@@ -43,14 +48,17 @@ async function findAndLock(tx: Queryable, ref: OrganizationRef): Promise<Row.Org
   return tx.organization.findFirst({ where: { productId, externalId } });
 }
 
-/** Creates the organization, or sets its name and plan. */
-export async function putOrganization(
-  ctx: Context,
-  actor: Actor,
-  { productId, externalId }: OrganizationRef,
-  input: unknown,
-  { mustBeNew = false } = {},
-): Promise<PutOrganizationResult> {
+type Wanted = z.output<typeof putOrganizationInput>;
+
+function refuseUnknownPlan(product: Product, plan: string): void {
+  if (product.plans.has(plan)) return;
+  const message = `plan: must be one of ${[...product.plans.keys()].join(', ')}`;
+  throw new Refusal('unknown_plan', message, { field: 'plan' });
+}
+
+/** Authorizes and checks a request that may make an organization. */
+function readWhole(ctx: Context, actor: Actor, ref: OrganizationRef, input: unknown): Wanted {
+  const { productId, externalId } = ref;
   authorize(actor, 'manage_organizations');
   const product = ctx.products.get(productId);
   if (product === undefined || (scopeOf(actor).productId ?? productId) !== productId) {
@@ -62,32 +70,97 @@ export async function putOrganization(
       reason: 'invalid_organization_id',
     });
   }
-  const { name, plan, owners } = parseInput(putOrganizationInput, input);
-  if (!product.plans.has(plan)) {
-    const message = `plan: must be one of ${[...product.plans.keys()].join(', ')}`;
-    throw new Refusal('unknown_plan', message, { field: 'plan' });
+  const wanted = parseInput(putOrganizationInput, input);
+  refuseUnknownPlan(product, wanted.plan);
+  return wanted;
+}
+
+async function insert(
+  ctx: Context,
+  tx: Queryable,
+  actor: Actor,
+  { productId, externalId, name, plan, owners }: OrganizationRef & Wanted,
+): Promise<Row.Organization> {
+  const at = ctx.clock.now();
+  const data = { productId, externalId, name, plan, createdAt: at };
+  const organization = await tx.organization.create({ data });
+  await recordOrganizationChange(tx, actor, { at, before: null, after: organization });
+  await addOwners(tx, actor, { organizationId: organization.id, emails: owners ?? [], at });
+  return organization;
+}
+
+/** The caller holds the organization's lock. */
+async function change(
+  ctx: Context,
+  tx: Queryable,
+  actor: Actor,
+  before: Row.Organization,
+  { name = before.name, plan = before.plan, owners }: Partial<Wanted>,
+): Promise<Row.Organization> {
+  const at = ctx.clock.now();
+  const after = { ...before, name, plan };
+  if (name !== before.name || plan !== before.plan) {
+    await tx.organization.update({ where: { id: before.id }, data: { name, plan } });
+    await recordOrganizationChange(tx, actor, { at, before, after });
   }
+  await addOwners(tx, actor, { organizationId: before.id, emails: owners ?? [], at });
+  return after;
+}
+
+/** Creates the organization, or sets its name and plan, for a backend that keeps it in step. */
+export async function putOrganization(
+  ctx: Context,
+  actor: Actor,
+  ref: OrganizationRef,
+  input: unknown,
+): Promise<PutOrganizationResult> {
+  const wanted = readWhole(ctx, actor, ref, input);
 
   return ctx.db.$transaction(async (tx) => {
-    const before = await findAndLock(tx, { productId, externalId });
-    if (mustBeNew && before !== null) {
+    const before = await findAndLock(tx, ref);
+    const organization = await (before === null
+      ? insert(ctx, tx, actor, { ...ref, ...wanted })
+      : change(ctx, tx, actor, before, wanted));
+    return { organization: toOrganizationView(organization), created: before === null };
+  });
+}
+
+/** Never changes an organization that is there. */
+export async function createOrganization(
+  ctx: Context,
+  actor: Actor,
+  ref: OrganizationRef,
+  input: unknown,
+  { requestId }: FromForm = {},
+): Promise<void> {
+  const wanted = { ...ref, ...readWhole(ctx, actor, ref, input) };
+
+  await createOnce(ctx, { actor, requestId, about: ['organization', wanted] }, async (tx) => {
+    if ((await findAndLock(tx, ref)) !== null) {
       const details = { field: 'id', reason: 'organization_exists' };
       throw new Refusal('conflict', 'An organization has this id already.', details);
     }
-    const at = ctx.clock.now();
-    let organization = before;
-    if (organization?.name !== name || organization.plan !== plan) {
-      organization = await (before === null
-        ? tx.organization.create({ data: { productId, externalId, name, plan, createdAt: at } })
-        : tx.organization.update({ where: { id: before.id }, data: { name, plan } }));
-      await recordChange(tx, actor, {
-        at,
-        organizationId: organization.id,
-        action: before === null ? 'organization_created' : 'organization_updated',
-        details: { name, plan },
-      });
-    }
-    await addOwners(tx, actor, { organizationId: organization.id, emails: owners ?? [], at });
-    return { organization: toOrganizationView(organization), created: before === null };
+    await insert(ctx, tx, actor, wanted);
+  });
+}
+
+/** Never makes an organization. What is left out stays as it is. */
+export async function updateOrganization(
+  ctx: Context,
+  actor: Actor,
+  ref: OrganizationRef,
+  input: unknown,
+  form: FromForm = {},
+): Promise<void> {
+  const { id, productId } = await reachOrganization(ctx, actor, ref, 'manage_organizations');
+  const wanted = parseInput(putOrganizationInput.partial(), input);
+  if (wanted.plan !== undefined)
+    refuseUnknownPlan(productById(ctx.products, productId), wanted.plan);
+
+  await ctx.db.$transaction(async (tx) => {
+    await lockOrganization(tx, id);
+    const before = await tx.organization.findUniqueOrThrow({ where: { id } });
+    refuseIfChangedMeanwhile(form, { name: before.name, plan: before.plan }, wanted);
+    await change(ctx, tx, actor, before, wanted);
   });
 }

@@ -33,7 +33,7 @@ class ChangedMeanwhile extends Refusal {
     readonly seen: Fields,
   ) {
     const message = `${field}: someone else has changed it in the meantime.`;
-    super('conflict', message, { field, reason: 'changed_meanwhile' });
+    super('conflict', message, { field });
   }
 }
 

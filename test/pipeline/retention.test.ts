@@ -177,7 +177,10 @@ describe('deleting an organization', () => {
     await prune(61);
 
     const added = (await linesOf()).filter((line) => !before.includes(line));
-    expect(added).toEqual([expect.stringMatching(/^public.audit_entries .*organization_deleted/)]);
+    expect(added).toEqual([
+      expect.stringMatching(/^public.audit_entries .*organization_created/),
+      expect.stringMatching(/^public.audit_entries .*organization_deleted/),
+    ]);
     expect((await world.call(getEvent, kept)).outcomes).toMatchObject([{ outcome: 'delivered' }]);
   });
 

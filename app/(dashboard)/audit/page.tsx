@@ -1,6 +1,7 @@
 import type { Metadata } from 'next';
 import { getTranslations } from 'next-intl/server';
 import type { ReactNode } from 'react';
+import { appContext } from '@/app/_server/context';
 import { loadPage } from '@/app/_server/load-page';
 import { queryOf, type QueryProps } from '@/app/_server/page-props';
 import { AuditLog } from '@/components/audit/audit-log';
@@ -19,7 +20,7 @@ export default async function AuditPage(props: QueryProps): Promise<ReactNode> {
   return (
     <>
       <PageHeader title={t('title')} description={t('ofInstallation')} />
-      <AuditLog page={page} namesOrganizations />
+      <AuditLog page={page} products={appContext().products} namesOrganizations />
     </>
   );
 }

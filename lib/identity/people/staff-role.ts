@@ -2,12 +2,13 @@ import type { Actor } from '@/lib/access/actor';
 import { notFound, Refusal } from '@/lib/values/refusal';
 import type { StaffRole } from '@/lib/values/vocabulary';
 import type { Queryable, Row } from '@/lib/platform/database/database';
+import { lockByName } from '@/lib/platform/database/named-lock';
 import { recordChange } from '@/lib/audit/record-change';
 import { holdUser } from './users';
 
 /** Changes to staff take turns, so two operators cannot each remove the other. */
 export async function lockStaff(tx: Queryable): Promise<void> {
-  await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended('staff', 0))`;
+  await lockByName(tx, 'staff');
 }
 
 export async function hasOperator(db: Queryable): Promise<boolean> {

@@ -135,6 +135,17 @@ export const rules: Record<string, Rule> = {
     exceptions: { otherProductKey: 'not_found' },
     usesUp: true,
   },
+  createOrganization: {
+    allowed: vendor,
+    input: ({ organization }) => [
+      { ...organization, externalId: `${organization.externalId}-new` },
+      { name: 'Acme', plan: 'standard' },
+    ],
+    outsiders: 'forbidden',
+    exceptions: { otherProductKey: 'not_found' },
+    usesUp: true,
+  },
+  updateOrganization: { ...ofOrganization(vendor, { name: 'Acme' }), exceptions: needsLiveKey },
   deleteOrganization: { ...ofOrganization(vendor), exceptions: needsLiveKey, usesUp: true },
   createPortalLink: { ...ofOrganization(vendor, spare), exceptions: needsLiveKey },
 
@@ -163,6 +174,11 @@ export const rules: Record<string, Rule> = {
   getFirstSteps: ofInstallation(['operator']),
   listStaff: ofInstallation(['operator']),
   setStaff: ofInstallation(['operator'], { email: 'new@vendor.example', role: 'support' }),
+  addStaff: ofInstallation(['operator'], { email: 'added@vendor.example', role: 'support' }),
+  changeStaffRole: ofInstallation(['operator'], {
+    email: 'support@vendor.example',
+    role: 'support',
+  }),
   removeStaff: { ...ofInstallation(['operator'], 'support@vendor.example'), usesUp: true },
   createLoginLink: ofInstallation(['operator'], { email: spare.email }),
   countProductData: ofInstallation(['operator'], 'kennmarq'),
@@ -177,6 +193,7 @@ export const rules: Record<string, Rule> = {
 export const aboutTheActor = [
   'listOwnOrganizations',
   'rememberLocale',
+  'cancelKeyRequest',
   'visibleProducts',
   'noteRefusedRequest',
 ];

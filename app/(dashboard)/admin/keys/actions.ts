@@ -6,12 +6,17 @@ import type { ShownKey } from '@/components/keys/new-key-dialog';
 import { productById } from '@/lib/catalog/product';
 import { sampleCommand } from '@/lib/catalog/sample-command';
 import { createKey } from '@/lib/identity/keys/create-key';
+import { cancelKeyRequest } from '@/lib/identity/keys/issue-key';
 import { revokeKey } from '@/lib/identity/keys/revoke-key';
 import { listOrganizations } from '@/lib/organizations/list-organizations';
+import type { FromForm } from '@/lib/values/edit';
 
-export async function createKeyAction(input: unknown): Promise<ActionResult<ShownKey>> {
+export async function createKeyAction(
+  input: unknown,
+  form: FromForm,
+): Promise<ActionResult<ShownKey>> {
   return runAction(async (ctx, actor) => {
-    const key = await createKey(ctx, actor, input);
+    const key = await createKey(ctx, actor, input, form);
     const { items } = await listOrganizations(ctx, actor, { product: key.productId, limit: 2 });
     // Among several, a name picked for the operator could send the example to a real customer.
     const only = items.length === 1 ? items[0] : undefined;
@@ -23,6 +28,10 @@ export async function createKeyAction(input: unknown): Promise<ActionResult<Show
     });
     return { token: key.token, usage };
   });
+}
+
+export async function cancelKeyAction(form: FromForm): Promise<ActionResult<void>> {
+  return runAction((ctx, actor) => cancelKeyRequest(ctx, actor, form));
 }
 
 export async function revokeKeyAction(id: string): Promise<ActionResult<void>> {

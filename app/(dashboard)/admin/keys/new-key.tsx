@@ -3,17 +3,15 @@
 import { Plus } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
-import { useAction } from '@/components/data/use-action';
-import { EnvironmentField, keyInput, KeyNameField } from '@/components/keys/key-fields';
+import { EnvironmentField, KeyNameField } from '@/components/keys/key-fields';
 import { NewKeyDialog } from '@/components/keys/new-key-dialog';
 import { Button } from '@/components/ui/button';
 import { RadioCard } from '@/components/ui/choice';
 import { FieldGroup } from '@/components/ui/field';
-import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { keyRoles } from '@/lib/values/vocabulary';
 import type { ProductChoice } from '../product-choices';
 import { ProductField } from '../product-field';
-import { createKeyAction } from './actions';
+import { cancelKeyAction, createKeyAction } from './actions';
 
 function KeyDialog({
   products,
@@ -24,16 +22,13 @@ function KeyDialog({
 }): ReactNode {
   const t = useTranslations('keys');
   const [product, setProduct] = useState(products[0]);
-  const create = useAction(createKeyAction);
-  if (create.data)
-    return <NewKeyDialog {...create.data} usageLabel={t('tryIt')} onClose={onClose} />;
 
   return (
-    <ConfirmDialog
+    <NewKeyDialog
       title={t('new')}
-      confirmLabel={t('create')}
-      state={create}
-      onConfirm={(values) => create.run(keyInput(values))}
+      usageLabel={t('tryIt')}
+      create={createKeyAction}
+      cancel={cancelKeyAction}
       onClose={onClose}
     >
       <KeyNameField />
@@ -53,7 +48,7 @@ function KeyDialog({
           />
         ))}
       </FieldGroup>
-    </ConfirmDialog>
+    </NewKeyDialog>
   );
 }
 

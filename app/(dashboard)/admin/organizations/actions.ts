@@ -4,18 +4,27 @@ import { runAction } from '@/app/_server/run-action';
 import type { ActionResult } from '@/components/data/action-result';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import { deleteOrganization } from '@/lib/organizations/delete-organization';
-import { putOrganization, type PutOrganizationResult } from '@/lib/organizations/put-organization';
+import { createOrganization, updateOrganization } from '@/lib/organizations/put-organization';
+import type { FromForm } from '@/lib/values/edit';
 
-type Saved = Promise<ActionResult<PutOrganizationResult>>;
+type Done = Promise<ActionResult<void>>;
 
-export async function createOrganizationAction(ref: OrganizationRef, input: unknown): Saved {
-  return runAction((ctx, actor) => putOrganization(ctx, actor, ref, input, { mustBeNew: true }));
+export async function createOrganizationAction(
+  ref: OrganizationRef,
+  input: unknown,
+  form: FromForm,
+): Done {
+  return runAction((ctx, actor) => createOrganization(ctx, actor, ref, input, form));
 }
 
-export async function updateOrganizationAction(ref: OrganizationRef, input: unknown): Saved {
-  return runAction((ctx, actor) => putOrganization(ctx, actor, ref, input));
+export async function updateOrganizationAction(
+  ref: OrganizationRef,
+  changes: unknown,
+  form: FromForm,
+): Done {
+  return runAction((ctx, actor) => updateOrganization(ctx, actor, ref, changes, form));
 }
 
-export async function deleteOrganizationAction(ref: OrganizationRef): Promise<ActionResult<void>> {
+export async function deleteOrganizationAction(ref: OrganizationRef): Done {
   return runAction((ctx, actor) => deleteOrganization(ctx, actor, ref));
 }

@@ -3,7 +3,8 @@
 import { Plus } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
-import { useAction } from '@/components/data/use-action';
+import { useAction, useRequestId } from '@/components/data/use-action';
+import { useDraft } from '@/components/data/use-edit';
 import { Button } from '@/components/ui/button';
 import { Field, Input } from '@/components/ui/field';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
@@ -18,17 +19,24 @@ function NewOrganizationDialog(props: {
 }): ReactNode {
   const t = useTranslations('admin.organizations');
   const [product, setProduct] = useState(props.products[0]);
+  const [draft, change] = useDraft({ name: '', plan: product?.plans[0]?.id ?? '', owners: '' });
+  const requestId = useRequestId();
   const create = useAction(createOrganizationAction, {
     done: t('created'),
     onSuccess: props.onClose,
   });
+
+  function chooseProduct(chosen: ProductChoice | undefined): void {
+    setProduct(chosen);
+    change({ plan: undefined });
+  }
 
   function submit(values: FormData): void {
     const ref = {
       productId: String(values.get('product')),
       externalId: String(values.get('id')).trim(),
     };
-    create.run(ref, organizationInput(values));
+    create.run(ref, organizationInput(draft), { requestId });
   }
 
   return (
@@ -39,11 +47,11 @@ function NewOrganizationDialog(props: {
       onConfirm={submit}
       onClose={props.onClose}
     >
-      <ProductField products={props.products} value={product} onChange={setProduct} />
+      <ProductField products={props.products} value={product} onChange={chooseProduct} />
       <Field name="id" label={t('id')} hint={t('idHint')}>
         <Input autoComplete="off" autoCapitalize="none" spellCheck={false} />
       </Field>
-      <OrganizationFields product={product} />
+      <OrganizationFields product={product} draft={draft} change={change} />
     </ConfirmDialog>
   );
 }

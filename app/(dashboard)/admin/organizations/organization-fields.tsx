@@ -1,30 +1,34 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Field, Input, Select } from '@/components/ui/field';
-import type { OrganizationView } from '@/lib/organizations/organization-view';
+import type { Fields } from '@/lib/values/edit';
 import type { ProductChoice } from '../product-choices';
 
-export function organizationInput(values: FormData): unknown {
-  const owners = String(values.get('owners'))
-    .split(/[\s,;]+/)
-    .filter(Boolean);
-  return { name: values.get('name'), plan: values.get('plan'), owners };
+export type OrganizationDraft = { name: string; plan: string; owners: string };
+
+export function organizationInput({ name, plan, owners }: OrganizationDraft): Fields {
+  return { name, plan, owners: owners.split(/[\s,;]+/).filter(Boolean) };
 }
 
 interface OrganizationFieldsProps {
   product: ProductChoice | undefined;
-  organization?: OrganizationView;
+  draft: OrganizationDraft;
+  change: (changes: Partial<OrganizationDraft>) => void;
 }
 
-export function OrganizationFields({ product, organization }: OrganizationFieldsProps): ReactNode {
+export function OrganizationFields({ product, draft, change }: OrganizationFieldsProps): ReactNode {
   const t = useTranslations('admin.organizations');
   return (
     <>
       <Field name="name" label={t('name')}>
-        <Input defaultValue={organization?.name} autoComplete="off" />
+        <Input
+          value={draft.name}
+          onChange={({ target }) => change({ name: target.value })}
+          autoComplete="off"
+        />
       </Field>
       <Field name="plan" label={t('plan')}>
-        <Select key={product?.id} defaultValue={organization?.plan}>
+        <Select value={draft.plan} onChange={({ target }) => change({ plan: target.value })}>
           {product?.plans.map(({ id, name, limit }) => (
             <option key={id} value={id}>
               {limit === null ? t('unlimitedPlan', { name }) : t('limitedPlan', { name, limit })}
@@ -33,7 +37,13 @@ export function OrganizationFields({ product, organization }: OrganizationFields
         </Select>
       </Field>
       <Field name="owners" label={t('addOwners')} hint={t('ownersHint')}>
-        <Input inputMode="email" placeholder="owner@example.com" autoComplete="off" />
+        <Input
+          value={draft.owners}
+          onChange={({ target }) => change({ owners: target.value })}
+          inputMode="email"
+          placeholder="owner@example.com"
+          autoComplete="off"
+        />
       </Field>
     </>
   );

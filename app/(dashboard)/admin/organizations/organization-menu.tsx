@@ -5,6 +5,7 @@ import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
 import type { ShownError } from '@/components/data/action-result';
 import { useAction } from '@/components/data/use-action';
+import { useDraft, useEdit } from '@/components/data/use-edit';
 import { Field, Input } from '@/components/ui/field';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { Menu, MenuItem, MenuLink, MenuSeparator } from '@/components/ui/menu';
@@ -23,19 +24,28 @@ type DialogProps = MenuProps & { onClose: () => void };
 
 function EditDialog({ organization, product, onClose }: DialogProps): ReactNode {
   const t = useTranslations();
-  const save = useAction(updateOrganizationAction, {
-    done: t('admin.organizations.saved'),
-    onSuccess: onClose,
-  });
+  const edit = useEdit(
+    { name: organization.name, plan: organization.plan },
+    (changes, form) => updateOrganizationAction(organization, changes, form),
+    {
+      describe: (field, { name, plan }) =>
+        field === 'name' ? name : (product?.plans.find(({ id }) => id === plan)?.name ?? plan),
+      done: t('admin.organizations.saved'),
+      onSuccess: onClose,
+    },
+  );
+  const start = { ...edit.seen, owners: '' };
+  const [draft, change] = useDraft(start);
+
   return (
     <ConfirmDialog
       title={t('admin.organizations.editTitle', { name: organization.name })}
       confirmLabel={t('common.save')}
-      state={save}
-      onConfirm={(values) => save.run(organization, organizationInput(values))}
+      state={edit}
+      onConfirm={() => edit.save(organizationInput(start), organizationInput(draft))}
       onClose={onClose}
     >
-      <OrganizationFields product={product} organization={organization} />
+      <OrganizationFields product={product} draft={draft} change={change} />
     </ConfirmDialog>
   );
 }

@@ -3,10 +3,18 @@
 import { runAction } from '@/app/_server/run-action';
 import type { ActionResult } from '@/components/data/action-result';
 import { removeStaff } from '@/lib/identity/people/remove-staff';
-import { setStaff } from '@/lib/identity/people/set-staff';
+import { addStaff, changeStaffRole } from '@/lib/identity/people/set-staff';
+import type { FromForm } from '@/lib/values/edit';
 
-export async function setStaffAction(input: unknown): Promise<ActionResult<void>> {
-  return runAction((ctx, actor) => setStaff(ctx, actor, input));
+export async function addStaffAction(input: unknown, form: FromForm): Promise<ActionResult<void>> {
+  return runAction((ctx, actor) => addStaff(ctx, actor, input, form));
+}
+
+export async function changeRoleAction(
+  input: unknown,
+  form: FromForm,
+): Promise<ActionResult<void>> {
+  return runAction((ctx, actor) => changeStaffRole(ctx, actor, input, form));
 }
 
 export async function removeStaffAction(email: string): Promise<ActionResult<void>> {

@@ -8,7 +8,7 @@ import { Card } from '@/components/ui/card';
 import { PageHeader } from '@/components/ui/page-header';
 import { listStaff } from '@/lib/identity/people/list-staff';
 import { MailNotice } from '../mail-notice';
-import { removeStaffAction, setStaffAction } from './actions';
+import { addStaffAction, changeRoleAction, removeStaffAction } from './actions';
 
 export async function generateMetadata(): Promise<Metadata> {
   return { title: (await getTranslations('people.staff'))('title') };
@@ -26,7 +26,7 @@ export default async function StaffPage(): Promise<ReactNode> {
       <PageHeader
         title={t('title')}
         description={t('description')}
-        actions={<AddPerson group="staff" add={setStaffAction} />}
+        actions={<AddPerson group="staff" add={addStaffAction} />}
       />
       <MailNotice />
       <Card>
@@ -34,7 +34,7 @@ export default async function StaffPage(): Promise<ReactNode> {
           group="staff"
           people={staff}
           ownEmail={ownEmail}
-          actions={{ changeRole: setStaffAction, remove: removeStaffAction }}
+          actions={{ changeRole: changeRoleAction, remove: removeStaffAction }}
         />
       </Card>
     </>

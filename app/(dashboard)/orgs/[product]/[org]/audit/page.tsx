@@ -1,6 +1,7 @@
 import type { Metadata } from 'next';
 import { getTranslations } from 'next-intl/server';
 import type { ReactNode } from 'react';
+import { appContext } from '@/app/_server/context';
 import { loadPage } from '@/app/_server/load-page';
 import {
   organizationOf,
@@ -27,7 +28,7 @@ export default async function OrganizationAuditPage(
   return (
     <>
       <PageHeader title={t('title')} description={t('ofOrganization')} />
-      <AuditLog page={page} />
+      <AuditLog page={page} products={appContext().products} />
     </>
   );
 }

@@ -4,6 +4,7 @@ import { getLocale } from 'next-intl/server';
 import { runAction } from '@/app/_server/run-action';
 import type { ActionResult } from '@/components/data/action-result';
 import type { ShownKey } from '@/components/keys/new-key-dialog';
+import type { FromForm } from '@/lib/values/edit';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import { createOrganizationKey } from '@/lib/identity/keys/create-organization-key';
 import { changeMemberRole } from '@/lib/identity/people/change-member-role';
@@ -12,13 +13,17 @@ import { removeMember } from '@/lib/identity/people/remove-member';
 
 type Done = Promise<ActionResult<void>>;
 
-export async function inviteMemberAction(ref: OrganizationRef, input: object): Done {
+export async function inviteMemberAction(
+  ref: OrganizationRef,
+  input: object,
+  form: FromForm,
+): Done {
   const locale = await getLocale();
-  return runAction((ctx, actor) => inviteMember(ctx, actor, ref, { ...input, locale }));
+  return runAction((ctx, actor) => inviteMember(ctx, actor, ref, { ...input, locale }, form));
 }
 
-export async function changeRoleAction(ref: OrganizationRef, input: unknown): Done {
-  return runAction((ctx, actor) => changeMemberRole(ctx, actor, ref, input));
+export async function changeRoleAction(ref: OrganizationRef, input: unknown, form: FromForm): Done {
+  return runAction((ctx, actor) => changeMemberRole(ctx, actor, ref, input, form));
 }
 
 export async function removeMemberAction(ref: OrganizationRef, email: string): Done {
@@ -28,9 +33,10 @@ export async function removeMemberAction(ref: OrganizationRef, email: string): D
 export async function createReadKeyAction(
   ref: OrganizationRef,
   input: unknown,
+  form: FromForm,
 ): Promise<ActionResult<ShownKey>> {
   return runAction(async (ctx, actor) => {
-    const { token } = await createOrganizationKey(ctx, actor, ref, input);
+    const { token } = await createOrganizationKey(ctx, actor, ref, input, form);
     const server = {
       type: 'http',
       url: `${ctx.config.publicUrl}/api/v1/mcp`,

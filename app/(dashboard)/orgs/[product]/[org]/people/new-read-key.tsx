@@ -3,11 +3,10 @@
 import { Plus } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
-import { useAction } from '@/components/data/use-action';
-import { EnvironmentField, keyInput, KeyNameField } from '@/components/keys/key-fields';
+import { cancelKeyAction } from '@/app/(dashboard)/admin/keys/actions';
+import { EnvironmentField, KeyNameField } from '@/components/keys/key-fields';
 import { NewKeyDialog } from '@/components/keys/new-key-dialog';
 import { Button } from '@/components/ui/button';
-import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import type { Environment, OrganizationRef } from '@/lib/values/vocabulary';
 import { createReadKeyAction } from './actions';
 
@@ -22,21 +21,18 @@ function ReadKeyDialog({
   onClose,
 }: NewReadKeyProps & { onClose: () => void }): ReactNode {
   const t = useTranslations('keys');
-  const create = useAction(createReadKeyAction);
-  if (create.data)
-    return <NewKeyDialog {...create.data} usageLabel={t('read.usage')} onClose={onClose} />;
 
   return (
-    <ConfirmDialog
+    <NewKeyDialog
       title={t('read.new')}
-      confirmLabel={t('create')}
-      state={create}
-      onConfirm={(values) => create.run(organization, keyInput(values))}
+      usageLabel={t('read.usage')}
+      create={(input, form) => createReadKeyAction(organization, input, form)}
+      cancel={cancelKeyAction}
       onClose={onClose}
     >
       <KeyNameField />
       <EnvironmentField environments={environments} />
-    </ConfirmDialog>
+    </NewKeyDialog>
   );
 }
 

@@ -2,6 +2,7 @@
 
 import { runAction } from '@/app/_server/run-action';
 import type { ActionResult } from '@/components/data/action-result';
+import type { FromForm } from '@/lib/values/edit';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import { createEndpoint } from '@/lib/endpoints/create-endpoint';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
@@ -20,24 +21,33 @@ type Answer<Data> = Promise<ActionResult<Data>>;
 export async function createAction(
   ref: OrganizationRef,
   input: unknown,
+  form: FromForm,
 ): Answer<EndpointWithSecret> {
-  return runAction((ctx, actor) => createEndpoint(ctx, actor, ref, input));
+  return runAction((ctx, actor) => createEndpoint(ctx, actor, ref, input, form));
 }
 
-export async function updateAction(id: string, input: unknown): Answer<EndpointView> {
-  return runAction((ctx, actor) => updateEndpoint(ctx, actor, id, input));
+export async function updateAction(
+  id: string,
+  changes: unknown,
+  form: FromForm,
+): Answer<EndpointView> {
+  return runAction((ctx, actor) => updateEndpoint(ctx, actor, id, changes, form));
 }
 
 export async function deleteAction(id: string): Answer<void> {
   return runAction((ctx, actor) => deleteEndpoint(ctx, actor, id));
 }
 
-export async function rotateAction(id: string, input: unknown): Answer<EndpointWithSecret> {
-  return runAction((ctx, actor) => rotateSecret(ctx, actor, id, input));
+export async function rotateAction(
+  id: string,
+  input: unknown,
+  form: FromForm,
+): Answer<EndpointWithSecret> {
+  return runAction((ctx, actor) => rotateSecret(ctx, actor, id, input, form));
 }
 
-export async function endOverlapAction(id: string): Answer<EndpointView> {
-  return runAction((ctx, actor) => endOverlap(ctx, actor, id));
+export async function endOverlapAction(id: string, form: FromForm): Answer<EndpointView> {
+  return runAction((ctx, actor) => endOverlap(ctx, actor, id, form));
 }
 
 export async function testAction(id: string, input: unknown): Answer<TestResult> {

@@ -11,12 +11,12 @@ import { Notice } from '@/components/ui/notice';
 import { PageHeader } from '@/components/ui/page-header';
 import { SECOND } from '@/lib/values/time';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
-import type { EndpointWithSecret } from '@/lib/endpoints/endpoint-view';
+import type { EndpointView, EndpointWithSecret } from '@/lib/endpoints/endpoint-view';
 import type { Setup } from '@/lib/endpoints/setup/get-setup';
 import { EndpointCard } from './_endpoint/endpoint-card';
 import { rescueFocus } from './_endpoint/rescue-focus';
 import { SecretDialog } from './_endpoint/secret-dialog';
-import { AddDialog } from './_form/endpoint-dialogs';
+import { AddDialog, GoneDialog } from './_form/endpoint-dialogs';
 import { FirstVisit } from './first-visit';
 import { PlanUse } from './plan-use';
 import type { ProductOffer } from './product-offer';
@@ -39,6 +39,8 @@ export function LiveSetup({ organization, product, initial, children }: LiveSetu
   });
   const [isAdding, setAdding] = useState(false);
   const [added, setAdded] = useState<EndpointWithSecret | null>(null);
+  const [inHand, setInHand] = useState<Pick<EndpointView, 'id' | 'origin'> | null>(null);
+  const isGone = inHand !== null && !setup.endpoints.some(({ id }) => id === inHand.id);
   const hasEndpoints = setup.endpoints.length > 0;
 
   const addButton = setup.mayManage && (
@@ -54,7 +56,7 @@ export function LiveSetup({ organization, product, initial, children }: LiveSetu
   }
 
   return (
-    <SetupContext value={{ ...setup, organization, product }}>
+    <SetupContext value={{ ...setup, organization, product, setInHand }}>
       <PageHeader
         title={t('title')}
         description={t('description', { product: product.name, plural: product.noun.plural })}
@@ -69,6 +71,7 @@ export function LiveSetup({ organization, product, initial, children }: LiveSetu
       ))}
       {children}
       {isAdding && <AddDialog onAdded={setAdded} onClose={() => setAdding(false)} />}
+      {isGone && <GoneDialog origin={inHand.origin} onClose={() => setInHand(null)} />}
       {added && <SecretDialog isFirst endpoint={added} onClose={() => closeSecret(added)} />}
     </SetupContext>
   );

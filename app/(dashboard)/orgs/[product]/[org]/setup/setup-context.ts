@@ -1,11 +1,14 @@
 import { createContext, use } from 'react';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
+import type { EndpointView } from '@/lib/endpoints/endpoint-view';
 import type { Setup } from '@/lib/endpoints/setup/get-setup';
 import type { ProductOffer } from './product-offer';
 
 interface SetupFacts extends Setup {
   organization: OrganizationRef;
   product: ProductOffer;
+  /** Names the endpoint that has a dialog open, so that the page can say so if it is deleted. */
+  setInHand: (endpoint: Pick<EndpointView, 'id' | 'origin'> | null) => void;
 }
 
 export const SetupContext = createContext<SetupFacts | null>(null);

@@ -1,8 +1,9 @@
 import { useTranslations } from 'next-intl';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { useAction } from '@/components/data/use-action';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import type { EndpointView } from '@/lib/endpoints/endpoint-view';
+import type { FromForm } from '@/lib/values/edit';
 import { deleteAction, endOverlapAction, pauseAction } from '../actions';
 import { useSetup } from '../setup-context';
 import { EndpointLine } from './endpoint-line';
@@ -19,7 +20,8 @@ interface ConfirmStepProps {
 export function ConfirmStep({ step, endpoint, onClose }: ConfirmStepProps): ReactNode {
   const t = useTranslations(`setup.${step}`);
   const { product } = useSetup();
-  const action = useAction<[string], unknown>(actions[step], {
+  const [seen] = useState({ secret: endpoint.secretVersion });
+  const action = useAction<[string, FromForm], unknown>(actions[step], {
     done: t('done'),
     onSuccess: onClose,
   });
@@ -31,7 +33,7 @@ export function ConfirmStep({ step, endpoint, onClose }: ConfirmStepProps): Reac
       description={<EndpointLine endpoint={endpoint} />}
       confirmLabel={t('confirm')}
       state={action}
-      onConfirm={() => action.run(endpoint.id)}
+      onConfirm={() => action.run(endpoint.id, { seen })}
       onClose={onClose}
     >
       <p>{t('text', { days: product.retentionDays })}</p>

@@ -1,6 +1,7 @@
 import { useSearchParams } from 'next/navigation';
-import { useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { EditDialog } from '../_form/endpoint-dialogs';
+import { useSetup } from '../setup-context';
 import { ConfirmStep } from './confirm-step';
 import type { DialogState, EndpointProps, OpenDialog } from './dialog-state';
 import { RecoverDialog } from './recover-dialog';
@@ -10,6 +11,7 @@ import { SecretDialog } from './secret-dialog';
 
 /** The one dialog that is open for an endpoint. A link from the history opens Recover. */
 export function useEndpointDialog(endpointId: string): [DialogState | null, OpenDialog] {
+  const { setInHand } = useSetup();
   const query = useSearchParams();
   const isLinked = query.get('recover') === endpointId;
   const [dialog, setDialog] = useState<DialogState | null>(() => {
@@ -22,7 +24,9 @@ export function useEndpointDialog(endpointId: string): [DialogState | null, Open
     // Or a reload would open it again.
     if (isLinked) history.replaceState(null, '', location.pathname + location.hash);
     setDialog(next);
-    if (next === null) rescueFocus(endpointId);
+    if (next !== null) return;
+    setInHand(null);
+    rescueFocus(endpointId);
   }
 
   return [dialog, open];
@@ -31,6 +35,13 @@ export function useEndpointDialog(endpointId: string): [DialogState | null, Open
 export function EndpointDialog(props: EndpointProps & { dialog: DialogState }): ReactNode {
   const { endpoint, dialog, open } = props;
   const common = { endpoint, onClose: () => open(null) };
+  const { setInHand } = useSetup();
+  const { id, origin } = endpoint;
+
+  useEffect(() => {
+    // Whoever is deleting the endpoint needs no word that it is gone.
+    if (dialog.kind !== 'delete') setInHand({ id, origin });
+  }, [dialog.kind, id, origin, setInHand]);
 
   switch (dialog.kind) {
     case 'edit':

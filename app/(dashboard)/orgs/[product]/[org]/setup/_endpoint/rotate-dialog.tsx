@@ -1,6 +1,6 @@
 import { useTranslations } from 'next-intl';
-import type { ReactNode } from 'react';
-import { useAction } from '@/components/data/use-action';
+import { useState, type ReactNode } from 'react';
+import { useAction, useRequestId } from '@/components/data/use-action';
 import { RadioCard } from '@/components/ui/choice';
 import { Code } from '@/components/ui/code-block';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
@@ -17,7 +17,9 @@ interface RotateDialogProps {
 
 export function RotateDialog({ endpoint, onRotated, onClose }: RotateDialogProps): ReactNode {
   const t = useTranslations('setup.rotate');
-  const rotate = useAction(rotateAction, { onSuccess: onRotated });
+  const requestId = useRequestId();
+  const [seen] = useState({ secret: endpoint.secretVersion });
+  const rotate = useAction(rotateAction, { lost: t('lost'), onSuccess: onRotated });
 
   return (
     <ConfirmDialog
@@ -26,7 +28,8 @@ export function RotateDialog({ endpoint, onRotated, onClose }: RotateDialogProps
       confirmLabel={t('action')}
       state={rotate}
       onConfirm={(values) => {
-        rotate.run(endpoint.id, { end_overlap: values.get('overlap') === 'end' });
+        const input = { end_overlap: values.get('overlap') === 'end' };
+        rotate.run(endpoint.id, input, { requestId, seen });
       }}
       onClose={onClose}
     >

@@ -87,8 +87,11 @@ export function TypesField({ draft, change }: DraftProps): ReactNode {
   const isInvalid = useFieldError('event_types') !== null;
 
   function toggle(type: string, isChosen: boolean): void {
-    const others = draft.types.filter((each) => each !== type);
-    change({ types: isChosen ? [...others, type] : others });
+    // In the product's order, so that ticking a type off and on again is no change.
+    const offered = product.types.map(({ name }) => name);
+    change({
+      types: offered.filter((each) => (each === type ? isChosen : draft.types.includes(each))),
+    });
   }
 
   return (

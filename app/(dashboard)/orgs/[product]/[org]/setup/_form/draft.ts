@@ -1,7 +1,8 @@
 // An endpoint's settings while they are being typed.
 import { suggestFormat } from '@/lib/destinations/chat';
 import type { EndpointFormat, EndpointMode, Environment } from '@/lib/values/vocabulary';
-import type { EndpointView } from '@/lib/endpoints/endpoint-view';
+import type { EditableSettings } from '@/lib/endpoints/editable-settings';
+import type { Fields } from '@/lib/values/edit';
 import type { ProductOffer } from '../product-offer';
 
 export interface HeaderRow {
@@ -10,7 +11,7 @@ export interface HeaderRow {
   value: string;
 }
 
-export interface Draft {
+export type Draft = {
   url: string;
   environment: Environment;
   format: EndpointFormat;
@@ -19,28 +20,28 @@ export interface Draft {
   summaryMinutes: number | null;
   allTypes: boolean;
   types: string[];
-  /** Null keeps the saved ones, whose values never come back from the server. */
+  /** Null keeps the saved ones, if any, whose values never come back from the server. */
   headers: HeaderRow[] | null;
   rateLimit: string;
-}
+};
 
 export interface DraftProps {
   draft: Draft;
   change: (changes: Partial<Draft>) => void;
 }
 
-export function startDraft(product: ProductOffer, saved: EndpointView | null): Draft {
+export function startDraft(product: ProductOffer, saved: EditableSettings | null): Draft {
   const offeredTypes = product.types.map(({ name }) => name);
   return {
     url: saved?.url ?? '',
-    environment: saved?.environment ?? product.environments[0] ?? 'live',
+    environment: product.environments[0] ?? 'live',
     format: saved?.format ?? 'json',
     chosenMode: saved?.mode ?? null,
-    summaryMinutes: saved?.summaryMinutes ?? product.usualSummaryMinutes,
-    allTypes: !saved?.eventTypes,
-    types: offeredTypes.filter((type) => saved?.eventTypes?.includes(type) ?? true),
-    headers: saved?.headerNames.length ? null : [],
-    rateLimit: String(saved?.rateLimitPerMinute ?? ''),
+    summaryMinutes: saved?.summary_minutes ?? product.usualSummaryMinutes,
+    allTypes: !saved?.event_types,
+    types: offeredTypes.filter((type) => saved?.event_types?.includes(type) ?? true),
+    headers: null,
+    rateLimit: String(saved?.rate_limit_per_minute ?? ''),
   };
 }
 
@@ -74,7 +75,7 @@ function readRate(typed: string): number | string | null {
 }
 
 /** As the endpoint services take it. */
-export function toInput(product: ProductOffer, draft: Draft): object {
+export function toInput(product: ProductOffer, draft: Draft): Fields {
   return {
     url: draft.url,
     environment: draft.environment,

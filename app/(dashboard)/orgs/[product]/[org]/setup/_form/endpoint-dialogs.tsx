@@ -1,10 +1,15 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import { useAction } from '@/components/data/use-action';
-import { Dialog } from '@/components/ui/dialog';
+import { useAction, useRequestId } from '@/components/data/use-action';
+import { useEdit } from '@/components/data/use-edit';
+import { Button } from '@/components/ui/button';
+import { Dialog, DialogActions } from '@/components/ui/dialog';
+import { Notice } from '@/components/ui/notice';
+import { editableSettings, type EditableSettings } from '@/lib/endpoints/editable-settings';
 import type { EndpointView, EndpointWithSecret } from '@/lib/endpoints/endpoint-view';
 import { createAction, updateAction } from '../actions';
 import { useSetup } from '../setup-context';
+import { startDraft, toInput } from './draft';
 import { EndpointForm } from './endpoint-form';
 
 interface AddDialogProps {
@@ -15,7 +20,9 @@ interface AddDialogProps {
 export function AddDialog({ onAdded, onClose }: AddDialogProps): ReactNode {
   const t = useTranslations('setup');
   const { organization } = useSetup();
+  const requestId = useRequestId();
   const create = useAction(createAction, {
+    lost: t('form.lost'),
     onSuccess(endpoint) {
       onClose();
       onAdded(endpoint);
@@ -27,7 +34,7 @@ export function AddDialog({ onAdded, onClose }: AddDialogProps): ReactNode {
       <EndpointForm
         saved={null}
         state={create}
-        onSubmit={(input) => create.run(organization, input)}
+        onSubmit={(input) => create.run(organization, input, { requestId })}
         onCancel={onClose}
       />
     </Dialog>
@@ -35,18 +42,58 @@ export function AddDialog({ onAdded, onClose }: AddDialogProps): ReactNode {
 }
 
 export function EditDialog(props: { endpoint: EndpointView; onClose: () => void }): ReactNode {
-  const t = useTranslations('setup.form');
+  const t = useTranslations('setup');
+  const { product } = useSetup();
   const { endpoint, onClose } = props;
-  const update = useAction(updateAction, { done: t('saved'), onSuccess: onClose });
+
+  function describe(field: keyof EditableSettings, settings: EditableSettings): string {
+    const { summary_minutes: minutes, rate_limit_per_minute: rate } = settings;
+    const mode = t(`form.modes.${settings.mode}.label`);
+    const descriptions = {
+      url: settings.url,
+      format: t(`format.${settings.format}`),
+      mode,
+      summary_minutes: minutes === null ? mode : t('form.every', { minutes }),
+      event_types: settings.event_types?.join(', ') ?? t('form.allTypes'),
+      headers:
+        settings.headers?.names.map((name) => `${name}: ••••••`).join(', ') ?? t('form.noHeaders'),
+      rate_limit_per_minute: rate === null ? t('form.noRate') : t('endpoint.rate', { rate }),
+    };
+    return descriptions[field];
+  }
+
+  const edit = useEdit(
+    editableSettings(endpoint),
+    (changes, form) => updateAction(endpoint.id, changes, form),
+    { describe, done: t('form.saved'), onSuccess: onClose },
+  );
 
   return (
-    <Dialog wide title={t('editTitle')} onClose={onClose}>
+    <Dialog wide title={t('form.editTitle')} onClose={onClose}>
       <EndpointForm
-        saved={endpoint}
-        state={update}
-        onSubmit={(input) => update.run(endpoint.id, input)}
+        saved={edit.seen}
+        savedHeaderNames={endpoint.headerNames}
+        state={edit}
+        onSubmit={(input) => edit.save(toInput(product, startDraft(product, edit.seen)), input)}
         onCancel={onClose}
       />
+    </Dialog>
+  );
+}
+
+/** Takes the place of a dialog whose endpoint someone else has deleted. */
+export function GoneDialog(props: { origin: string; onClose: () => void }): ReactNode {
+  const t = useTranslations();
+  return (
+    <Dialog title={t('setup.gone.title')} description={props.origin} onClose={props.onClose}>
+      <div className="flex flex-col gap-4">
+        <Notice tone="danger">{t('setup.gone.text')}</Notice>
+        <DialogActions>
+          <Button variant="primary" onClick={props.onClose}>
+            {t('common.done')}
+          </Button>
+        </DialogActions>
+      </div>
     </Dialog>
   );
 }

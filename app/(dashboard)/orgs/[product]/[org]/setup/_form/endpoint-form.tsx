@@ -2,33 +2,35 @@ import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
 import type { ShownError } from '@/components/data/action-result';
 import type { ActionState } from '@/components/data/use-action';
+import { useDraft } from '@/components/data/use-edit';
 import { DialogActions } from '@/components/ui/dialog';
 import { Form, SubmitButton } from '@/components/ui/form';
-import type { EndpointView } from '@/lib/endpoints/endpoint-view';
+import type { EditableSettings } from '@/lib/endpoints/editable-settings';
+import type { Fields } from '@/lib/values/edit';
 import { useSetup } from '../setup-context';
 import { AdvancedFields } from './advanced-fields';
 import { ChatPreview } from './chat-preview';
 import { EnvironmentField, ModeFields, TypesField } from './content-fields';
 import { DestinationFields } from './destination-fields';
-import { findRepeatedHeader, startDraft, toInput, type Draft } from './draft';
+import { findRepeatedHeader, startDraft, toInput } from './draft';
 
 interface EndpointFormProps {
   /** Null for a new endpoint. */
-  saved: EndpointView | null;
+  saved: EditableSettings | null;
+  /** As they are now, which may be more than `saved` knows of. */
+  savedHeaderNames?: string[];
   state: ActionState;
-  onSubmit: (input: object) => void;
+  onSubmit: (input: Fields) => void;
   onCancel: () => void;
 }
 
-export function EndpointForm({ saved, state, onSubmit, onCancel }: EndpointFormProps): ReactNode {
+export function EndpointForm(props: EndpointFormProps): ReactNode {
+  const { saved, savedHeaderNames = [], state, onSubmit, onCancel } = props;
   const t = useTranslations();
   const { product } = useSetup();
-  const [draft, setDraft] = useState(() => startDraft(product, saved));
+  const [draft, change] = useDraft(startDraft(product, saved));
   const [ownError, setOwnError] = useState<ShownError | null>(null);
-  const fields = {
-    draft,
-    change: (changes: Partial<Draft>) => setDraft((before) => ({ ...before, ...changes })),
-  };
+  const fields = { draft, change };
 
   function submit(): void {
     const name = findRepeatedHeader(draft);
@@ -52,7 +54,7 @@ export function EndpointForm({ saved, state, onSubmit, onCancel }: EndpointFormP
       <ModeFields {...fields} />
       <TypesField {...fields} />
       {draft.format !== 'json' && <ChatPreview draft={draft} format={draft.format} />}
-      <AdvancedFields {...fields} savedHeaderNames={saved?.headerNames ?? []} />
+      <AdvancedFields {...fields} savedHeaderNames={savedHeaderNames} />
       <DialogActions onCancel={onCancel}>
         <SubmitButton>{t(saved === null ? 'setup.add' : 'common.save')}</SubmitButton>
       </DialogActions>

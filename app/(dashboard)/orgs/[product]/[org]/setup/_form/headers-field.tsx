@@ -90,7 +90,7 @@ export function HeadersField(props: DraftProps & { savedHeaderNames: string[] })
       label={t('headers')}
       hint={t(isReplacing ? 'headersReplaced' : 'headersHint')}
     >
-      {draft.headers === null ? (
+      {draft.headers === null && savedHeaderNames.length > 0 ? (
         <div className="flex flex-wrap items-center gap-2">
           {savedHeaderNames.map((name) => (
             <Code key={name}>{name}: ••••••</Code>
@@ -100,7 +100,7 @@ export function HeadersField(props: DraftProps & { savedHeaderNames: string[] })
           </Button>
         </div>
       ) : (
-        <HeaderRows rows={draft.headers} onChange={(headers) => change({ headers })} />
+        <HeaderRows rows={draft.headers ?? []} onChange={(headers) => change({ headers })} />
       )}
     </FieldGroup>
   );
