@@ -1,24 +1,25 @@
-# Put POSTGRES_PASSWORD and POSTBODE_SECRET in a file .env beside this one: see docs/running.md.
+# Put POSTGRES_PASSWORD, POSTBODE_SECRET and any other setting in a file .env beside this one.
+# See docs/running.md.
 
 x-postbode: &postbode
   build: .
   init: true
   stop_grace_period: 40s
+  env_file: .env
   environment:
-    DATABASE_URL: postgres://postbode:${POSTGRES_PASSWORD:?set it in .env}@postgres/postbode
+    DATABASE_URL: ${DATABASE_URL:-postgres://postbode:${POSTGRES_PASSWORD}@postgres/postbode}
     POSTBODE_SECRET: ${POSTBODE_SECRET:?set it in .env}
+    PUBLIC_URL: ${PUBLIC_URL:-http://localhost:${PORT:-3000}}
+    # Inside a container these are fixed. In .env, they say what it is connected to on the host.
+    HOST: 0.0.0.0
+    PORT: '3000'
     POSTBODE_WORKER_PORT: '3001'
-    PUBLIC_URL: ${PUBLIC_URL:-http://localhost:3000}
-    POSTBODE_ALLOWED_ORIGINS: ${POSTBODE_ALLOWED_ORIGINS:-}
-    POSTBODE_METRICS_TOKEN: ${POSTBODE_METRICS_TOKEN:-}
-    SMTP_URL: ${SMTP_URL:-}
-    MAIL_FROM: ${MAIL_FROM:-}
-    OIDC_ISSUER: ${OIDC_ISSUER:-}
-    OIDC_CLIENT_ID: ${OIDC_CLIENT_ID:-}
-    OIDC_CLIENT_SECRET: ${OIDC_CLIENT_SECRET:-}
-    LOG_LEVEL: ${LOG_LEVEL:-}
+    POSTBODE_PRODUCTS: /app/products
   volumes:
-    - ./products:/app/products:ro
+    - type: bind
+      source: ${POSTBODE_PRODUCTS:-./products}
+      target: /app/products
+      read_only: true
   depends_on:
     migrate:
       condition: service_completed_successfully
@@ -51,7 +52,7 @@ services:
     command: web
     restart: unless-stopped
     ports:
-      - 127.0.0.1:3000:3000
+      - ${HOST:-127.0.0.1}:${PORT:-3000}:3000
     healthcheck:
       test: >-
         node -e "fetch('http://127.0.0.1:3000/readyz').then(r => process.exit(r.ok ? 0 : 1))"

@@ -1,5 +1,6 @@
 import { readSettings, type Config, type Settings } from '@/lib/config';
 import { SetupError } from '@/lib/values/setup-error';
+import { refuseTransactionPooler } from '@/lib/platform/database/check-pooler';
 import { createLogger } from '@/lib/platform/logger';
 import { migrate } from '@/lib/platform/migrations/migrate';
 import { closeContext, createContext, type Replacements } from '@/lib/runtime';
@@ -32,6 +33,7 @@ export async function withDatabase(
 ): Promise<void> {
   const database = await borrowDatabase(settings, stopping);
   try {
+    await unlessStopped(refuseTransactionPooler(database.config.databaseUrl), stopping);
     await withContext(database.config, (ctx) => unlessStopped(work(ctx), stopping));
   } finally {
     await database.close();

@@ -2,21 +2,26 @@
 import { SetupError } from '@/lib/values/setup-error';
 import { SECOND } from '@/lib/values/time';
 import { messageOf } from '@/lib/platform/read-error';
+import { refuseTransactionPooler } from '@/lib/platform/database/check-pooler';
 import { DatabaseUnreachable } from '@/lib/platform/database/connection';
 import type { Context } from '@/lib/context';
 import { checkInstallation } from '@/lib/installation/check-installation';
 import { checkSecret } from '@/lib/installation/check-secret';
 import { isMigrated } from '@/lib/installation/is-migrated';
+import { isReachable } from '@/lib/installation/is-reachable';
+import { closeContext } from '@/lib/runtime';
 import { NOT_MIGRATED } from './command-context';
-import { pause, untilStopped } from './stopping';
+import { pause, unlessStopped, untilStopped } from './stopping';
 
 const RETRY_MS = SECOND / 2;
 /** Shorter than the pool keeps an idle connection, by which `secret change` sees this process. */
 const WATCH_MS = 5 * SECOND;
+const LAST_WAIT_MS = 10 * SECOND;
 
 /** Null once the database can be used. */
 async function findObstacle(ctx: Context): Promise<string | null> {
   try {
+    await refuseTransactionPooler(ctx.config.databaseUrl);
     if (!(await isMigrated(ctx))) return NOT_MIGRATED;
     await checkInstallation(ctx);
     await ctx.queue.boss.start();
@@ -53,4 +58,29 @@ export async function runUntilStopped(ctx: Context, stopping: AbortSignal): Prom
   if (process.connected) process.send?.('ready');
   await Promise.race([watchSecret(ctx, stopping), untilStopped(stopping)]);
   ctx.log.info('Stopping once the work in hand is done');
+}
+
+async function untilDatabaseIsGone(ctx: Context, finished: AbortSignal): Promise<void> {
+  while (await pause(RETRY_MS, finished)) {
+    const patience = AbortSignal.any([finished, AbortSignal.timeout(LAST_WAIT_MS)]);
+    const answers = (): Promise<boolean> =>
+      unlessStopped(isReachable(ctx), patience).catch(() => false);
+    while (!(await answers())) {
+      if (await pause(RETRY_MS, patience)) continue;
+      if (!finished.aborted) ctx.log.warn('Stopping without the database, which does not answer');
+      return;
+    }
+  }
+}
+
+/**
+ * Lets `finishWork` run and closes the context, unless the database stays away. What could not be
+ * recorded then is still pending there, and is done again.
+ */
+export async function shutDown(ctx: Context, finishWork: () => Promise<void>): Promise<void> {
+  const finished = new AbortController();
+  const closing = finishWork().then(() => closeContext(ctx));
+  await Promise.race([closing, untilDatabaseIsGone(ctx, finished.signal)]).finally(() =>
+    finished.abort(),
+  );
 }

@@ -111,10 +111,28 @@ const variablesSchema = z.object({
     .default('info'),
 });
 
+/** Kubernetes sets POSTBODE_WORKER_PORT to such a value for a service named postbode-worker. */
+const SERVICE_LINK = /^tcp:\/\//;
+
 /** An empty variable counts as unset, as compose files and .env templates leave them so. */
 function givenVariables(variables: Variables): Variables {
   const trimmed = Object.entries(variables).map(([name, value]) => [name, value?.trim()] as const);
-  return Object.fromEntries(trimmed.filter(([, value]) => value));
+  return Object.fromEntries(
+    trimmed.filter(
+      ([name, value]) => value && !(name.endsWith('_PORT') && SERVICE_LINK.test(value)),
+    ),
+  );
+}
+
+/** As in libpq, these variables stand in for parameters that the URL leaves out. */
+function withLibpqVariables(url: string, given: Variables): string {
+  let complete = url;
+  for (const name of ['sslmode', 'sslrootcert', 'sslcert', 'sslkey', 'options']) {
+    const value = given[`PG${name.toUpperCase()}`];
+    if (value === undefined || new RegExp(`[?&]${name}=`).test(url)) continue;
+    complete += `${complete.includes('?') ? '&' : '?'}${name}=${encodeURIComponent(value)}`;
+  }
+  return complete;
 }
 
 function missingCompanions(given: Variables): string[] {
@@ -148,7 +166,7 @@ export function readSettings(variables: Variables = process.env): Settings {
     host: data.HOST,
     workerPort: data.POSTBODE_WORKER_PORT ?? null,
     publicUrl,
-    databaseUrl: data.DATABASE_URL ?? null,
+    databaseUrl: data.DATABASE_URL ? withLibpqVariables(data.DATABASE_URL, given) : null,
     databaseConnections: data.POSTBODE_DB_CONNECTIONS,
     secret: data.POSTBODE_SECRET ?? null,
     newSecret: data.POSTBODE_NEW_SECRET ?? null,

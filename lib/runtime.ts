@@ -31,7 +31,7 @@ export function createContext(
     clock: replacements.clock ?? systemClock,
     sender: replacements.sender ?? createSender({ allowedOrigins: config.allowedOrigins }),
     pools,
-    db: createDatabase(pools),
+    db: createDatabase(pools.general, pools.schema),
     prepared: createPreparedDatabase(pools.prepared),
     channel: pools.channel,
     listen: (subscription, stop) => pools.listener.listen(subscription, stop),

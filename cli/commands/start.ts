@@ -6,6 +6,7 @@ import { createFirstOperatorLink } from '@/lib/identity/sign-in/create-first-ope
 import { withContext } from '../command-context';
 import { ownDatabase } from '../database';
 import { runParts } from '../parts';
+import { unlessStopped } from '../stopping';
 
 export async function start(stopping: AbortSignal, { dev = false } = {}): Promise<void> {
   const settings = readSettings();
@@ -14,7 +15,7 @@ export async function start(stopping: AbortSignal, { dev = false } = {}): Promis
 
   const { config, close } = await ownDatabase(settings);
   try {
-    await migrate(config.databaseUrl);
+    await unlessStopped(migrate(config.databaseUrl), stopping);
     await withContext(config, checkInstallation, { products });
 
     await runParts(config, { dev }, stopping, async () => {

@@ -1,9 +1,9 @@
 import { readSettings } from '@/lib/config';
-import { closeContext, createContext } from '@/lib/runtime';
+import { createContext } from '@/lib/runtime';
 import { isReachable } from '@/lib/installation/is-reachable';
 import { startWeb } from '@/server/main';
 import { deployedConfig } from '../database';
-import { runUntilStopped, waitForDatabase } from '../life-cycle';
+import { runUntilStopped, shutDown, waitForDatabase } from '../life-cycle';
 
 export async function web(stopping: AbortSignal, { dev = false } = {}): Promise<void> {
   const ctx = createContext(await deployedConfig(readSettings()), 'web');
@@ -17,7 +17,6 @@ export async function web(stopping: AbortSignal, { dev = false } = {}): Promise<
     ctx.log.info({ url: ctx.config.publicUrl, port: server.port }, 'The web process is ready');
     await runUntilStopped(ctx, stopping);
   } finally {
-    await server.stop();
-    await closeContext(ctx);
+    await shutDown(ctx, () => server.stop());
   }
 }

@@ -1,17 +1,19 @@
 import { setFlagsFromString } from 'node:v8';
 import { readSettings } from '@/lib/config';
-import { closeContext, createContext } from '@/lib/runtime';
+import { createContext } from '@/lib/runtime';
+import { isReachable } from '@/lib/installation/is-reachable';
 import { startWorkerMonitor } from '@/server/worker-monitor';
 import { startWorker } from '@/worker/main';
 import { deployedConfig } from '../database';
-import { runUntilStopped, waitForDatabase } from '../life-cycle';
+import { runUntilStopped, shutDown, waitForDatabase } from '../life-cycle';
 
 export async function worker(stopping: AbortSignal): Promise<void> {
   // On a large machine V8 lets a heap grow to four times what is in use before it collects.
   setFlagsFromString('--heap-growing-percent=50');
   const ctx = createContext(await deployedConfig(readSettings()), 'worker');
   let running: Awaited<ReturnType<typeof startWorker>> | null = null;
-  const isHealthy = (): boolean => running?.isHealthy() ?? false;
+  const isHealthy = async (): Promise<boolean> =>
+    running?.isHealthy() === true && (await isReachable(ctx));
 
   const port = ctx.config.workerPort;
   const monitor = port === null ? null : await startWorkerMonitor(ctx, { port, isHealthy });
@@ -24,8 +26,9 @@ export async function worker(stopping: AbortSignal): Promise<void> {
     }
     await runUntilStopped(ctx, stopping);
   } finally {
-    await running?.stop();
-    await monitor?.stop();
-    await closeContext(ctx);
+    await shutDown(ctx, async () => {
+      await running?.stop();
+      await monitor?.stop();
+    });
   }
 }

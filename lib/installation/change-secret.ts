@@ -3,6 +3,7 @@ import { authorize } from '@/lib/access/permissions';
 import { SetupError } from '@/lib/values/setup-error';
 import { HOUR } from '@/lib/values/time';
 import { Prisma, type Queryable } from '@/lib/platform/database/database';
+import { IN_USE_LOCK } from '@/lib/platform/database/pools';
 import { createCipher } from '@/lib/platform/encryption';
 import type { Context } from '@/lib/context';
 import { opensCheck, wrongSecret } from './check-secret';
@@ -18,14 +19,13 @@ export const encryptedColumns = [
 
 /**
  * A process with the old secret would go on writing what the new one cannot read. Each holds a
- * connection for as long as it runs, and one that starts now waits for the lock.
+ * connection for as long as it runs, and one that starts now waits for the locks.
  */
 async function excludeOtherProcesses(tx: Queryable): Promise<void> {
   await tx.$executeRaw`LOCK TABLE installation`;
-  const others = await tx.$queryRaw<unknown[]>`
-    SELECT pid FROM pg_stat_activity
-    WHERE datname = current_database() AND application_name = 'postbode' AND pid <> pg_backend_pid()`;
-  if (others.length > 0) {
+  const [lock] = await tx.$queryRaw<{ isOurs: boolean }[]>`
+    SELECT pg_try_advisory_xact_lock(${IN_USE_LOCK}) AS "isOurs"`;
+  if (!lock?.isOurs) {
     throw new SetupError('Postbode is running on this database. Stop all its processes first.');
   }
 }

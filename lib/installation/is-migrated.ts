@@ -1,9 +1,15 @@
 import { pendingMigrations } from '@/lib/platform/migrations/migrate';
-import { withConnection } from '@/lib/platform/database/with-connection';
+import { DatabaseUnreachable } from '@/lib/platform/database/connection';
 import type { Context } from '@/lib/context';
 
 /** Rejects if the database cannot be reached. */
 export async function isMigrated(ctx: Context): Promise<boolean> {
-  const pending = await withConnection(ctx.config.databaseUrl, pendingMigrations);
-  return pending.length === 0;
+  const client = await ctx.pools.general.connect().catch((error: unknown) => {
+    throw new DatabaseUnreachable(error);
+  });
+  try {
+    return (await pendingMigrations(client)).length === 0;
+  } finally {
+    client.release();
+  }
 }

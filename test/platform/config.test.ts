@@ -61,3 +61,23 @@ describe('settings', () => {
     expect(read).not.toThrow(/hunter/);
   });
 });
+
+describe('settings that a platform supplies', () => {
+  it("ignores the address that Kubernetes injects under the worker port's name", () => {
+    expect(readSettings({ POSTBODE_WORKER_PORT: 'tcp://10.0.0.1:3001' }).workerPort).toBeNull();
+  });
+
+  it("takes libpq's variables for what the URL leaves out", () => {
+    const { databaseUrl } = readSettings({
+      DATABASE_URL: 'postgres://db/postbode?sslmode=verify-ca',
+      POSTBODE_SECRET: 'x'.repeat(32),
+      PGSSLMODE: 'disable',
+      PGSSLROOTCERT: '/ca.pem',
+    });
+    expect(databaseUrl).toBe('postgres://db/postbode?sslmode=verify-ca&sslrootcert=%2Fca.pem');
+  });
+
+  it.each(['4', '8.5', 'many'])('refuses %s database connections', (count) => {
+    expect(() => readSettings({ POSTBODE_DB_CONNECTIONS: count })).toThrow('from 5 to 999');
+  });
+});

@@ -2,17 +2,12 @@ import { createHash } from 'node:crypto';
 import { describe, expect, inject, it, onTestFinished } from 'vitest';
 import { migrate } from '@/lib/platform/migrations/migrate';
 import { readMigrations } from '@/lib/platform/migrations/migration-files';
-import { withConnection } from '@/lib/platform/database/with-connection';
-import { createTestDatabase } from '../support/database';
+import { createHostedDatabase, createTestDatabase, runSql } from '../support/database';
 
 async function database(options?: { empty: boolean }) {
   const { url, drop } = await createTestDatabase(options);
   onTestFinished(drop);
   return url;
-}
-
-async function query(url: string, sql: string) {
-  return (await withConnection(url, (client) => client.query(sql))).rows;
 }
 
 function migration(name: string, sql: string) {
@@ -24,7 +19,7 @@ describe('migrate', () => {
     const url = await database({ empty: true });
     const runs = await Promise.all([migrate(url), migrate(url), migrate(url)]);
     expect(runs.flat()).toEqual(readMigrations().map(({ name }) => name));
-    expect(await query(url, `SELECT 1 FROM pgboss.queue WHERE name = 'lane'`)).toHaveLength(1);
+    expect(await runSql(url, `SELECT 1 FROM pgboss.queue WHERE name = 'prune'`)).toHaveLength(1);
   });
 
   it('leaves nothing of a migration that fails, and applies it once mended', async () => {
@@ -44,13 +39,36 @@ describe('migrate', () => {
 
   it('refuses a database that cannot hold every character', async () => {
     const server = inject('postgres').url;
-    await query(server, `CREATE DATABASE latin ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0`);
+    await runSql(server, `CREATE DATABASE latin ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0`);
     await expect(migrate(new URL('latin', server).href)).rejects.toThrow(/encoding is LATIN1/);
+  });
+
+  it('names the grants that its role lacks, and needs no others', async () => {
+    const { name, url, adminUrl } = await createHostedDatabase();
+    const grants = [
+      `GRANT USAGE, CREATE ON SCHEMA public TO ${name};`,
+      `GRANT CREATE ON DATABASE ${name} TO ${name};`,
+    ].join('\n');
+    await expect(migrate(url)).rejects.toThrow(grants);
+    await runSql(adminUrl, grants);
+    expect(await migrate(url)).toHaveLength(readMigrations().length);
+  });
+
+  it('needs nothing outside a schema that its role owns', async () => {
+    const { name, url, adminUrl } = await createHostedDatabase();
+    await runSql(adminUrl, `CREATE SCHEMA hooks AUTHORIZATION ${name}`);
+    expect(await migrate(`${url}?schema=hooks`)).toHaveLength(readMigrations().length);
+  });
+
+  it('starts no empty installation beside one that was made when ?schema= was ignored', async () => {
+    const url = await database({ empty: true });
+    await migrate(url, readMigrations().slice(0, 1));
+    await expect(migrate(`${url}?schema=hooks`)).rejects.toThrow(/take the schema out/);
   });
 
   // Prisma's schema cannot say this, so the schema check does not see it.
   it('makes event ids and references sort by their bytes', async () => {
-    const columns = await query(
+    const columns = await runSql(
       await database(),
       `SELECT table_name || '.' || column_name AS name FROM information_schema.columns
        WHERE table_schema = 'public' AND collation_name = 'C'`,

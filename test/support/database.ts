@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { inject } from 'vitest';
+import { inject, onTestFinished } from 'vitest';
 import { withConnection } from '@/lib/platform/database/with-connection';
 
 export interface TestDatabase {
@@ -21,4 +21,20 @@ export async function createTestDatabase({ empty = false } = {}): Promise<TestDa
     url: new URL(name, server.url).href,
     drop: () => run(`DROP DATABASE IF EXISTS ${name} WITH (FORCE)`),
   };
+}
+
+export async function runSql(url: string, sql: string) {
+  return (await withConnection(url, (client) => client.query(sql))).rows;
+}
+
+/** An empty database, and a role without any grant on it, as a provider would hand them out. */
+export async function createHostedDatabase() {
+  const { url: adminUrl, drop } = await createTestDatabase({ empty: true });
+  onTestFinished(drop);
+  const url = new URL(adminUrl);
+  const name = url.pathname.slice(1);
+  await runSql(adminUrl, `CREATE ROLE ${name} LOGIN PASSWORD 'hosted'`);
+  await runSql(adminUrl, 'REVOKE CREATE ON SCHEMA public FROM PUBLIC');
+  Object.assign(url, { username: name, password: 'hosted' });
+  return { name, url: url.href, adminUrl };
 }

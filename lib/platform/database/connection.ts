@@ -2,7 +2,7 @@
 import type { Socket } from 'node:net';
 import pg from 'pg';
 import { SetupError } from '@/lib/values/setup-error';
-import { SECOND } from '@/lib/values/time';
+import { MINUTE, SECOND } from '@/lib/values/time';
 import { errorCode, messageOf } from '../read-error';
 import { readDatabaseUrl, type DatabaseAddress, type Encryption } from './database-url';
 
@@ -14,12 +14,16 @@ export const READ_ONLY = '25006';
 
 const NOT_ALLOWED_IN = '28000';
 const GOODBYE_MS = SECOND;
+/** A server that once could not encrypt must not be spoken to in the clear for good. */
+const FALLBACK_MS = MINUTE;
 
 export class Connection extends pg.Client {
   /** Of its process on the server. It is asked for, as a pooler makes one up for the handshake. */
   serverPid = 0;
   /** node-postgres keeps this false from sending a statement until all of its answer is in. */
   declare readyForQuery: boolean;
+  /** From the handshake. */
+  declare processID: number;
 
   constructor(config?: pg.ClientConfig) {
     super(config);
@@ -43,7 +47,10 @@ export class DatabaseUnreachable extends SetupError {
   readonly isLoginRefused: boolean;
 
   constructor(cause: unknown) {
-    super(`Cannot connect to the database: ${messageOf(cause)}. Check DATABASE_URL.`, { cause });
+    const advice = /certificate/i.test(messageOf(cause))
+      ? "Check the host in DATABASE_URL, and give your provider's certificate as sslrootcert."
+      : 'Check DATABASE_URL.';
+    super(`Cannot connect to the database: ${messageOf(cause)}. ${advice}`, { cause });
     this.isLoginRefused = errorCode(cause)?.startsWith('28') ?? false;
   }
 }
@@ -61,11 +68,15 @@ export function readOnlyError(): Error {
 
 export class Connector {
   readonly address: DatabaseAddress;
-  private encryption: Encryption;
+  private fallbackUntil = 0;
 
   constructor(url: string) {
     this.address = readDatabaseUrl(url);
-    this.encryption = this.address.encryptions[0] ?? false;
+  }
+
+  private get encryption(): Encryption {
+    const [preferred = false, other = preferred] = this.address.encryptions;
+    return performance.now() < this.fallbackUntil ? other : preferred;
   }
 
   get clientConfig(): pg.ClientConfig {
@@ -79,18 +90,17 @@ export class Connector {
     };
   }
 
-  /** Under `prefer` and `allow`, a server that refuses one way is tried, and kept to, the other. */
+  /** Under `prefer` and `allow`, a server that refuses one way is tried the other way. */
   async negotiate<Result>(connect: () => Promise<Result>): Promise<Result> {
     const tried = this.encryption;
     try {
       return await connect();
     } catch (error) {
-      const other = this.address.encryptions.find((encryption) => encryption !== tried);
+      const { encryptions } = this.address;
       const isRefused = errorCode(error) === NOT_ALLOWED_IN || /SSL|TLS/.test(messageOf(error));
-      if (other === undefined || !isRefused) throw error;
-      this.encryption = other;
+      if (encryptions.length === 1 || !isRefused) throw error;
+      this.fallbackUntil = tried === encryptions[0] ? performance.now() + FALLBACK_MS : 0;
       return connect().catch((secondError: unknown) => {
-        this.encryption = tried;
         throw /does not support SSL/.test(messageOf(secondError)) ? error : secondError;
       });
     }

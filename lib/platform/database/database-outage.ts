@@ -14,7 +14,7 @@ const ADAPTER_KINDS = /^(DatabaseNotReachable|ConnectionClosed|SocketTimeout)$/;
 
 /** pg gives these no code. */
 const PG_MESSAGES =
-  /Connection terminated|timeout exceeded when trying to connect|is not queryable|Query read timeout/;
+  /Connection terminated|timeout exceeded when trying to connect|is not queryable|Query read timeout|^timeout expired/;
 
 /** Whether the error says that the database is away for now, so that trying again may succeed. */
 export function isDatabaseOutage(error: unknown): boolean {

@@ -1,6 +1,7 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import { Prisma, PrismaClient } from '@/prisma/generated/client';
-import { LONGEST_WORK_MS, type Pools } from './pools';
+import type pg from 'pg';
+import { MINUTE } from '@/lib/values/time';
 
 export { Prisma };
 export type * as Row from '@/prisma/generated/client';
@@ -14,9 +15,11 @@ export interface RawSql {
   $executeRaw(strings: TemplateStringsArray, ...values: unknown[]): Promise<number>;
 }
 
-export function createDatabase({ general, schema }: Pools): Database {
+export const LONGEST_WORK_MS = MINUTE;
+
+export function createDatabase(pool: pg.Pool, schema: string): Database {
   return new PrismaClient({
-    adapter: new PrismaPg(general, { schema }),
+    adapter: new PrismaPg(pool, { schema }),
     errorFormat: 'minimal',
     transactionOptions: { maxWait: 10_000, timeout: LONGEST_WORK_MS },
   });

@@ -1,20 +1,19 @@
 // A process's connections: a pool for each kind of work, so that no kind can starve another, and
-// the listener. A statement that stays unanswered may be slow or lost, and only the server knows
-// which. So the listener's connection asks it, and a lost one is ended.
+// the listener.
 import { hash } from 'node:crypto';
 import pg from 'pg';
-import { MINUTE, SECOND } from '@/lib/values/time';
 import type { Logger } from '../logger';
 import { errorCode } from '../read-error';
 import { ANSWER_MS, Connection, Connector, promptly, READ_ONLY } from './connection';
 import type { SessionSettings } from './connection';
+import { LONGEST_WORK_MS } from './database';
 import { DEFAULT_SCHEMA } from './database-url';
 import { Listener } from './listen';
+import { lockKey } from './named-lock';
+import { StallWatch } from './stall-watch';
 
-export const LONGEST_WORK_MS = MINUTE;
-
-const WATCH_MS = SECOND;
-const TOO_MANY_CONNECTIONS = '53300';
+/** Every pooled connection shares this lock, so whoever gets it is the installation's only user. */
+export const IN_USE_LOCK = lockKey('in use');
 
 const preferences = {
   // Compiling a statement takes longer than running any of ours.
@@ -58,65 +57,9 @@ export interface Pools {
   queue: pg.Pool;
   listener: Listener;
   channel: (name: string) => string;
+  /** Resolves to false if a statement has just turned out to be lost. */
+  checkStalls(): Promise<boolean>;
   close(): Promise<void>;
-}
-
-/** Ends the connections whose statements the server knows nothing of. */
-class StallWatch {
-  private readonly heard = new Map<Connection, { bytes: number; at: number }>();
-  private readonly timer = setInterval(() => void this.check(), WATCH_MS).unref();
-  private isAsking = false;
-
-  constructor(private readonly listener: Listener) {}
-
-  add(connection: Connection): void {
-    this.heard.set(connection, { bytes: 0, at: performance.now() });
-    connection.once('end', () => this.heard.delete(connection));
-  }
-
-  stop(): void {
-    clearInterval(this.timer);
-  }
-
-  private findStalled(): Connection[] {
-    const now = performance.now();
-    const stalled: Connection[] = [];
-    for (const [connection, last] of this.heard) {
-      const bytes = connection.socket.bytesRead;
-      if (connection.readyForQuery || bytes !== last.bytes) Object.assign(last, { bytes, at: now });
-      else if (now - last.at >= ANSWER_MS) stalled.push(connection);
-    }
-    return stalled;
-  }
-
-  private async findWorking(suspects: Connection[]): Promise<number[]> {
-    const pids = suspects.map((connection) => connection.serverPid);
-    const question = promptly(
-      `SELECT pid FROM pg_stat_activity
-       WHERE pid = ANY($1) AND (state NOT LIKE 'idle%' OR state_change > now() - interval '3 s')`,
-      [pids],
-    );
-    try {
-      const { rows } = await this.listener.use((own) => own.query<{ pid: number }>(question));
-      return rows.map((row) => row.pid);
-    } catch (error) {
-      // A server that is full is still there.
-      return errorCode(error) === TOO_MANY_CONNECTIONS ? pids : [];
-    }
-  }
-
-  private async check(): Promise<void> {
-    const suspects = this.findStalled();
-    if (suspects.length === 0 || this.isAsking) return;
-    this.isAsking = true;
-    const working = await this.findWorking(suspects);
-    this.isAsking = false;
-
-    for (const connection of this.findStalled()) {
-      if (!suspects.includes(connection) || working.includes(connection.serverPid)) continue;
-      connection.socket.destroy(new Error('Connection terminated, as the server went silent'));
-    }
-  }
 }
 
 /** Connects to nothing yet, and never has more than `limit` connections. */
@@ -146,6 +89,9 @@ export function createPools(url: string, limit: number, log: Logger): Pools {
       // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool awaits it.
       async onConnect(client) {
         await connector.setUp(client as Connection, { ...preferences, ...settings });
+        await client.query(
+          promptly(`SELECT pg_advisory_lock_shared(${IN_USE_LOCK.text})`, IN_USE_LOCK.values),
+        );
         watch.add(client as Connection);
       },
     });
@@ -158,8 +104,8 @@ export function createPools(url: string, limit: number, log: Logger): Pools {
     return pool;
   }
 
-  // The listener has one connection and the queue has one, and a sixth of what is past ten.
-  const forQueue = 1 + Math.max(0, Math.floor((limit - 10) / 6));
+  // One connection is the listener's.
+  const forQueue = Math.ceil(limit / 10);
   const forPrepared = Math.floor((limit - 1 - forQueue) / 2);
   const pools = {
     queue: createPool(forQueue, 2 * ANSWER_MS),
@@ -175,8 +121,13 @@ export function createPools(url: string, limit: number, log: Logger): Pools {
     schema,
     listener,
     channel: (name) => name + channelSuffix,
+    checkStalls: () => watch.check(),
     async close() {
-      await Promise.all(Object.values(pools).map((pool) => pool.ending || pool.end()));
+      await Promise.all(
+        Object.values(pools)
+          .filter((pool) => !pool.ending)
+          .map((pool) => pool.end()),
+      );
       watch.stop();
     },
   };

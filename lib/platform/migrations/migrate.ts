@@ -5,10 +5,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type pg from 'pg';
 import { SetupError } from '@/lib/values/setup-error';
 import { migrateQueue } from '../queue';
-import { readDatabaseUrl } from '../database/database-url';
-import { queueSchema } from '../database/queue-connection';
+import { refuseTransactionPooler } from '../database/check-pooler';
+import { DEFAULT_SCHEMA, readDatabaseUrl } from '../database/database-url';
 import { withConnection } from '../database/with-connection';
 import { readMigrations, type Migration } from './migration-files';
+import { prepareSchemas, refuseToLeaveData } from './prepare-schemas';
 
 const PRISMA_MIGRATE_LOCK = 72707369;
 
@@ -26,7 +27,7 @@ const CREATE_HISTORY_TABLE = `
 
 /** A migration of a newer Postbode is no obstacle: old processes still start during a deploy. */
 export async function pendingMigrations(
-  client: pg.Client,
+  client: pg.ClientBase,
   migrations: Migration[] = readMigrations(),
 ): Promise<Migration[]> {
   const table = await client.query(`SELECT 1 WHERE to_regclass('_prisma_migrations') IS NOT NULL`);
@@ -49,20 +50,11 @@ export async function pendingMigrations(
   return migrations.filter(({ name }) => !applied.has(name));
 }
 
-async function checkEncoding(client: pg.Client): Promise<void> {
-  const { rows } = await client.query<{ server_encoding: string }>('SHOW server_encoding');
-  const encoding = rows[0]?.server_encoding;
-  if (encoding === 'UTF8') return;
-  throw new SetupError(
-    `The database's encoding is ${encoding}, which cannot hold every event. ` +
-      `Create one with: CREATE DATABASE postbode ENCODING 'UTF8' TEMPLATE template0`,
-  );
-}
-
 /** It polls, as a statement that waits would deadlock with the holder's CREATE INDEX CONCURRENTLY. */
-async function waitForLock(client: pg.Client): Promise<void> {
-  const tryLock = `SELECT 1 WHERE pg_try_advisory_lock(${PRISMA_MIGRATE_LOCK})`;
-  while ((await client.query(tryLock)).rowCount === 0) await sleep(100);
+async function waitForLock(client: pg.Client, schema: string): Promise<void> {
+  const tryLock = `SELECT 1 WHERE pg_try_advisory_lock(coalesce($1, hashtextextended($2, 0)))`;
+  const key = [schema === DEFAULT_SCHEMA ? PRISMA_MIGRATE_LOCK : null, `migrate ${schema}`];
+  while ((await client.query(tryLock, key)).rowCount === 0) await sleep(100);
 }
 
 /** A failure ends the connection, and with it the transaction. */
@@ -80,14 +72,15 @@ async function apply(client: pg.Client, { name, sql, checksum }: Migration): Pro
 }
 
 /** Returns the names of the migrations that it applied. Any number of runs may overlap. */
-export function migrate(url: string, migrations = readMigrations()): Promise<string[]> {
+export async function migrate(url: string, migrations = readMigrations()): Promise<string[]> {
+  const { schema } = readDatabaseUrl(url);
+  await refuseTransactionPooler(url);
   return withConnection(url, async (client) => {
-    await checkEncoding(client);
-    await waitForLock(client);
-    const { schema } = readDatabaseUrl(url);
-    await client.query(
-      `CREATE SCHEMA IF NOT EXISTS ${client.escapeIdentifier(queueSchema(schema))}`,
-    );
+    // Some providers give a role a limit of seconds, which is meant for requests.
+    await client.query('SET statement_timeout = 0');
+    await waitForLock(client, schema);
+    await refuseToLeaveData(client, schema);
+    await prepareSchemas(client, schema);
     // The queue comes first, so that a database with no pending migration is ready for use.
     await migrateQueue(client, schema);
     await client.query(CREATE_HISTORY_TABLE);
