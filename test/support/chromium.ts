@@ -2,10 +2,17 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 
-const programNames = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+/** The headless shell comes first, as it opens a page for a third of the processor time. */
+const programNames = [
+  'chromium-headless-shell',
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  'google-chrome-stable',
+];
 
 export const HOW_TO_GET_CHROMIUM =
-  'Install Chromium (apt-get install chromium), or set POSTBODE_CHROMIUM to a Chromium or Chrome.';
+  'Install Chromium (apt-get install chromium-headless-shell), or set POSTBODE_CHROMIUM to a Chromium or Chrome.';
 
 export function findChromium(): string | undefined {
   if (process.env.POSTBODE_CHROMIUM) return process.env.POSTBODE_CHROMIUM;
