@@ -22,7 +22,7 @@ test.each([
 test('NODE_EXTRA_CA_CERTS is trusted, and no variable turns verification off', async () => {
   const { origin } = await (await startSender()).addReceiver();
   const script = `
-    import { createSender } from './lib/infra/sender/create-sender.ts';
+    import { createSender } from './lib/destinations/http/create-sender.ts';
     const sender = createSender({ allowedOrigins: new Set(['${origin}']) });
     const target = sender.target({ url: '${origin}/', customHeaders: {}, timeoutMs: 10000 });
     console.log(JSON.stringify(await target.post({}, Buffer.from('{}'))));`;

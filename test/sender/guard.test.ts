@@ -2,7 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { startSender } from './fixture';
 
 // Without the rule on ports, a guarded URL can name the test's own receiver.
-vi.mock('@/lib/domain/endpoint-url', async (original) => ({
+vi.mock('@/lib/destinations/http/endpoint-url', async (original) => ({
   ...(await original<object>()),
   findBrokenOriginRule: () => null,
 }));

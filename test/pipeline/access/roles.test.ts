@@ -19,13 +19,15 @@ function readSources(folder: string) {
     .map((path) => ({ path, source: readFileSync(path, 'utf8') }));
 }
 
-/** The file of each exported function that takes an actor, by the function's name. */
+/** The file of each service, which is an exported function that takes an actor, by the function's name. */
 const files = new Map(
-  readSources('lib/services').flatMap(({ path, source }) =>
-    [...source.matchAll(/^export (?:async )?function\*? (\w+)[^(]*\(([^)]*)\)/gm)]
-      .filter(([, , parameters]) => /: \w*Actor\b/.test(parameters))
-      .map(([, name]) => [name, path]),
-  ),
+  readSources('lib')
+    .filter(({ path }) => !path.endsWith('access/permissions.ts'))
+    .flatMap(({ path, source }) =>
+      [...source.matchAll(/^export (?:async )?function\*? (\w+)[^(]*\(([^)]*)\)/gm)]
+        .filter(([, , parameters]) => /: \w*Actor\b/.test(parameters))
+        .map(([, name]) => [name, path]),
+    ),
 );
 
 const serviceOf = (title: string) => title.split(':')[0];
@@ -75,7 +77,7 @@ describe('each service, as each role and from outside', () => {
   it('is in the table, unless only other services use it', () => {
     const imported = ['app', 'cli', 'components', 'server', 'worker']
       .flatMap(readSources)
-      .flatMap(({ source }) => [...source.matchAll(/\{([^}]*)\} from '@\/lib\/services\//g)])
+      .flatMap(({ source }) => [...source.matchAll(/\{([^}]*)\} from '@\/lib\//g)])
       .flatMap(([, names]) => names.match(/\w+/g));
     const known = [...Object.keys(rules).map(serviceOf), ...aboutTheActor];
 
