@@ -3,13 +3,15 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
 import pg from 'pg';
 import { readSettings } from '@/lib/config';
 import { newEventId, newUuid } from '@/lib/values/ids';
 import { productById } from '@/lib/catalog/product';
-import { checkEvent, readDocument } from '@/lib/publishing/publish-input';
+import { checkEvent } from '@/lib/publishing/publish-input';
+import { readDocument } from '@/lib/publishing/read-request';
 import { loadProducts } from '@/lib/catalog/load-products';
-import { bearerToken, readText } from '@/server/http/request';
+import { bearerToken } from '@/server/http/request';
 import { answerQuestions } from '../rig/answer-questions';
 import { BOSS_SCHEMA, QUEUE } from './queues';
 import { bodyOf } from './tables';
@@ -36,7 +38,7 @@ async function publish(pool: pg.Pool, request: IncomingMessage): Promise<string>
   if (rowCount === 0) throw new Error('The key is unknown.');
 
   const now = new Date();
-  const document = readDocument(await readText(request));
+  const document = readDocument(await text(request));
   const { organization, type, data, refs } = checkEvent(product, document, now);
   const id = newEventId(now);
   const values = [id, organization, type, bodyOf(id, type, data, now), refs, newUuid(now)];

@@ -1,5 +1,7 @@
 import { randomInt } from 'node:crypto';
 import type { Product } from '@/lib/catalog/product';
+import { sliceMembers } from '@/lib/values/exact-json';
+import { valuesAt } from '@/lib/values/json-path';
 import { randomText } from '@/lib/values/random-text';
 
 export interface SampleEvent {
@@ -12,11 +14,13 @@ export interface SampleEvent {
 function sampleData(product: Product, type: string): Record<string, unknown> | undefined {
   const eventType = product.eventTypes.get(type);
   const example = JSON.parse(eventType?.exampleJson ?? '{}') as Record<string, unknown>;
-  const varied = { ...example };
-  for (const field of product.referenceFields) {
-    const value = example[field];
-    if (typeof value === 'string') varied[field] = value.replace(/[a-z\d]*$/i, randomText(12));
-  }
+  const members = sliceMembers(eventType?.exampleJson ?? '{}');
+  const references = product.referenceFields.flatMap((field) => valuesAt(members, field));
+  const vary = (_name: string, value: unknown): unknown =>
+    typeof value === 'string' && references.includes(JSON.stringify(value))
+      ? value.replace(/[a-z\d]*$/i, randomText(12))
+      : value;
+  const varied = JSON.parse(JSON.stringify(example), vary) as Record<string, unknown>;
   return [varied, example].find((data) => eventType?.findFault(data) === null);
 }
 

@@ -53,16 +53,50 @@ function* batchFaults(file: ProductFile): Faults {
   }
 }
 
+/** Whether all that is at the path passes, as it is listed or lies below a listed field. */
+function passesWhole(fields: readonly string[], path: string): boolean {
+  return fields.some((field) => field === path || path.startsWith(`${field}.`));
+}
+
+/** The names that a schema requires, and those that it requires within them, as paths. */
+function requiredPaths(schema: unknown, prefix = ''): string[] {
+  const { required, properties, items } = Object(schema) as Record<string, unknown>;
+  const names = Array.isArray(required) ? required.map(String) : [];
+  const children = Object.entries(Object(properties) as Record<string, unknown>);
+  return [
+    ...names.map((name) => prefix + name),
+    ...children
+      .filter(([name]) => names.includes(name))
+      .flatMap(([name, child]) => requiredPaths(child, `${prefix}${name}.`)),
+    ...(items === undefined ? [] : requiredPaths(items, prefix)),
+  ];
+}
+
+function pathsIn(value: unknown, prefix = ''): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => pathsIn(item, prefix));
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([name, child]) => [
+    prefix + name,
+    ...pathsIn(child, `${prefix}${name}.`),
+  ]);
+}
+
+/** The paths that `fields` removes, without those that go with their parent. */
+function removedPaths(fields: readonly string[], paths: string[]): string[] {
+  const leadsToField = (path: string): boolean => fields.some((one) => one.startsWith(`${path}.`));
+  const removed = [...new Set(paths)].filter(
+    (path) => !passesWhole(fields, path) && !leadsToField(path),
+  );
+  return removed.filter((path) => !removed.some((parent) => path.startsWith(`${parent}.`)));
+}
+
 /** A member that `fields` removes can be neither required, nor shown, nor searched. */
 function* removedMemberFaults(file: ProductFile): Faults {
   for (const [type, { fields, schema, example }] of Object.entries(file.eventTypes)) {
     if (fields === undefined) continue;
-    const namesByKey = {
-      schema: Array.isArray(schema?.required) ? schema.required.map(String) : [],
-      example: Object.keys(example ?? {}),
-    };
-    for (const [key, names] of Object.entries(namesByKey)) {
-      for (const name of names.filter((candidate) => !fields.includes(candidate))) {
+    const pathsByKey = { schema: requiredPaths(schema), example: pathsIn(example) };
+    for (const [key, paths] of Object.entries(pathsByKey)) {
+      for (const name of removedPaths(fields, paths)) {
         const message = `"${name}" is not in fields, so it is removed from every event`;
         yield { path: ['eventTypes', type, key], message };
       }
@@ -71,7 +105,7 @@ function* removedMemberFaults(file: ProductFile): Faults {
 
   const types = Object.values(file.eventTypes);
   for (const name of file.referenceFields) {
-    if (types.some(({ fields }) => fields?.includes(name) ?? true)) continue;
+    if (types.some(({ fields }) => fields === undefined || passesWhole(fields, name))) continue;
     yield { path: ['referenceFields'], message: `"${name}" is in no type's fields` };
   }
 }

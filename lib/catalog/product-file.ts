@@ -38,7 +38,9 @@ const eventType = z.strictObject({
   description: text.describe('Shown to customers when they choose types.'),
   fields: listOf(text)
     .optional()
-    .describe('The members of data that may leave. All others are removed before storing.'),
+    .describe(
+      'The members of data that may leave, by name or dotted path. All others are removed before storing.',
+    ),
   schema: jsonObject.optional().describe('A JSON Schema that the remaining data must meet.'),
   example: jsonObject.optional().describe('Data to show, and to send as a test.'),
 });
@@ -82,7 +84,9 @@ export const productFile = z
     summaryMinutes: listOf(z.literal([1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30, 60], 'must divide 60'))
       .default([])
       .describe('The intervals that a summary may have.'),
-    referenceFields: listOf(text).default([]).describe('The searchable members of data.'),
+    referenceFields: listOf(text)
+      .default([])
+      .describe('The searchable members of data, by name or dotted path.'),
     timeoutSeconds: z.int().min(1).max(60).describe('How long an endpoint has to answer.'),
     retryDelaysSeconds: z.array(seconds).max(100).describe('The wait before each retry.'),
     pauseAfterSeconds: z

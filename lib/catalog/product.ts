@@ -7,7 +7,7 @@ export interface Noun {
 
 export interface EventType {
   description: string;
-  /** The members of `data` that may leave. Null lets all pass. */
+  /** The members of `data` that may leave, by name or dotted path. Null lets all pass. */
   fields: ReadonlySet<string> | null;
   /** Names the first way in which `data` breaks the type's schema, quoting none of its values. */
   findFault: (data: Record<string, unknown>) => string | null;

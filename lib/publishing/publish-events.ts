@@ -1,23 +1,40 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { z } from 'zod';
+import { parseInput } from '@/lib/values/parse-input';
+import { isRefusal, Refusal, type RefusalCode } from '@/lib/values/refusal';
+import { tooBusy, type WaitLimit } from '@/lib/platform/wait-limit';
+import { productById } from '@/lib/catalog/product';
 import type { Actor, KeyActor } from '@/lib/access/actor';
 import { authorize } from '@/lib/access/permissions';
-import { productById } from '@/lib/catalog/product';
+import type { Context } from '@/lib/context';
+import { noteRefusals } from './note-refusals';
 import {
   checkEvent,
-  readDocument,
-  splitBulk,
+  idempotencyKeyInput,
   unknownOrganization,
-  type JsonDocument,
+  type IncomingEvent,
 } from './publish-input';
-import { isRefusal, Refusal, type RefusalCode } from '@/lib/values/refusal';
-import type { Context } from '@/lib/context';
-import { noteRefusals, noteRefusedRequest } from './note-refusals';
+import { readDocument, splitBulk } from './read-request';
 import { storeEvents } from './store-events';
 
 export type PublishResult = { id: string } | { error: { code: RefusalCode; message: string } };
 
-function authorizePublisher(actor: Actor): asserts actor is KeyActor {
-  authorize(actor, 'publish');
+export interface PublishOptions {
+  /** From the header Idempotency-Key. */
+  idempotencyKey?: string;
+  waitLimit?: WaitLimit;
 }
+
+/** An event as it came: its text, and the key that the header gives it. */
+interface Part {
+  json: string;
+  idempotencyKey: string | null;
+}
+
+/** Other requests get a turn after this many characters of a bulk, which take a few milliseconds. */
+const TURN_LENGTH = 128 * 1024;
+
+const keyHeader = z.object({ 'Idempotency-Key': idempotencyKeyInput });
 
 function orRefusal<Value>(read: () => Value): Value | Refusal {
   try {
@@ -28,42 +45,124 @@ function orRefusal<Value>(read: () => Value): Value | Refusal {
   }
 }
 
-/** Answers each event with its id once that is committed, or with its refusal. */
-async function publish(
-  ctx: Context,
-  key: KeyActor,
-  readEvents: () => JsonDocument[],
-): Promise<(string | Refusal)[]> {
-  const documents = orRefusal(readEvents);
-  if (documents instanceof Refusal) {
-    await noteRefusedRequest(ctx, key, documents);
-    throw documents;
+async function mapInTurns<Item extends Part, Value>(
+  parts: readonly Item[],
+  read: (part: Item) => Value,
+): Promise<Value[]> {
+  const values: Value[] = [];
+  let length = 0;
+  for (const part of parts) {
+    if (length > TURN_LENGTH) length = await nextTurn(0);
+    length += part.json.length;
+    values.push(read(part));
   }
+  return values;
+}
 
-  const { productId, environment } = key;
-  const product = productById(ctx.products, productId);
-  const now = ctx.clock.now();
-  const checked = documents.map((event) => orRefusal(() => checkEvent(product, event, now)));
+/** A customer's own key leaves no notes, as it could push out those that staff need. */
+async function note(
+  ctx: Context,
+  actor: Actor,
+  refused: readonly (Part & { refusal: Refusal })[],
+): Promise<void> {
+  if (actor.kind !== 'key' || actor.organizationId !== null) return;
+  const notes = await mapInTurns(refused, ({ json, idempotencyKey, refusal }) => {
+    const event = orRefusal(() => readDocument(json));
+    return { event: event instanceof Refusal ? null : event, idempotencyKey, refusal };
+  });
+  await noteRefusals(ctx, actor, notes);
+}
+
+function checkRequest(actor: Actor, { idempotencyKey }: PublishOptions): asserts actor is KeyActor {
+  authorize(actor, 'publish');
+  if (idempotencyKey !== undefined) parseInput(keyHeader, { 'Idempotency-Key': idempotencyKey });
+}
+
+/** A request as it was cut up. `check` throws what is wrong with it as a whole. */
+interface Request {
+  parts: Part[];
+  /** Whether an event's own key may differ from the one that the header would give it. */
+  isBulk: boolean;
+  check?: () => void;
+}
+
+function checkPart(ctx: Context, key: KeyActor, part: Part, isBulk: boolean): IncomingEvent {
+  const product = productById(ctx.products, key.productId);
+  const event = checkEvent(product, readDocument(part.json), ctx.clock.now());
+  event.idempotencyKey ??= part.idempotencyKey;
+  if (!isBulk && part.idempotencyKey !== null && part.idempotencyKey !== event.idempotencyKey) {
+    const message = 'idempotency_key: differs from the header Idempotency-Key. Give one of them.';
+    throw new Refusal('invalid_request', message, { field: 'idempotency_key' });
+  }
+  return event;
+}
+
+/** Throws a refusal of the whole request before anything of it is stored. */
+async function checkAndStore(
+  ctx: Context,
+  actor: Actor,
+  { parts, isBulk, check }: Request,
+  options: PublishOptions,
+): Promise<(string | Refusal)[]> {
+  checkRequest(actor, options);
+  check?.();
+  const checked = await mapInTurns(parts, (part) => {
+    if (options.waitLimit?.isOver) throw tooBusy();
+    const event = orRefusal(() => checkPart(ctx, actor, part, isBulk));
+    if (!(event instanceof Refusal) || event.code !== 'invalid_json') return event;
+    const place = isBulk ? ` (in the event at index ${parts.indexOf(part)})` : '';
+    throw new Refusal(event.code, event.message + place);
+  });
+
+  const { productId, environment } = actor;
   const events = checked.flatMap((event) => (event instanceof Refusal ? [] : event));
   const ids = events.length > 0 ? await storeEvents(ctx)({ productId, environment, events }) : null;
-
-  const answers = checked.map((event) =>
+  return checked.map((event) =>
     event instanceof Refusal ? event : (ids?.get(event) ?? unknownOrganization()),
   );
-  const refused = answers.flatMap((refusal, index) =>
-    refusal instanceof Refusal ? { event: documents[index] ?? null, refusal } : [],
-  );
-  await noteRefusals(ctx, key, refused);
-  return answers;
+}
+
+/** Answers each event with its id once that is committed, or with its refusal, which is noted. */
+async function publish(
+  ctx: Context,
+  actor: Actor,
+  request: Request,
+  options: PublishOptions,
+): Promise<(string | Refusal)[]> {
+  const { parts } = request;
+  try {
+    const answers = await checkAndStore(ctx, actor, request, options);
+    const refused = parts.flatMap((part, index) => {
+      const refusal = answers[index];
+      return refusal instanceof Refusal ? { ...part, refusal } : [];
+    });
+    if (refused.length > 0) await note(ctx, actor, refused);
+    return answers;
+  } catch (refusal) {
+    if (isRefusal(refusal) && refusal.code !== 'unavailable') {
+      const noted = parts.length > 0 ? parts : [partOf('', options)];
+      await note(
+        ctx,
+        actor,
+        noted.map((part) => ({ ...part, refusal })),
+      );
+    }
+    throw refusal;
+  }
+}
+
+function partOf(json: string, { idempotencyKey }: PublishOptions, suffix = ''): Part {
+  return { json, idempotencyKey: idempotencyKey === undefined ? null : idempotencyKey + suffix };
 }
 
 export async function publishEvent(
   ctx: Context,
   actor: Actor,
   body: string,
+  options: PublishOptions = {},
 ): Promise<{ id: string }> {
-  authorizePublisher(actor);
-  const [answer] = await publish(ctx, actor, () => [readDocument(body)]);
+  const request = { parts: [partOf(body, options)], isBulk: false };
+  const [answer] = await publish(ctx, actor, request, options);
   if (typeof answer === 'string') return { id: answer };
   throw answer ?? new Error('A published event got no answer.');
 }
@@ -72,12 +171,26 @@ export async function publishEvents(
   ctx: Context,
   actor: Actor,
   body: string,
+  options: PublishOptions = {},
 ): Promise<PublishResult[]> {
-  authorizePublisher(actor);
-  const answers = await publish(ctx, actor, () => splitBulk(readDocument(body)));
+  const { events, check } = splitBulk(body);
+  const parts = events.map((json, index) => partOf(json, options, `#${index}`));
+  const answers = await publish(ctx, actor, { parts, isBulk: true, check }, options);
   return answers.map((answer) =>
     typeof answer === 'string'
       ? { id: answer }
       : { error: { code: answer.code, message: answer.message } },
   );
+}
+
+/** For a publish whose body could not be read. A role that falls short is the first thing to tell. */
+export async function refuseUnreadRequest(
+  ctx: Context,
+  actor: Actor,
+  unreadable: Refusal,
+  options: PublishOptions,
+): Promise<never> {
+  const refusal = orRefusal(() => authorize(actor, 'publish')) ?? unreadable;
+  await note(ctx, actor, [{ ...partOf('', options), refusal }]);
+  throw refusal;
 }

@@ -1,17 +1,20 @@
 import { z } from 'zod';
-import { findMember, joinMembers, sliceChildren, sliceMembers } from '@/lib/values/exact-json';
+import { findMember, joinMembers, sliceMembers } from '@/lib/values/exact-json';
 import { batchItemNames } from '@/lib/destinations/json-body';
 import { parseInput, storableText, timeInput } from '@/lib/values/parse-input';
 import type { Product } from '@/lib/catalog/product';
+import { keepPaths } from '@/lib/values/json-path';
 import { referencesOf } from './references';
 import { Refusal } from '@/lib/values/refusal';
 import { MINUTE } from '@/lib/values/time';
 import { isOrganizationId, ORGANIZATION_ID_RULE } from '@/lib/values/vocabulary';
 
 export const MAX_BULK_EVENTS = 1000;
-export const MAX_DATA_BYTES = 256 * 1024;
+const MAX_DATA_BYTES = 256 * 1024;
 export const MAX_DATA_DEPTH = 64;
 export const MAX_AHEAD_MS = 5 * MINUTE;
+
+export const idempotencyKeyInput = storableText.min(1, 'must not be empty').max(255);
 
 /** Strict, because a misspelt `idempotency_key` would otherwise go unnoticed until a duplicate. */
 export const publishEventInput = z.strictObject({
@@ -21,19 +24,17 @@ export const publishEventInput = z.strictObject({
     .looseObject({}, { error: 'must be a JSON object' })
     .describe("Members outside the type's fields are removed before anything is stored."),
   at: timeInput.nullish().describe('When it happened. By default, now. At most 5 minutes ahead.'),
-  idempotency_key: storableText
-    .min(1)
-    .max(255)
+  idempotency_key: idempotencyKeyInput
     .nullish()
     .describe('Counts per organization and environment, while the first event is kept.'),
 });
-
-const bulkEnvelope = z.strictObject({ events: z.array(z.unknown()) });
 
 /** A JSON value together with its source text, which alone has the exact digits and order. */
 export interface JsonDocument {
   value: unknown;
   json: string;
+  /** Set if `data` was too large to be parsed. The document then has `{}` in its place. */
+  unreadDataBytes?: number;
 }
 
 /** An event that is fit to be stored, if its organization exists. */
@@ -45,25 +46,6 @@ export interface IncomingEvent {
   refs: string[];
   at: Date | null;
   idempotencyKey: string | null;
-}
-
-export function readDocument(json: string): JsonDocument {
-  try {
-    return { value: JSON.parse(json), json };
-  } catch (error) {
-    const detail = error instanceof Error ? error.message : '';
-    throw new Refusal('invalid_json', `The body is not valid JSON. ${detail}`);
-  }
-}
-
-export function splitBulk(bulk: JsonDocument): JsonDocument[] {
-  const { events } = parseInput(bulkEnvelope, bulk.value);
-  if (events.length > MAX_BULK_EVENTS) {
-    const message = `events: holds ${events.length} events, and the limit is ${MAX_BULK_EVENTS}.`;
-    throw new Refusal('too_large', message, { field: 'events' });
-  }
-  const items = sliceChildren(findMember(bulk.json, 'events')?.json ?? '[]');
-  return items.map(({ json }, index) => ({ value: events[index], json }));
 }
 
 export function unknownOrganization(): Refusal {
@@ -78,7 +60,7 @@ function invalidData(message: string): Refusal {
 
 function readDataWithinLimits(event: JsonDocument): string {
   const { json, depth } = findMember(event.json, 'data') ?? { json: '{}', depth: 1 };
-  const bytes = Buffer.byteLength(json);
+  const bytes = event.unreadDataBytes ?? Buffer.byteLength(json);
   if (bytes > MAX_DATA_BYTES) {
     const message = `data: is ${bytes} bytes, and the limit is ${MAX_DATA_BYTES / 1024} KiB.`;
     throw new Refusal('too_large', message, { field: 'data' });
@@ -108,8 +90,8 @@ export function checkEvent(product: Product, event: JsonDocument, now: Date): In
 
   const json = readDataWithinLimits(event);
   const members = sliceMembers(json);
-  const kept = members.filter(({ name }) => eventType.fields?.has(name) ?? true);
-  const data = kept.length === members.length ? json : joinMembers(kept);
+  const kept = eventType.fields === null ? members : keepPaths(members, eventType.fields);
+  const data = kept === members ? json : joinMembers(kept);
 
   const reserved = product.modes.includes('batch') ? batchItemNames(product) : [];
   const collision = kept.find(({ name }) => reserved.includes(name));

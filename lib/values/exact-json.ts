@@ -1,5 +1,5 @@
 // JSON.parse rounds numbers and reorders members, so payloads are cut out of their source text
-// instead. Every function here expects text that JSON.parse has accepted.
+// instead. `locateChildren` takes any text. The others expect what JSON.parse has accepted.
 
 export interface JsonSlice {
   /** The value as written, without the white space between its tokens. */
@@ -14,6 +14,15 @@ export interface JsonMember extends JsonSlice {
   nameJson: string;
 }
 
+/** The place of a value in a text, with the white space around it. */
+export interface JsonSpan {
+  start: number;
+  end: number;
+  /** Its characters, without the white space between tokens. */
+  length: number;
+  depth: number;
+}
+
 const QUOTE = 0x22;
 const COMMA = 0x2c;
 const COLON = 0x3a;
@@ -24,28 +33,38 @@ const CLOSE_ARRAY = 0x5d;
 const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
 
-/** The index of the quote that closes the string opened at `start`. */
+/** The index of the quote that closes the string opened at `start`, or the end of the text. */
 function closingQuote(text: string, start: number): number {
   let quote = text.indexOf('"', start + 1);
-  for (;;) {
+  while (quote !== -1) {
     let backslashes = 0;
     while (text.charCodeAt(quote - 1 - backslashes) === BACKSLASH) backslashes += 1;
     if (backslashes % 2 === 0) return quote;
     quote = text.indexOf('"', quote + 1);
   }
+  return text.length;
 }
 
-/** The direct children of an object or array. An object's names and values alternate. */
-export function sliceChildren(text: string): JsonSlice[] {
-  const children: JsonSlice[] = [];
-  let json = '';
+/**
+ * Where the direct children are of the object or array that starts at `from`. An object's names
+ * and values alternate. It stops after `max` of them.
+ */
+export function locateChildren(text: string, from = 0, max = Infinity): JsonSpan[] {
+  let open = from;
+  while (text.charCodeAt(open) <= SPACE) open += 1;
+  const isObject = text.charCodeAt(open) === OPEN_OBJECT;
+  if (!isObject && text.charCodeAt(open) !== OPEN_ARRAY) return [];
+
+  const spans: JsonSpan[] = [];
+  let start = open + 1;
   let level = 0;
   let depth = 0;
-  let runStart = text.search(/[[{]/) + 1;
-
-  for (let index = runStart; level >= 0; index += 1) {
+  let spaces = 0;
+  for (let index = start; level >= 0 && spans.length < max; index += 1) {
     const code = text.charCodeAt(index);
-    if (code === QUOTE) {
+    if (index >= text.length) {
+      level = -1;
+    } else if (code === QUOTE) {
       index = closingQuote(text, index);
     } else if (code === OPEN_OBJECT || code === OPEN_ARRAY) {
       level += 1;
@@ -53,19 +72,43 @@ export function sliceChildren(text: string): JsonSlice[] {
     } else if (code === CLOSE_OBJECT || code === CLOSE_ARRAY) {
       level -= 1;
     } else if (code <= SPACE) {
-      json += text.slice(runStart, index);
-      runStart = index + 1;
+      spaces += 1;
     }
 
-    if (level < 0 || (level === 0 && (code === COMMA || code === COLON))) {
-      json += text.slice(runStart, index);
-      if (json !== '') children.push({ json, depth });
-      json = '';
+    if (level < 0 || (level === 0 && (code === COMMA || (isObject && code === COLON)))) {
+      const length = index - start - spaces;
+      const isEmptyContainer = level < 0 && length === 0 && spans.length === 0;
+      if (!isEmptyContainer) spans.push({ start, end: index, length, depth });
+      start = index + 1;
       depth = 0;
+      spaces = 0;
+    }
+  }
+  return spans;
+}
+
+/** Drops the white space between tokens. */
+function minify(text: string): string {
+  let json = '';
+  let runStart = 0;
+  for (let index = 0; index < text.length; index += 1) {
+    const code = text.charCodeAt(index);
+    if (code === QUOTE) {
+      index = closingQuote(text, index);
+    } else if (code <= SPACE) {
+      json += text.slice(runStart, index);
       runStart = index + 1;
     }
   }
-  return children;
+  return json + text.slice(runStart);
+}
+
+/** The direct children of an object or array. An object's names and values alternate. */
+export function sliceChildren(text: string): JsonSlice[] {
+  return locateChildren(text).map(({ start, end, length, depth }) => {
+    const written = text.slice(start, end);
+    return { json: written.length === length ? written : minify(written), depth };
+  });
 }
 
 /** An object's members in their written order, repeated names included. */

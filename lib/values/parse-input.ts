@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { Refusal } from './refusal';
+import { respellTime } from './respell-time';
 
-const NOT_A_TIME = 'must be a time such as 2027-01-01T12:00:00Z';
+const NOT_A_TIME = 'must be a time such as 2027-01-01T12:00:00Z, with Z or an offset';
 /** A refusal quotes the caller's names, and must not grow with them. */
 const MAX_QUOTED_NAME = 100;
 
@@ -12,16 +13,7 @@ export function isStorable(text: string): boolean {
 
 export const storableText = z.string().refine(isStorable, 'must not contain NUL or broken Unicode');
 
-/** RFC 3339 allows `t` and `z` in lower case, and a space before the time. strftime gives +0100. */
-function respellTime(text: string): string {
-  return text
-    .trim()
-    .toUpperCase()
-    .replace(' ', 'T')
-    .replace(/([+-]\d\d)(\d\d)$/, '$1:$2');
-}
-
-/** RFC 3339 with any offset. */
+/** RFC 3339 with any offset, or a near spelling that names the same moment beyond doubt. */
 export const timeInput = z
   .string(NOT_A_TIME)
   .overwrite(respellTime)

@@ -7,7 +7,7 @@ import type { Context } from '@/lib/context';
 import { jsonAnswer, type Answer } from '../http/answer';
 import { methodNotAllowed } from '../http/problem';
 import { pathOf, readQuery } from '../http/request';
-import { authenticate } from './authenticate';
+import { authenticate, waitLimitOf } from './authenticate';
 import { answerMcp } from './mcp/answer-mcp';
 import { describeApi } from './openapi';
 import { referencePage } from './reference/page';
@@ -23,10 +23,13 @@ const MAX_PARAM_LENGTH = 16 * 1024;
 function responderOf(ctx: Context, route: Route): Responder {
   const queryNames = route.query && Object.keys(route.query.shape);
   return async (request, params) => {
-    const actor = await authenticate(ctx, request);
-    authorize(actor, route.permission);
+    const waitLimit = waitLimitOf(request);
+    const actor = await authenticate(ctx, request, waitLimit);
+    // A publish with the wrong one of the vendor's keys is read all the same, so that staff can find it.
+    const isNoted = route.permission === 'publish' && actor.organizationId === null;
+    if (!isNoted) authorize(actor, route.permission);
     const query = queryNames ? readQuery(request, queryNames) : {};
-    return route.handle({ ctx, actor, request, params, query });
+    return route.handle({ ctx, actor, request, params, query, waitLimit });
   };
 }
 

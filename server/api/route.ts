@@ -4,6 +4,7 @@ import type { KeyActor } from '@/lib/access/actor';
 import type { Permission } from '@/lib/access/permissions';
 import type { RefusalCode } from '@/lib/values/refusal';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
+import type { WaitLimit } from '@/lib/platform/wait-limit';
 import type { Context } from '@/lib/context';
 import type { Answer } from '../http/answer';
 
@@ -18,6 +19,7 @@ export interface Call {
   request: IncomingMessage;
   params: PathParams;
   query: Record<string, string>;
+  waitLimit: WaitLimit;
 }
 
 /** One call of the API. The router, the OpenAPI document and the reference page all read these. */
@@ -31,6 +33,7 @@ export interface Route {
   permission: Permission;
   /** The schemas by which the service parses its input. */
   query?: z.ZodObject;
+  headers?: z.ZodObject;
   body?: { schema: z.ZodType; example: object };
   /** By status. Null for an answer without a body. */
   answers: Record<number, z.ZodType | null>;

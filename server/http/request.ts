@@ -1,13 +1,27 @@
 import type { IncomingMessage } from 'node:http';
-import getRawBody from 'raw-body';
+import type { Readable, Transform } from 'node:stream';
+import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { Refusal } from '@/lib/values/refusal';
+import { SECOND } from '@/lib/values/time';
 
 export interface BodyLimit {
   bytes: number;
   label: string;
 }
 
-const USUAL_LIMIT: BodyLimit = { bytes: 8 * 1024 * 1024, label: '8 MiB' };
+/** Calls other than publishing take a few settings, and their bodies are parsed in one go. */
+const USUAL_LIMIT: BodyLimit = { bytes: 1024 * 1024, label: '1 MiB' };
+/** A connection's own buffers hold this much anyway, so a body up to this size needs no room. */
+const SMALL_BODY_BYTES = 64 * 1024;
+/** An upload that holds room may not stall for longer. */
+const STALL_MS = 20 * SECOND;
+
+const unpackers = new Map<string, () => Transform>([
+  ['gzip', createUnzip],
+  ['x-gzip', createUnzip],
+  ['deflate', createUnzip],
+  ['br', createBrotliDecompress],
+]);
 
 /** In a query an unescaped `+` reads as a space, and people paste times as they are. */
 const OFFSET_WITHOUT_PLUS = /^(\d{4}-\d\d-\d\dT[\d:.]+) (\d\d:\d\d)$/i;
@@ -23,30 +37,79 @@ export function bearerToken(request: IncomingMessage): string | undefined {
   return /^Bearer\s+(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
 }
 
-async function readBytes(request: IncomingMessage, limit: BodyLimit): Promise<Buffer> {
-  try {
-    const length = request.headers['content-length'];
-    return await getRawBody(request, { length, limit: limit.bytes });
-  } catch (error) {
-    throw (error as getRawBody.RawBodyError).type === 'entity.too.large'
-      ? new Refusal('too_large', `This request may hold up to ${limit.label}.`)
-      : new Refusal('invalid_json', 'The body broke off.');
-  }
+function tooLarge(limit: BodyLimit): Refusal {
+  return new Refusal('too_large', `This request may hold up to ${limit.label}.`);
+}
+
+/** Some clients put a character set in Content-Encoding, so an unknown one counts as none. */
+function unpackerOf({ headers }: IncomingMessage): Transform | undefined {
+  const encoding = headers['content-encoding'];
+  return encoding === undefined ? undefined : unpackers.get(encoding.toLowerCase())?.();
+}
+
+/** Reads the body, unpacked. Past a small size it first awaits `makeRoom`, leaving the rest unread. */
+export function readBytes(
+  request: IncomingMessage,
+  limit: BodyLimit,
+  makeRoom?: (bytes: number) => Promise<void>,
+): Promise<Buffer> {
+  const announced = Number(request.headers['content-length'] ?? limit.bytes);
+  if (announced > limit.bytes) return Promise.reject(tooLarge(limit));
+
+  const unpacker = unpackerOf(request);
+  const source: Readable = unpacker ? request.pipe(unpacker) : request;
+  const chunks: Buffer[] = [];
+  let size = 0;
+
+  return new Promise((resolve, reject) => {
+    function fail(error: Error): void {
+      source.off('data', take).off('end', finish);
+      chunks.length = 0;
+      request.unpipe();
+      unpacker?.destroy();
+      reject(error);
+    }
+    function breakOff(): void {
+      fail(new Refusal('invalid_json', 'The body broke off.'));
+    }
+    function take(chunk: Buffer): void {
+      const wasSmall = size <= SMALL_BODY_BYTES;
+      size += chunk.length;
+      chunks.push(chunk);
+      if (size > limit.bytes) {
+        fail(tooLarge(limit));
+      } else if (makeRoom && wasSmall && size > SMALL_BODY_BYTES) {
+        source.pause();
+        request.setTimeout(STALL_MS, breakOff);
+        makeRoom(unpacker ? limit.bytes : announced).then(() => source.resume(), fail);
+      }
+    }
+    function finish(): void {
+      resolve(Buffer.concat(chunks.splice(0), size));
+    }
+
+    if (request.destroyed) return breakOff();
+    source.on('data', take).on('end', finish);
+    request.on('error', breakOff);
+    unpacker?.on('error', () => {
+      fail(new Refusal('invalid_json', 'The body is not packed as its Content-Encoding says.'));
+    });
+  });
 }
 
 /** Every body is JSON in UTF-8, so Content-Type is not looked at: `curl -d` sends a wrong one. */
-export async function readText(request: IncomingMessage, limit = USUAL_LIMIT): Promise<string> {
-  const bytes = await readBytes(request, limit);
+export function decodeBody(bytes: Buffer): string {
   try {
     return utf8.decode(bytes);
   } catch {
-    throw new Refusal('invalid_json', 'The body must be JSON in UTF-8, and not compressed.');
+    const message = 'The body must be JSON in UTF-8. A packed one needs "Content-Encoding: gzip".';
+    throw new Refusal('invalid_json', message);
   }
 }
 
 /** No body counts as `{}`. */
 export async function readJson(request: IncomingMessage, limit = USUAL_LIMIT): Promise<unknown> {
-  const text = await readText(request, limit);
+  const text = decodeBody(await readBytes(request, limit));
   try {
     return text.trim() === '' ? {} : JSON.parse(text);
   } catch {

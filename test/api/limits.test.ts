@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { request, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { expectProblem, markEvent, markEventText, sharedApi } from './fixture';
 
@@ -56,6 +57,27 @@ test('a request may hold 8 MiB, and a client that sends more can read why not', 
   const event = JSON.stringify(markEvent(org));
   expect((await publish(event.padEnd(8 * MIB))).status).toBe(202);
   expectProblem(await publish(event.padEnd(8 * MIB + 1)), 413, 'too_large');
+});
+
+test('a packed request may hold 8 MiB once it is unpacked', async () => {
+  const publishPacked = (bytes: number) =>
+    api.kennmarq.call('POST', '/events', gzipSync(JSON.stringify(markEvent(org)).padEnd(bytes)), {
+      'content-encoding': 'gzip',
+    });
+  expect((await publishPacked(8 * MIB)).status).toBe(202);
+  expectProblem(await publishPacked(8 * MIB + 1), 413, 'too_large');
+});
+
+test('megabytes of brackets are refused for their size, without being parsed', async () => {
+  const brackets = '['.repeat(8 * MIB);
+  expectProblem(await publish(brackets), 413, 'too_large');
+  expectProblem(await api.kennmarq.post('/events/bulk', brackets), 413, 'too_large');
+  expectProblem(await api.kennmarq.put(`/organizations/${org}`, brackets), 413, 'too_large');
+
+  const events = [markEventText(org, nested(MIB)), nested(MIB), JSON.stringify(markEvent(org))];
+  const { results } = (await api.kennmarq.post('/events/bulk', `{"events":[${events}]}`)).json;
+  const tooLarge = { error: { code: 'too_large' } };
+  expect(results).toMatchObject([tooLarge, tooLarge, { id: expect.any(String) }]);
 });
 
 test('a body that is announced as too large is refused before it comes', async () => {

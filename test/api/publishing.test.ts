@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { expectProblem, idsOf, markEvent, markEventText, sharedApi } from './fixture';
 
@@ -48,6 +49,17 @@ describe('an event', () => {
     ['2027-03-01t11:00:00.123456789z', '2027-03-01T11:00:00.123Z'],
     ['2027-03-01 12:05:00Z', '2027-03-01T12:05:00.000Z'],
     ['2027-03-01T06:30:00-0530', '2027-03-01T12:00:00.000Z'],
+    ['2027-03-01T12:00+01:00[Europe/Amsterdam]', '2027-03-01T11:00:00.000Z'],
+    ['2027-03-01T11:00Z[UTC]', '2027-03-01T11:00:00.000Z'],
+    ['2027-03-01T12:00:00.1234567+01:00', '2027-03-01T11:00:00.123Z'],
+    ['2027-03-01 12:00:00.123456+01', '2027-03-01T11:00:00.123Z'],
+    ['2027-03-01 12:00:00.5 +0100 CET m=+0.000012', '2027-03-01T11:00:00.500Z'],
+    ['2027-03-01 16:45:00 +0545 +0545', '2027-03-01T11:00:00.000Z'],
+    ['2027-03-01 06:00:00 -0500', '2027-03-01T11:00:00.000Z'],
+    ['2027-03-01 11:00:00 UTC', '2027-03-01T11:00:00.000Z'],
+    ['Mon, 1 Mar 2027 12:00:00 +0100', '2027-03-01T11:00:00.000Z'],
+    ['Mon, 01 Mar 2027 11:00:00 GMT', '2027-03-01T11:00:00.000Z'],
+    ['20270301T110000,25Z', '2027-03-01T11:00:00.250Z'],
     [null, '2027-03-01T12:00:00.000Z'],
   ])('with the time %s happened at %s', async (at, expected) => {
     const { org } = await addCustomer();
@@ -61,6 +73,18 @@ describe('an event', () => {
     const headers = { 'content-type': 'application/x-www-form-urlencoded' };
     const { json } = await api.kennmarq.call('POST', '/events', text, headers);
     expect((await api.kennmarq.get(`/events/${json.id}`)).text).toContain('{"mark_id":"mark_1"}');
+  });
+
+  test('may be packed, if the request says so', async () => {
+    const { externalId } = await world.addOrganization('kennmarq');
+    const packed = gzipSync(JSON.stringify(markEvent(externalId)));
+    const publishPacked = (body: Buffer) =>
+      api.kennmarq.call('POST', '/events', body, { 'content-encoding': 'gzip' });
+
+    const { json } = await publishPacked(packed);
+    expectProblem(await publishPacked(packed.subarray(0, -9)), 400, 'invalid_json');
+    expect((await publish(packed)).json.detail).toContain('Content-Encoding: gzip');
+    expect(await eventIdsOf(externalId)).toEqual([json.id]);
   });
 });
 
@@ -79,6 +103,9 @@ describe('a refused event', () => {
     [{ at: '2027-03-01T12:05:01Z' }, 'invalid_request', 'at', '5 minutes ahead'],
     [{ at: '2027-03-01T12:00:00' }, 'invalid_request', 'at', 'such as 2027-01-01T12:00:00Z'],
     [{ at: '2027-02-30T12:00:00Z' }, 'invalid_request', 'at', 'such as 2027-01-01T12:00:00Z'],
+    [{ at: '2027-03-01 06:00:00 CST' }, 'invalid_request', 'at', 'with Z or an offset'],
+    [{ at: '2027-03-01 12:00:00 GMT +0100' }, 'invalid_request', 'at', 'with Z or an offset'],
+    [{ at: '01/02/2027 12:00:00 +01:00' }, 'invalid_request', 'at', 'such as 2027-01-01T'],
     [{ at: 1798761600 }, 'invalid_request', 'at', 'such as 2027-01-01T12:00:00Z'],
     [{ idempotency_key: 'a\0b' }, 'invalid_request', 'idempotency_key', 'NUL'],
     [{ idempotencyKey: 'k' }, 'invalid_request', 'idempotencyKey', 'is not a known member'],
@@ -97,6 +124,23 @@ describe('a refused event', () => {
     ['Latin-1', Buffer.from('{"organization":"é"}', 'latin1')],
   ])('that is %s gets invalid_json', async (_name, body) => {
     expectProblem(await publish(body), 400, 'invalid_json');
+  });
+
+  test('that is not JSON is told where, without a quote of its data', async () => {
+    expect((await publish('{"a":1,}')).json.detail).toContain('position 7');
+    expect((await publish('{"data":{"iban":NL91ABNA0417164300}}')).text).not.toContain('NL91');
+  });
+
+  test('leaves a note for a read key, and for each event of a bulk that is too long', async () => {
+    const event = markEvent('noted', { data: { mark_id: 'mark_noted' } });
+    const reader = await api.client('kennmarq', 'live', 'read');
+    expectProblem(await reader.post('/events', event), 403, 'forbidden');
+    expectProblem(await reader.post('/events/bulk', '{'), 403, 'forbidden');
+    await api.kennmarq.post('/events/bulk', { events: [...Array(1000).fill({}), event] });
+
+    const where = { refs: { has: 'mark_noted' } };
+    const notes = await world.ctx.db.refusedPublish.findMany({ where, orderBy: { id: 'asc' } });
+    expect(notes.map((note) => note.code)).toEqual(['forbidden', 'too_large']);
   });
 
   test('leaves a note with its reference, and none of its data', async () => {
@@ -160,6 +204,37 @@ describe('an idempotency key', () => {
     expect((await publish(keyed(second))).status).toBe(status);
   });
 
+  test('may come as a header, plain or quoted, which must agree with the member', async () => {
+    const { externalId: org } = await world.addOrganization('kennmarq');
+    const withHeader = (key: string, event: object = markEvent(org)) =>
+      api.kennmarq.call('POST', '/events', event, {
+        'idempotency-key': Buffer.from(key).toString('latin1'),
+      });
+    const keyed = markEvent(org, { idempotency_key: 'clé' });
+
+    const { json } = await withHeader('clé');
+    expect((await withHeader('"clé"')).json).toEqual(json);
+    expect((await publish(keyed)).json).toEqual(json);
+    expect((await withHeader('clé', keyed)).json).toEqual(json);
+    const other = markEvent(org, { type: 'mark.failed' });
+    expectProblem(await withHeader('clé', other), 409, 'idempotency_conflict');
+    expectProblem(await withHeader('other', keyed), 422, 'invalid_request', 'idempotency_key');
+    expectProblem(await withHeader('k'.repeat(256)), 422, 'invalid_request', 'Idempotency-Key');
+    expect(await eventIdsOf(org)).toEqual([json.id]);
+  });
+
+  test('in the header of a bulk lets the whole request be sent again', async () => {
+    const { externalId: org } = await world.addOrganization('kennmarq');
+    const events = [markEvent(org), markEvent(org), markEvent(org, { idempotency_key: 'own' })];
+    const send = () =>
+      api.kennmarq.call('POST', '/events/bulk', { events }, { 'idempotency-key': 'import-7' });
+
+    const { results } = (await send()).json;
+    expect((await send()).json.results).toEqual(results);
+    expect((await publish(events[2])).json).toEqual(results[2]);
+    expect(await eventIdsOf(org)).toHaveLength(3);
+  });
+
   test('counts for one organization and environment', async () => {
     const [one, other] = [await addCustomer(), await addCustomer()];
     const tester = await api.client('kennmarq', 'test', 'publish');
@@ -203,9 +278,27 @@ describe('a bulk request', () => {
     ]);
   });
 
+  test.each([
+    '{"events":[EVENT,]}',
+    '{"events":[EVENT,{"a":tru}]}',
+    '{"events":[EVENT EVENT]}',
+    '{"events":[EVENT:EVENT]}',
+    '{"events":[EVENT] [EVENT]}',
+    '{"events":[EVENT}}',
+    '{"events":[EVENT,"',
+    '{"events":[EVENT]}{"events":[EVENT]}',
+  ])('stores nothing of %s', async (shape) => {
+    const { externalId: org } = await world.addOrganization('kennmarq');
+    const body = shape.replaceAll('EVENT', JSON.stringify(markEvent(org)));
+    expectProblem(await api.kennmarq.post('/events/bulk', body), 400, 'invalid_json');
+    expect(await eventIdsOf(org)).toEqual([]);
+  });
+
   test('may be empty, but needs its envelope', async () => {
     expect((await api.kennmarq.post('/events/bulk', { events: [] })).json).toEqual({ results: [] });
     expectProblem(await api.kennmarq.post('/events/bulk', []), 422, 'invalid_request');
+    const twice = '{"events":[{}],"events":[{}]}';
+    expectProblem(await api.kennmarq.post('/events/bulk', twice), 422, 'invalid_request', 'events');
     expectProblem(await api.kennmarq.post('/events/bulk', {}), 422, 'invalid_request', 'events');
   });
 });

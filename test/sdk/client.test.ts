@@ -56,6 +56,20 @@ describe('publish', () => {
     await client.close();
     expect(await storedMarks()).toEqual(['keyed', 'plain', 'plain']);
   });
+
+  test('gives up an event that reuses a key, and says why', async () => {
+    const { client, event, storedMarks, givenUp } = await startBackend(world);
+    const keyed = (mark: string) => ({ ...event(mark), idempotency_key: 'once' });
+    await client.publishAndWait(keyed('first'));
+
+    const conflict = { code: 'idempotency_conflict' };
+    await expect(client.publishAndWait(keyed('second'))).rejects.toMatchObject(conflict);
+    client.publish(keyed('third'));
+    client.publish(event('other'));
+    await client.close();
+    expect(givenUp).toMatchObject([{ event: { data: '{"mark_id":"third"}' }, ...conflict }]);
+    expect(await storedMarks()).toEqual(['first', 'other']);
+  });
 });
 
 describe('bad input', () => {

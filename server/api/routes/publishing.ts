@@ -1,11 +1,22 @@
+import { isUtf8 } from 'node:buffer';
+import type { IncomingMessage } from 'node:http';
 import { z } from 'zod';
-import { MAX_BULK_EVENTS, publishEventInput } from '@/lib/publishing/publish-input';
-import { isRefusal } from '@/lib/values/refusal';
-import { noteRefusedRequest } from '@/lib/publishing/note-refusals';
-import { publishEvent, publishEvents } from '@/lib/publishing/publish-events';
+import type { Actor } from '@/lib/access/actor';
+import type { Context } from '@/lib/context';
+import {
+  publishEvent,
+  publishEvents,
+  refuseUnreadRequest,
+  type PublishOptions,
+} from '@/lib/publishing/publish-events';
+import {
+  idempotencyKeyInput,
+  MAX_BULK_EVENTS,
+  publishEventInput,
+} from '@/lib/publishing/publish-input';
 import { jsonAnswer, type Answer } from '../../http/answer';
 import { problemCode } from '../../http/problem';
-import { readText } from '../../http/request';
+import { withPublishedText } from '../../http/published-text';
 import type { Call, RouteGroup } from '../route';
 
 const accepted = z.object({ id: z.string().describe("The event's id.") });
@@ -18,14 +29,30 @@ const example = {
   idempotency_key: 'ord_1042-paid',
 };
 
+/** Node reads a header as Latin-1, and most clients write UTF-8. The IETF's draft adds quotes. */
+function idempotencyKeyOf({ headers }: IncomingMessage): string | undefined {
+  const header = headers['idempotency-key'];
+  if (typeof header !== 'string') return undefined;
+  const bytes = Buffer.from(header, 'latin1');
+  const text = isUtf8(bytes) ? bytes.toString() : header;
+  return /^"(.*)"$/.exec(text)?.[1]?.replace(/\\(["\\])/g, '$1') ?? text;
+}
+
 /** The services take text, as parsing would round numbers and reorder members. */
-async function readPublished({ ctx, actor, request }: Call): Promise<string> {
-  try {
-    return await readText(request);
-  } catch (error) {
-    if (isRefusal(error)) await noteRefusedRequest(ctx, actor, error);
-    throw error;
-  }
+function publishWith<Result>(
+  service: (ctx: Context, actor: Actor, body: string, options: PublishOptions) => Promise<Result>,
+  { ctx, actor, request, waitLimit }: Call,
+): Promise<Result> {
+  const options = { idempotencyKey: idempotencyKeyOf(request), waitLimit };
+  return withPublishedText(request, waitLimit, (text) =>
+    typeof text === 'string'
+      ? service(ctx, actor, text, options)
+      : refuseUnreadRequest(ctx, actor, text, options),
+  );
+}
+
+function keyHeader(description: string): z.ZodObject {
+  return z.object({ 'Idempotency-Key': idempotencyKeyInput.optional().describe(description) });
 }
 
 export const publishingRoutes: RouteGroup = {
@@ -39,13 +66,14 @@ export const publishingRoutes: RouteGroup = {
       summary: 'Publish an event',
       description:
         'The answer comes once the event is committed. A repeated idempotency key gives the ' +
-        'first id and no second event. Data may hold 256 KiB and 64 levels.',
+        'first id and no second event, or 409 with another type or data. Data may hold 256 KiB and 64 levels.',
       permission: 'publish',
+      headers: keyHeader('The same as the member idempotency_key.'),
       body: { schema: publishEventInput, example },
       answers: { 202: accepted },
       refusals: ['unknown_organization', 'unknown_type', 'invalid_data', 'idempotency_conflict'],
       async handle(call: Call): Promise<Answer> {
-        return jsonAnswer(202, await publishEvent(call.ctx, call.actor, await readPublished(call)));
+        return jsonAnswer(202, await publishWith(publishEvent, call));
       },
     },
     {
@@ -55,6 +83,7 @@ export const publishingRoutes: RouteGroup = {
       summary: 'Publish many events',
       description: 'Up to 1,000 events in 8 MiB. A bad one harms no other: check each result.',
       permission: 'publish',
+      headers: keyHeader('Gives each event without a key of its own the key `<header>#<index>`.'),
       body: {
         schema: z.strictObject({ events: z.array(publishEventInput).max(MAX_BULK_EVENTS) }),
         example: { events: [example] },
@@ -65,8 +94,7 @@ export const publishingRoutes: RouteGroup = {
         }),
       },
       async handle(call: Call): Promise<Answer> {
-        const results = await publishEvents(call.ctx, call.actor, await readPublished(call));
-        return jsonAnswer(200, { results });
+        return jsonAnswer(200, { results: await publishWith(publishEvents, call) });
       },
     },
   ],
