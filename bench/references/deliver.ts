@@ -4,7 +4,7 @@ import type pg from 'pg';
 import { readSettings } from '@/lib/config';
 import type { AttemptResult } from '@/lib/destinations/attempt';
 import { productById } from '@/lib/catalog/product';
-import { signedHeaders, toSigningKey, type SigningKey } from '@/lib/destinations/http/signature';
+import { signedHeaders, type SigningSecret } from '@/lib/destinations/http/signature';
 import { loadProducts } from '@/lib/catalog/load-products';
 import { createSender } from '@/lib/destinations/http/create-sender';
 import type { Target } from '@/lib/destinations/http/sender';
@@ -45,17 +45,17 @@ const recordSetSql = `
 export function createSend(origins: string[]): Send {
   const product = productById(loadProducts(readSettings({}).productsDir), 'kennmarq');
   const sender = createSender({ allowedOrigins: new Set(origins) });
-  const known = new Map<string, { target: Target; keys: SigningKey[] }>();
+  const known = new Map<string, { target: Target; keys: SigningSecret[] }>();
 
   return ({ event_id: id, type, body: text, url, secret }) => {
     const endpoint = known.get(url) ?? {
       target: sender.target({ url, customHeaders: {}, timeoutMs: product.timeoutSeconds * 1000 }),
-      keys: [toSigningKey(secret, null)],
+      keys: [{ secret, expiresAt: null }],
     };
     known.set(url, endpoint);
     const body = Buffer.from(text);
-    const headers = signedHeaders(product, endpoint.keys, { id, type, body }, new Date());
-    return endpoint.target.post(headers, body);
+    const headers = signedHeaders(product, endpoint.keys, { id, type, body, now: new Date() });
+    return endpoint.target.post(() => ({ headers, body }), { answers: true });
   };
 }
 

@@ -1,4 +1,4 @@
-import { PING_TYPE } from '@/lib/destinations/message';
+import { PING_TYPE } from '@/lib/values/vocabulary';
 import type { ProductFault, ProductFile } from './product-file';
 
 const OWN_BODY_TYPES = [PING_TYPE, 'test', 'summary'];

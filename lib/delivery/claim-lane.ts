@@ -1,7 +1,7 @@
 import { coalesce } from '@/lib/platform/coalesce';
 import type { Row } from '@/lib/platform/database/database';
 import { perContext, type Context } from '@/lib/context';
-import type { SendableEndpoint } from '@/lib/destinations/open-channel';
+import type { SendableEndpoint } from '@/lib/destinations/open-endpoint';
 
 /** An endpoint as its lane's holder found it. */
 export type Claim = SendableEndpoint &

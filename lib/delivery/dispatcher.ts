@@ -5,7 +5,7 @@ import { SECOND } from '@/lib/values/time';
 import { GateOwner } from './gate';
 import { watchForStall } from './stall-monitor';
 import type { Context } from '@/lib/context';
-import type { Channel } from '@/lib/destinations/open-channel';
+import type { OpenEndpoint } from '@/lib/destinations/open-endpoint';
 import type { Budget } from './budget';
 import type { Claim } from './claim-lane';
 import type { DueDelivery } from './read-due';
@@ -14,7 +14,7 @@ import type { EndedAttempt } from './write-attempts';
 
 export interface Holding {
   claim: Claim;
-  channel: Channel;
+  channel: OpenEndpoint;
   /** Set when the settings have changed. What has not gone out by then stays due. */
   isOutdated: boolean;
 }
@@ -102,7 +102,10 @@ export class Dispatcher {
       ctx.metrics.queueSeconds.observe((startedAt.getTime() - delivery.dueAt.getTime()) / SECOND);
 
       const parcel = { id: delivery.eventId ?? delivery.id, type: delivery.type, body };
-      const result = await holding.channel.send(parcel, startedAt);
+      const result = await holding.channel.send(() => ({ ...parcel, now: startedAt }), {
+        answers: this.atGate.getsAnswers,
+      });
+      if (result === null) return null;
       this.atGate.getsAnswers = result.status !== null;
       // No answer, while we were not listening, is no fault of the endpoint.
       return result.status === null && hasStalled() ? null : { startedAt, result };

@@ -1,6 +1,6 @@
-import { chatBody } from '@/lib/destinations/chat';
+import { destinationOf } from '@/lib/destinations/destination';
 import { newUuid } from '@/lib/values/ids';
-import { bodyType, jsonBody } from '@/lib/destinations/json-body';
+import { bodyType } from '@/lib/destinations/json-body';
 import type { Message } from '@/lib/destinations/message';
 import { deliveryPath } from '@/lib/values/paths';
 import type { Product } from '@/lib/catalog/product';
@@ -36,8 +36,8 @@ export function writeBody(
   message: Message,
   deliveryId: string,
 ): string {
-  if (format === 'json') return jsonBody(product, message);
-  return chatBody(format, product, message, ctx.config.publicUrl + deliveryPath(deliveryId));
+  const link = ctx.config.publicUrl + deliveryPath(deliveryId);
+  return destinationOf(format).writeBody(product, message, link);
 }
 
 export function draftDelivery(
@@ -62,7 +62,7 @@ export function draftDelivery(
     draft.windowFrom = message.from;
     draft.windowTo = message.to;
   }
-  if (message.kind !== 'event' || endpoint.format !== 'json') {
+  if (message.kind !== 'event' || !destinationOf(endpoint.format).isRebuilt) {
     draft.body = writeBody(ctx, product, endpoint.format, message, draft.id);
   }
   return draft;

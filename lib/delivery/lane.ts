@@ -1,9 +1,9 @@
-import { chatRatePerMinute } from '@/lib/destinations/chat';
+import { destinationOf } from '@/lib/destinations/destination';
 import { Pace } from './pace';
 import { Signal } from '@/lib/platform/signal';
 import type { Context } from '@/lib/context';
 import { cancelQueued } from './cancel-queued';
-import { openChannel } from '@/lib/destinations/open-channel';
+import { openEndpoint } from '@/lib/destinations/open-endpoint';
 import type { Budget } from './budget';
 import { claimLane, type Claim } from './claim-lane';
 import { Dispatcher, type Holding } from './dispatcher';
@@ -20,8 +20,9 @@ export interface LaneOptions {
 }
 
 function rateOf({ format, rateLimitPerMinute }: Claim): number | null {
-  if (format === 'json') return rateLimitPerMinute;
-  return Math.min(rateLimitPerMinute ?? Infinity, chatRatePerMinute[format]);
+  const { ratePerMinute } = destinationOf(format);
+  if (ratePerMinute === null) return rateLimitPerMinute;
+  return Math.min(rateLimitPerMinute ?? Infinity, ratePerMinute);
 }
 
 function isFirstAttempt({ background, failures }: DueDelivery): boolean {
@@ -102,7 +103,7 @@ export class Lane {
     if (claim.epoch !== before?.epoch) this.pace.restart(claim.notBefore);
     this.dispatcher.atGate.getsAnswers = claim.getsAnswers;
     this.pace.ratePerMinute = rateOf(claim);
-    this.holding = { claim, channel: openChannel(this.ctx, claim), isOutdated: false };
+    this.holding = { claim, channel: openEndpoint(this.ctx, claim), isOutdated: false };
     this.lastRead = undefined;
     this.mayHaveWork = true;
   }

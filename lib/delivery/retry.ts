@@ -1,4 +1,5 @@
 import type { AttemptResult } from '@/lib/destinations/attempt';
+import { destinationOf } from '@/lib/destinations/destination';
 import type { Product } from '@/lib/catalog/product';
 import { addMs, latest, SECOND } from '@/lib/values/time';
 import type { EndpointFormat } from '@/lib/values/vocabulary';
@@ -31,7 +32,7 @@ export function nextStep(
   const askedFor = (fallback: number): number =>
     Math.min(result.retryAfterSeconds ?? fallback, MAX_RETRY_AFTER_SECONDS);
 
-  if (format !== 'json' && result.status === 429) {
+  if (destinationOf(format).judge(result) === 'throttled') {
     const wait = Math.max(1, askedFor(DEFAULT_THROTTLE_SECONDS));
     return { kind: 'throttled', failures, dueAt: after(wait) };
   }

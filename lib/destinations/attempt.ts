@@ -13,8 +13,10 @@ export const failureCauses = [
   'certificate_wrong_name',
   'certificate_incomplete_chain',
   'certificate_untrusted',
+  'client_certificate_required',
   'tls_failed',
   'invalid_answer',
+  'expired',
 ] as const;
 export type FailureCause = (typeof failureCauses)[number];
 

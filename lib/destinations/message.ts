@@ -41,5 +41,3 @@ export type Message = (EventMessage | BatchMessage | SummaryMessage | TestMessag
   /** Made from a type's example, for a test. */
   isExample?: boolean;
 };
-
-export const PING_TYPE = 'ping';

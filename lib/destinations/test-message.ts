@@ -1,8 +1,8 @@
 import { newEventId, newUuid } from '@/lib/values/ids';
-import { PING_TYPE, type Message } from './message';
+import type { Message } from './message';
 import type { Product } from '@/lib/catalog/product';
 import { Refusal } from '@/lib/values/refusal';
-import type { EndpointMode, Environment } from '@/lib/values/vocabulary';
+import { PING_TYPE, type EndpointMode, type Environment } from '@/lib/values/vocabulary';
 
 interface Tested {
   mode: EndpointMode;

@@ -13,7 +13,7 @@ import { reachEndpoint, type EndpointWithOrganization } from '@/lib/access/reach
 import { takeTurn } from '@/lib/access/take-turn';
 import type { Context } from '@/lib/context';
 import { writeBody } from '@/lib/delivery/draft-delivery';
-import { openChannel, type Channel } from '@/lib/destinations/open-channel';
+import { openEndpoint, type OpenEndpoint } from '@/lib/destinations/open-endpoint';
 import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
 import { bringRetriesForward } from './retry-endpoint';
 
@@ -39,13 +39,16 @@ async function refuseIfTooOften(ctx: Context, endpointId: string): Promise<void>
   });
 }
 
-async function channelTo(ctx: Context, endpoint: EndpointWithOrganization): Promise<Channel> {
+async function openWithSecrets(
+  ctx: Context,
+  endpoint: EndpointWithOrganization,
+): Promise<OpenEndpoint> {
   const secrets = await ctx.db.endpointSecret.findMany({
     where: { endpointId: endpoint.id },
     orderBy: { id: 'desc' },
   });
   if (secrets.length === 0) throw notFound('endpoint');
-  return openChannel(ctx, { ...endpoint, productId: endpoint.organization.productId, secrets });
+  return openEndpoint(ctx, { ...endpoint, productId: endpoint.organization.productId, secrets });
 }
 
 /** One signed attempt, now. It is kept in the history, and touches neither health nor quota. */
@@ -69,9 +72,11 @@ export async function sendTest(
   const body = writeBody(ctx, product, endpoint.format, message, deliveryId);
 
   await refuseIfTooOften(ctx, endpoint.id);
-  const channel = await channelTo(ctx, endpoint);
-  const parcel = { id: eventId ?? deliveryId, type, body: Buffer.from(body) };
-  const { status, cause, error, response, durationMs } = await channel.send(parcel, now);
+  const opened = await openWithSecrets(ctx, endpoint);
+  const outgoing = { id: eventId ?? deliveryId, type, body: Buffer.from(body), now, isTest: true };
+  // Someone is waiting for the result, so it goes before endpoints that do not answer.
+  const result = await opened.send(() => outgoing, { answers: true });
+  const { status, cause, error, response, durationMs } = result;
   const attempt = { deliveryId, status, cause, error, response, durationMs };
   const ok = cause === null;
 

@@ -8,6 +8,9 @@ export const endpointFormats = ['json', 'slack', 'discord', 'teams'] as const;
 export type EndpointFormat = (typeof endpointFormats)[number];
 export type ChatFormat = Exclude<EndpointFormat, 'json'>;
 
+/** The type of a test in event mode. */
+export const PING_TYPE = 'ping';
+
 export const endpointStatuses = ['active', 'failing', 'paused'] as const;
 export type EndpointStatus = (typeof endpointStatuses)[number];
 

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { chatBody, chatRatePerMinute, chatUrl, suggestFormat } from '@/lib/destinations/chat';
+import { chatBody, formatToAskAbout, suggestFormat } from '@/lib/destinations/chat';
+import { destinationOf } from '@/lib/destinations/destination';
 import type { Message } from '@/lib/destinations/message';
 import { productById } from '@/lib/catalog/product';
 import { loadProducts } from '@/lib/catalog/load-products';
@@ -84,7 +85,7 @@ describe.each(['slack', 'discord', 'teams'] as const)('%s', (format) => {
 
   test('our pace is under the service’s', () => {
     const { posts, windowMs } = chatLimits[format];
-    expect(chatRatePerMinute[format]).toBeLessThan((posts * 60_000) / windowMs);
+    expect(destinationOf(format).ratePerMinute).toBeLessThan((posts * 60_000) / windowMs);
   });
 });
 
@@ -94,12 +95,18 @@ test.each([
   ['https://hooks.slack.com.example.com/services/x', 'json'],
   ['https://discord.com/api/webhooks/1/x?thread_id=2', 'discord'],
   ['https://discordapp.com/api/v10/webhooks/1/x', 'discord'],
-  ['https://prod-1.westeurope.logic.azure.com:443/workflows/1/triggers/manual/paths/x', 'teams'],
   ['https://a.environment.api.powerplatform.com/workflows/1/triggers/manual/paths/x', 'teams'],
   ['https://example.com/hooks.slack.com/services/', 'json'],
   ['https:/', 'json'],
 ])('%s suggests %s', (url, format) => {
   expect(suggestFormat(url)).toBe(format);
+  expect(formatToAskAbout(url)).toBeNull();
+});
+
+test('a Logic Apps URL gets JSON, and its owner is asked about Teams', () => {
+  const url = 'https://prod-1.westeurope.logic.azure.com:443/workflows/1/triggers/manual/paths/x';
+  expect(suggestFormat(url)).toBe('json');
+  expect(formatToAskAbout(url)).toBe('teams');
 });
 
 test.each([
@@ -107,5 +114,7 @@ test.each([
   ['discord', '/x?wait=false&thread_id=%32', '/x?thread_id=%32&wait=true'],
   ['slack', '/x?wait=false', '/x?wait=false'],
 ] as const)('%s at %s is posted to %s', (format, saved, posted) => {
-  expect(chatUrl(format, `https://example.com${saved}`)).toBe(`https://example.com${posted}`);
+  expect(destinationOf(format).postUrl(`https://example.com${saved}`)).toBe(
+    `https://example.com${posted}`,
+  );
 });

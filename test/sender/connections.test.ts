@@ -25,7 +25,7 @@ test('NODE_EXTRA_CA_CERTS is trusted, and no variable turns verification off', a
     import { createSender } from './lib/destinations/http/create-sender.ts';
     const sender = createSender({ allowedOrigins: new Set(['${origin}']) });
     const target = sender.target({ url: '${origin}/', customHeaders: {}, timeoutMs: 10000 });
-    console.log(JSON.stringify(await target.post({}, Buffer.from('{}'))));`;
+    console.log(JSON.stringify(await target.post(() => ({ headers: [], body: Buffer.from('{}') }), { answers: true })));`;
   async function postWith(env: object) {
     const args = ['--import', 'tsx', '--input-type=module', '--eval', script];
     const options = { env: { ...process.env, ...env } };

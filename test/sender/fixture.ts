@@ -20,7 +20,9 @@ export async function startSender() {
 
   function post(url: string, settings: Partial<TargetSettings> = {}, body = Buffer.from('{}')) {
     const target = sender.target({ url, customHeaders: {}, timeoutMs: 10_000, ...settings });
-    return target.post({ 'Content-Type': 'application/json' }, body);
+    return target.post(() => ({ headers: [['Content-Type', 'application/json']], body }), {
+      answers: true,
+    });
   }
 
   async function addReceiver(options?: ReceiverOptions) {

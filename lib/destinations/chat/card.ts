@@ -1,13 +1,7 @@
 // What a chat message says, before a service's markup and limits are applied.
 import { decodeString, sliceMembers, type JsonMember } from '@/lib/values/exact-json';
-import {
-  PING_TYPE,
-  type BatchMessage,
-  type EventMessage,
-  type EventRecord,
-  type Message,
-  type SummaryMessage,
-} from '../message';
+import type { BatchMessage, EventMessage, EventRecord, Message, SummaryMessage } from '../message';
+import { PING_TYPE } from '@/lib/values/vocabulary';
 import type { Product } from '@/lib/catalog/product';
 
 export type ChatProduct = Pick<Product, 'name' | 'noun' | 'referenceFields'>;
@@ -20,6 +14,24 @@ export interface ChatCard {
   omitted: number;
   notes: string[];
 }
+
+/** What sets one chat service apart. */
+export interface ChatService {
+  /** Whether this is one of the service's incoming webhooks. */
+  recognizes(url: URL): boolean;
+  /** Whether this may be one of them, though other things have such URLs too. */
+  mayRecognize?(url: URL): boolean;
+  /** Evenly spaced, and a little under the service's limit, to leave room for tests and jitter. */
+  ratePerMinute: number;
+  /** Where to post, if not to the saved URL itself. */
+  postUrl?(url: string): string;
+  /** Whether the card is within the service's size limit. */
+  fits(card: ChatCard, link: string): boolean;
+  payload(card: ChatCard, link: string): object;
+}
+
+/** Put between characters that would together be markup. */
+export const ZERO_WIDTH_SPACE = '\u200b';
 
 export const LINK_LABEL = 'Open in the dashboard';
 

@@ -1,5 +1,4 @@
-import { LINK_LABEL, linesOf, type ChatCard } from './card';
-import { ZERO_WIDTH_SPACE, type ChatService } from './service';
+import { LINK_LABEL, linesOf, ZERO_WIDTH_SPACE, type ChatCard, type ChatService } from './card';
 
 const MAX_CONTENT_LENGTH = 2000;
 const SUPPRESS_EMBEDS = 1 << 2;
@@ -28,6 +27,16 @@ export const discord: ChatService = {
   recognizes: ({ hostname, pathname }) =>
     /^((ptb|canary)\.)?discord(app)?\.com$/.test(hostname) &&
     /^\/api\/(v\d+\/)?webhooks\/[^/]+\/[^/]+\/?$/.test(pathname),
+
+  // Discord takes 30 a minute.
+  ratePerMinute: 25,
+
+  // Without `wait=true`, Discord reports success for a message that it then loses.
+  postUrl(url) {
+    const [path, query = ''] = url.split(/\?(.*)/);
+    const others = query.split('&').filter((pair) => pair !== '' && !pair.startsWith('wait='));
+    return `${path}?${[...others, 'wait=true'].join('&')}`;
+  },
 
   fits: (card, link) => contentOf(card, link).length <= MAX_CONTENT_LENGTH,
 

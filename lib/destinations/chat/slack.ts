@@ -1,5 +1,4 @@
-import { LINK_LABEL, linesOf, type ChatCard } from './card';
-import type { ChatService } from './service';
+import { LINK_LABEL, linesOf, type ChatCard, type ChatService } from './card';
 
 const MAX_SECTION_LENGTH = 3000;
 
@@ -22,6 +21,9 @@ const listOf = (card: ChatCard): string => linesOf(card).join('\n');
 export const slack: ChatService = {
   recognizes: ({ hostname, pathname }) =>
     /^hooks\.slack(-gov)?\.com$/.test(hostname) && pathname.startsWith('/services/'),
+
+  // Slack takes one a second.
+  ratePerMinute: 50,
 
   fits: (card) => escape(listOf(card)).length <= MAX_SECTION_LENGTH,
 

@@ -1,5 +1,4 @@
-import { LINK_LABEL, linesOf, type ChatCard } from './card';
-import { ZERO_WIDTH_SPACE, type ChatService } from './service';
+import { LINK_LABEL, linesOf, ZERO_WIDTH_SPACE, type ChatCard, type ChatService } from './card';
 
 /** Teams takes about 28 KB, which it counts in UTF-16 and with its own envelope. */
 const MAX_PAYLOAD_LENGTH = 9000;
@@ -38,8 +37,13 @@ function payload(card: ChatCard, link: string): object {
 export const teams: ChatService = {
   recognizes: ({ hostname, pathname }) =>
     hostname.endsWith('.webhook.office.com') ||
-    (/\.(logic\.azure|api\.powerplatform)\.com$/.test(hostname) &&
-      pathname.includes('/triggers/manual/')),
+    (hostname.endsWith('.api.powerplatform.com') && pathname.includes('/triggers/manual/')),
+
+  // Older Teams workflows have the same URLs as Azure's Logic Apps, which expect plain JSON.
+  mayRecognize: ({ hostname }) => hostname.endsWith('.logic.azure.com'),
+
+  // Teams takes 25 in five minutes, past which it accepts and drops.
+  ratePerMinute: 4,
 
   fits: (card, link) => JSON.stringify(payload(card, link)).length <= MAX_PAYLOAD_LENGTH,
 

@@ -12,9 +12,7 @@ import {
 } from './failures';
 import type { Pool } from './pools';
 import { retryAfterSeconds } from './retry-after';
-
-/** A deadline that fires this late shows that we were frozen, not that the receiver was slow. */
-const FROZEN_MS = 3000;
+import type { Post } from './sender';
 
 /** All that the attempts at one endpoint have in common. */
 export interface Route {
@@ -46,13 +44,14 @@ function answered(answer: Answer, secrets: readonly string[], startedAt: number)
 
 export async function attempt(
   route: Route,
-  signedHeaders: Record<string, string>,
-  body: Buffer,
-): Promise<AttemptResult> {
+  start: () => Post | null,
+): Promise<AttemptResult | null> {
   const { options, pool, timeoutMs, closed } = route;
+  const post = start();
+  if (post === null) return null;
+  const { body } = post;
   const startedAt = performance.now();
-  const headers = [...route.headers, 'Content-Length', String(body.length)];
-  for (const [name, value] of Object.entries(signedHeaders)) headers.push(name, value);
+  const headers = [...route.headers, 'Content-Length', String(body.length), ...post.headers.flat()];
 
   closed.throwIfAborted();
   let ending = await exchange({ headers, agent: pool.reusing, ...options }, body, timeoutMs);
@@ -64,7 +63,6 @@ export async function attempt(
 
   closed.throwIfAborted();
   const durationMs = Math.round(performance.now() - startedAt);
-  if (durationMs > timeoutMs + FROZEN_MS) throw new Error('The process stalled during an attempt.');
   if (ending.kind === 'timeout')
     return unanswered(timeoutFailure(ending.stage, timeoutMs), durationMs);
   if (isOwnFault(ending.error)) throw ending.error;

@@ -6,7 +6,7 @@ import { failureOf } from './failures';
 import { createLookups } from './lookups';
 import { secretsOf } from './mask';
 import { createPools } from './pools';
-import type { Sender, Target } from './sender';
+import type { Post, Sender, Target } from './sender';
 
 export interface SenderOptions {
   allowedOrigins: ReadonlySet<string>;
@@ -20,9 +20,10 @@ const MAX_HEADER_BYTES = 64 * 1024;
 /** Node gives up on an address after 250 ms, which is less than a round trip to some places. */
 const NEXT_ADDRESS_MS = 1000;
 
-const refusedTarget: Target = {
-  post: () => Promise.resolve(unanswered(failureOf('address_refused'), 0)),
-};
+const refusedTarget = {
+  post: (start: () => Post | null) =>
+    Promise.resolve(start() && unanswered(failureOf('address_refused'), 0)),
+} as Target;
 
 function requestOptions(
   url: URL,
@@ -66,7 +67,7 @@ export function createSender({ allowedOrigins, ca, dnsServers }: SenderOptions):
         timeoutMs,
         closed: closing.signal,
       };
-      return { post: (headers, body) => attempt(route, headers, body) };
+      return { post: (start: () => Post | null) => attempt(route, start) } as Target;
     },
 
     close() {

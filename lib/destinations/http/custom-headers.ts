@@ -39,7 +39,9 @@ function canonical(name: string): string {
 function isReserved(product: Product, name: string): boolean {
   const ownNames = [
     'user-agent',
-    ...['signature', 'event-id', 'event-type'].map((part) => `${product.headerPrefix}-${part}`),
+    ...['signature', 'event-id', 'event-type', 'test'].map(
+      (part) => `${product.headerPrefix}-${part}`,
+    ),
     ...['signature', 'id', 'timestamp'].map((part) => `webhook-${part}`),
   ];
   return (

@@ -10,7 +10,7 @@ export interface Failure {
 /** What an attempt is waiting for. */
 export type Stage = 'lookup' | 'connection' | 'answer';
 
-type ConnectionCause = Exclude<FailureCause, 'status' | 'redirect' | 'timeout'>;
+type ConnectionCause = Exclude<FailureCause, 'status' | 'redirect' | 'timeout' | 'expired'>;
 
 const wording: Record<ConnectionCause, string> = {
   name_not_found: 'The host name was not found. Check its spelling and its DNS records.',
@@ -27,6 +27,8 @@ const wording: Record<ConnectionCause, string> = {
     'The certificate’s chain is incomplete, or its issuer unknown. Serve the intermediate certificate too (the full chain).',
   certificate_untrusted:
     'The certificate is not trusted: it is self-signed, or not valid. Use one from a public authority.',
+  client_certificate_required:
+    'The server asks for a client certificate, and none was sent. Let this URL be reached without one.',
   tls_failed: 'No secure connection could be made. Check that the server offers TLS 1.2 or newer.',
   invalid_answer: 'The answer was not valid HTTP. Check that the URL leads to a web server.',
 };
@@ -61,6 +63,13 @@ export function errorCodes(error: unknown): string[] {
 export function isOwnFault(error: unknown): boolean {
   return errorCodes(error).some((code) => OWN_FAULT_CODES.test(code));
 }
+
+/** Of a delivery that ends without an attempt. */
+export const expiredFailure: Failure = {
+  cause: 'expired',
+  error:
+    'Never tried: the endpoint kept failing for the whole retry schedule, and earlier deliveries took all its turns.',
+};
 
 export function failureOf(cause: ConnectionCause): Failure {
   return { cause, error: wording[cause] };

@@ -7,10 +7,23 @@ export interface TargetSettings {
   timeoutMs: number;
 }
 
+export type HeaderList = [name: string, value: string][];
+
+export interface Post {
+  headers: HeaderList;
+  body: Buffer;
+}
+
+export interface Hint {
+  /** Whether the endpoint answered its last attempt. */
+  answers: boolean;
+}
+
 /** An endpoint with all that can be worked out once, ready for many attempts. */
 export interface Target {
   /** A receiver's failure is a result. Only a fault of ours, such as no free socket, rejects. */
-  post(headers: Record<string, string>, body: Buffer): Promise<AttemptResult>;
+  post(start: () => Post, hint: Hint): Promise<AttemptResult>;
+  post(start: () => Post | null, hint: Hint): Promise<AttemptResult | null>;
 }
 
 export interface Sender {

@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto';
+import type { HeaderList } from './sender';
 import type { Product } from '@/lib/catalog/product';
 import { randomText } from '@/lib/values/random-text';
 import { DAY, unixSeconds } from '@/lib/values/time';
@@ -11,55 +12,54 @@ export function newSecret(product: Product): string {
   return product.secretPrefix + randomText(SECRET_LENGTH);
 }
 
-export interface SigningKey {
-  wholeSecret: Buffer;
-  /** Standard Webhooks keys with the base64-decoded part after the prefix. */
-  standardKey: Buffer;
+export interface SigningSecret {
+  secret: string;
   expiresAt: Date | null;
 }
 
-export function toSigningKey(secret: string, expiresAt: Date | null): SigningKey {
-  return {
-    wholeSecret: Buffer.from(secret),
-    standardKey: Buffer.from(secret.slice(-SECRET_LENGTH), 'base64'),
-    expiresAt,
-  };
-}
-
-export interface Signable {
+/** One attempt's message. */
+export interface Outgoing {
   id: string;
   type: string;
   body: Buffer;
+  now: Date;
+  isTest?: boolean;
 }
 
-/** The headers of an attempt made at `now`. `keys` are newest first. */
+/** Standard Webhooks keys with the base64-decoded part after the prefix. */
+function standardKeyOf(secret: string): Buffer {
+  return Buffer.from(secret.slice(-SECRET_LENGTH), 'base64');
+}
+
+/** `secrets` are newest first. */
 export function signedHeaders(
   product: Product,
-  keys: readonly SigningKey[],
-  { id, type, body }: Signable,
-  now: Date,
-): Record<string, string> {
+  secrets: readonly SigningSecret[],
+  { id, type, body, now, isTest }: Outgoing,
+): HeaderList {
   const timestamp = String(unixSeconds(now));
   const signatures = [`t=${timestamp}`];
   const standardSignatures: string[] = [];
 
-  for (const key of keys) {
-    if (key.expiresAt !== null && key.expiresAt <= now) continue;
-    const own = createHmac('sha256', key.wholeSecret).update(`${timestamp}.`).update(body);
+  for (const { secret, expiresAt } of secrets) {
+    if (expiresAt !== null && expiresAt <= now) continue;
+    const own = createHmac('sha256', secret).update(`${timestamp}.`).update(body);
     signatures.push(`v1=${own.digest('hex')}`);
-    const standard = createHmac('sha256', key.standardKey).update(`${id}.${timestamp}.`);
+    const standard = createHmac('sha256', standardKeyOf(secret)).update(`${id}.${timestamp}.`);
     standardSignatures.push(`v1,${standard.update(body).digest('base64')}`);
   }
 
   const prefix = product.headerPrefix;
-  return {
-    'Content-Type': 'application/json',
-    'User-Agent': `${prefix}-Webhooks/1`,
-    [`${prefix}-Signature`]: signatures.join(','),
-    [`${prefix}-Event-Id`]: id,
-    [`${prefix}-Event-Type`]: type,
-    'webhook-id': id,
-    'webhook-timestamp': timestamp,
-    'webhook-signature': standardSignatures.join(' '),
-  };
+  const headers: HeaderList = [
+    ['Content-Type', 'application/json'],
+    ['User-Agent', `${prefix}-Webhooks/1`],
+    [`${prefix}-Signature`, signatures.join(',')],
+    [`${prefix}-Event-Id`, id],
+    [`${prefix}-Event-Type`, type],
+    ['webhook-id', id],
+    ['webhook-timestamp', timestamp],
+    ['webhook-signature', standardSignatures.join(' ')],
+  ];
+  if (isTest) headers.push([`${prefix}-Test`, 'true']);
+  return headers;
 }

@@ -3,7 +3,7 @@ import { getTranslations } from 'next-intl/server';
 import type { ReactNode } from 'react';
 import { queryOf, type QueryProps } from '@/app/_server/page-props';
 import { PageHeader } from '@/components/ui/page-header';
-import { PING_TYPE } from '@/lib/destinations/message';
+import { PING_TYPE } from '@/lib/values/vocabulary';
 import type { Product } from '@/lib/catalog/product';
 import { listDeliveries } from '@/lib/history/deliveries/list-deliveries';
 import { Filters } from '../_parts/filters';

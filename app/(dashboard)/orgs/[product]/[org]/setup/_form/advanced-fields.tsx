@@ -3,7 +3,7 @@ import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
 import { Field, Input } from '@/components/ui/field';
 import { useFieldError } from '@/components/ui/form';
-import { chatRatePerMinute } from '@/lib/destinations/chat';
+import { chatServices } from '@/lib/destinations/chat';
 import type { DraftProps } from './draft';
 import { HeadersField } from './headers-field';
 
@@ -17,7 +17,10 @@ export function AdvancedFields(props: DraftProps & { savedHeaderNames: string[] 
   const rateHint =
     format === 'json'
       ? t('form.rateHint')
-      : t('form.rateHintChat', { service: t(`format.${format}`), rate: chatRatePerMinute[format] });
+      : t('form.rateHintChat', {
+          service: t(`format.${format}`),
+          rate: chatServices[format].ratePerMinute,
+        });
 
   return (
     <details

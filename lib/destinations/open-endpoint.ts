@@ -1,0 +1,68 @@
+// The one way to an endpoint, so that deliveries and tests are signed and guarded alike.
+import type { AttemptResult } from './attempt';
+import { destinationOf } from './destination';
+import type { Hint, Target } from './http/sender';
+import { signedHeaders, type Outgoing, type SigningSecret } from './http/signature';
+import { productById, type Product } from '@/lib/catalog/product';
+import type { Context } from '@/lib/context';
+import type { Row } from '@/lib/platform/database/database';
+import { SECOND } from '@/lib/values/time';
+
+export type { Outgoing };
+
+export type SendableEndpoint = Pick<
+  Row.Endpoint,
+  'format' | 'urlEncrypted' | 'headersEncrypted'
+> & {
+  productId: string;
+  /** Newest first. */
+  secrets: Pick<Row.EndpointSecret, 'secretEncrypted' | 'expiresAt'>[];
+};
+
+/** An endpoint with its settings decrypted. It holds no connection, and needs no closing. */
+export interface OpenEndpoint {
+  readonly product: Product;
+  /**
+   * Calls `start` once, when the request gets a connection or begins to open one, which may be
+   * before `send` returns. The timeout and the duration count from then. If `start` gives null,
+   * nothing is sent and the result is null. Only a fault of ours rejects.
+   */
+  send(start: () => Outgoing, hint: Hint): Promise<AttemptResult>;
+  send(start: () => Outgoing | null, hint: Hint): Promise<AttemptResult | null>;
+}
+
+/** A class, so that the worker's many endpoints share their method. */
+class HttpEndpoint implements OpenEndpoint {
+  constructor(
+    readonly product: Product,
+    private readonly secrets: readonly SigningSecret[],
+    private readonly target: Target,
+  ) {}
+
+  send(start: () => Outgoing, hint: Hint): Promise<AttemptResult>;
+  send(start: () => Outgoing | null, hint: Hint): Promise<AttemptResult | null>;
+  send(start: () => Outgoing | null, hint: Hint): Promise<AttemptResult | null> {
+    return this.target.post(() => {
+      const outgoing = start();
+      if (outgoing === null) return null;
+      return { headers: signedHeaders(this.product, this.secrets, outgoing), body: outgoing.body };
+    }, hint);
+  }
+}
+
+export function openEndpoint(ctx: Context, endpoint: SendableEndpoint): OpenEndpoint {
+  const { format, urlEncrypted, headersEncrypted } = endpoint;
+  const product = productById(ctx.products, endpoint.productId);
+  const secrets = endpoint.secrets.map(({ secretEncrypted, expiresAt }) => ({
+    secret: ctx.cipher.decrypt(secretEncrypted),
+    expiresAt,
+  }));
+
+  const headersJson = headersEncrypted === null ? '{}' : ctx.cipher.decrypt(headersEncrypted);
+  const target = ctx.sender.target({
+    url: destinationOf(format).postUrl(ctx.cipher.decrypt(urlEncrypted)),
+    customHeaders: JSON.parse(headersJson) as Record<string, string>,
+    timeoutMs: product.timeoutSeconds * SECOND,
+  });
+  return new HttpEndpoint(product, secrets, target);
+}
