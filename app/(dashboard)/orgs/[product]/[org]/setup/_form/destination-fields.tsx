@@ -1,9 +1,31 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import { Field, Input, Select } from '@/components/ui/field';
-import { suggestFormat } from '@/lib/destinations/chat';
+import { RadioCard } from '@/components/ui/choice';
+import { Field, FieldGroup, Input, Select } from '@/components/ui/field';
+import { formatToAskAbout, suggestFormat } from '@/lib/destinations/chat';
 import { endpointFormats, type EndpointFormat } from '@/lib/values/vocabulary';
 import { withUrl, type DraftProps } from './draft';
+
+/** A Teams workflow and any other of Azure's Logic Apps have URLs that look alike. */
+function TeamsQuestion({ draft, change }: DraftProps): ReactNode {
+  const t = useTranslations('setup.form.teams');
+  return (
+    <FieldGroup name="is_teams" label={t('question')} className="sm:col-span-2">
+      <div className="grid gap-2 sm:grid-cols-2">
+        {(['teams', 'json'] as const).map((format) => (
+          <RadioCard
+            key={format}
+            name="is_teams"
+            label={t(`${format}.label`)}
+            description={t(`${format}.text`)}
+            checked={draft.format === format}
+            onChange={() => change({ format })}
+          />
+        ))}
+      </div>
+    </FieldGroup>
+  );
+}
 
 export function DestinationFields(props: DraftProps & { savedUrl?: string }): ReactNode {
   const t = useTranslations('setup');
@@ -36,6 +58,7 @@ export function DestinationFields(props: DraftProps & { savedUrl?: string }): Re
           ))}
         </Select>
       </Field>
+      {formatToAskAbout(draft.url) === 'teams' && <TeamsQuestion draft={draft} change={change} />}
     </div>
   );
 }
