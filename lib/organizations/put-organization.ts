@@ -21,7 +21,7 @@ import { scopeOf } from '@/lib/access/scope';
 import { recordOrganizationChange } from '@/lib/audit/record-organization-change';
 import type { Context } from '@/lib/context';
 import { addOwners } from './add-owners';
-import { toOrganizationView, type OrganizationView } from './organization-view';
+import { toOrganizationView, type OrganizationView } from './read-organizations';
 
 export const putOrganizationInput = z.strictObject({
   name: nameInput,

@@ -1,7 +1,7 @@
 import type { Actor } from '@/lib/access/actor';
 import { authorize } from '@/lib/access/permissions';
 import type { Context } from '@/lib/context';
-import { toOrganizationView, type OrganizationView } from '@/lib/organizations/organization-view';
+import { toOrganizationView, type OrganizationView } from '@/lib/organizations/read-organizations';
 
 export interface FirstSteps {
   organization: OrganizationView | null;

@@ -1,8 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
-import { createKey } from '@/lib/identity/keys/create-key';
-import { createOrganizationKey } from '@/lib/identity/keys/create-organization-key';
-import { revokeKey } from '@/lib/identity/keys/revoke-key';
+import { createKey, createOrganizationKey } from '@/lib/identity/keys/create-key';
+import { revokeKey } from '@/lib/identity/keys/manage-keys';
 import { routeGroups } from '@/server/api/route-table';
 import { apiClient, type ApiClient } from '../support/api';
 import { expectProblem, idsOf, markEvent, sharedApi } from './fixture';

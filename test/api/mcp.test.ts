@@ -1,8 +1,8 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { createOrganizationKey } from '@/lib/identity/keys/create-organization-key';
-import { revokeKey } from '@/lib/identity/keys/revoke-key';
+import { createOrganizationKey } from '@/lib/identity/keys/create-key';
+import { revokeKey } from '@/lib/identity/keys/manage-keys';
 import { expectProblem, markEventText, sharedApi } from './fixture';
 
 const { world, api, addCustomer, addHistory } = sharedApi();

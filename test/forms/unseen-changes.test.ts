@@ -15,7 +15,7 @@ import { removeMember } from '@/lib/identity/people/remove-member';
 import { removeStaff } from '@/lib/identity/people/remove-staff';
 import { addStaff, changeStaffRole } from '@/lib/identity/people/set-staff';
 import { deleteOrganization } from '@/lib/organizations/delete-organization';
-import { getOrganization } from '@/lib/organizations/get-organization';
+import { getOrganization } from '@/lib/organizations/read-organizations';
 import { putOrganization, updateOrganization } from '@/lib/organizations/put-organization';
 import { seenAfter } from '@/lib/values/edit';
 import { sharedWorld } from '../support/world';

@@ -5,7 +5,7 @@ import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
 import { rotateSecret } from '@/lib/endpoints/rotate-secret';
 import { sendTest } from '@/lib/endpoints/send-test';
 import { getEvent } from '@/lib/history/events/get-event';
-import { createOrganizationKey } from '@/lib/identity/keys/create-organization-key';
+import { createOrganizationKey } from '@/lib/identity/keys/create-key';
 import { deleteOrganization } from '@/lib/organizations/delete-organization';
 import { pruneHistory } from '@/lib/retention/prune-history';
 import { pruneRecords } from '@/lib/retention/prune-records';

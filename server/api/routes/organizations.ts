@@ -1,6 +1,9 @@
 import { deleteOrganization } from '@/lib/organizations/delete-organization';
-import { getOrganization } from '@/lib/organizations/get-organization';
-import { listOrganizations, listOrganizationsInput } from '@/lib/organizations/list-organizations';
+import {
+  getOrganization,
+  listOrganizations,
+  listOrganizationsInput,
+} from '@/lib/organizations/read-organizations';
 import { putOrganization, putOrganizationInput } from '@/lib/organizations/put-organization';
 import { jsonAnswer, noContent, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';

@@ -1,5 +1,5 @@
 import { systemActor } from '@/lib/access/actor';
-import { createOrganizationKey } from '@/lib/identity/keys/create-organization-key';
+import { createOrganizationKey } from '@/lib/identity/keys/create-key';
 import { inviteMember } from '@/lib/identity/people/invite-member';
 import { setStaff } from '@/lib/identity/people/set-staff';
 import type { World } from '../../support/world';

@@ -5,10 +5,9 @@ import type { ActionResult } from '@/components/data/action-result';
 import type { ShownKey } from '@/components/keys/new-key-dialog';
 import { productById } from '@/lib/catalog/product';
 import { sampleCommand } from '@/lib/catalog/sample-command';
-import { createKey } from '@/lib/identity/keys/create-key';
-import { cancelKeyRequest } from '@/lib/identity/keys/issue-key';
-import { revokeKey } from '@/lib/identity/keys/revoke-key';
-import { listOrganizations } from '@/lib/organizations/list-organizations';
+import { cancelKeyRequest, createKey } from '@/lib/identity/keys/create-key';
+import { revokeKey } from '@/lib/identity/keys/manage-keys';
+import { listOrganizations } from '@/lib/organizations/read-organizations';
 import type { FromForm } from '@/lib/values/edit';
 
 export async function createKeyAction(

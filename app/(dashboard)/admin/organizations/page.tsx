@@ -13,7 +13,7 @@ import { PageHeader } from '@/components/ui/page-header';
 import { Pager } from '@/components/ui/pager';
 import { authorize, can } from '@/lib/access/permissions';
 import { toReference } from '@/lib/publishing/references';
-import { listOrganizations } from '@/lib/organizations/list-organizations';
+import { listOrganizations } from '@/lib/organizations/read-organizations';
 import { FirstSteps } from '../first-steps';
 import { MailNotice } from '../mail-notice';
 import { productChoices } from '../product-choices';

@@ -6,7 +6,7 @@ import type { ActionResult } from '@/components/data/action-result';
 import type { ShownKey } from '@/components/keys/new-key-dialog';
 import type { FromForm } from '@/lib/values/edit';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
-import { createOrganizationKey } from '@/lib/identity/keys/create-organization-key';
+import { createOrganizationKey } from '@/lib/identity/keys/create-key';
 import { changeMemberRole } from '@/lib/identity/people/change-member-role';
 import { inviteMember } from '@/lib/identity/people/invite-member';
 import { removeMember } from '@/lib/identity/people/remove-member';

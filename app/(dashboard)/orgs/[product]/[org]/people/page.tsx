@@ -15,7 +15,7 @@ import { PageHeader } from '@/components/ui/page-header';
 import { can } from '@/lib/access/permissions';
 import { productById } from '@/lib/catalog/product';
 import { reachOrganization } from '@/lib/access/reach';
-import { listKeys } from '@/lib/identity/keys/list-keys';
+import { listKeys } from '@/lib/identity/keys/manage-keys';
 import { canSendMail } from '@/lib/notifications/can-send-mail';
 import { listMembers } from '@/lib/identity/people/list-members';
 import { changeRoleAction, inviteMemberAction, removeMemberAction } from './actions';

@@ -5,6 +5,7 @@ import { CodeBlock } from '@/components/ui/code-block';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
+import { destinationOf } from '@/lib/destinations/destination';
 import type { EndpointWithSecret } from '@/lib/endpoints/endpoint-view';
 import { EndpointLine } from './endpoint-line';
 
@@ -35,7 +36,7 @@ export function SecretDialog({ endpoint, isFirst = false, onClose }: SecretDialo
       onClose={onClose}
     >
       <div className="flex flex-col gap-4">
-        {format === 'json' ? (
+        {!destinationOf(format).isChat ? (
           <Notice tone="warning" title={t('setup.secret.once')}>
             {t('setup.secret.keep')}
           </Notice>

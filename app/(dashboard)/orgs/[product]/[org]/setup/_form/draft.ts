@@ -1,5 +1,6 @@
 // An endpoint's settings while they are being typed.
 import { suggestFormat } from '@/lib/destinations/chat';
+import { destinationOf } from '@/lib/destinations/destination';
 import type { EndpointFormat, EndpointMode, Environment } from '@/lib/values/vocabulary';
 import type { EditableSettings } from '@/lib/endpoints/editable-settings';
 import type { Fields } from '@/lib/values/edit';
@@ -52,7 +53,9 @@ export function withUrl(draft: Draft, url: string): Partial<Draft> {
 }
 
 export function modeOf(product: ProductOffer, draft: Draft): EndpointMode {
-  return draft.chosenMode ?? product.usualMode[draft.format === 'json' ? 'json' : 'chat'];
+  return (
+    draft.chosenMode ?? product.usualMode[destinationOf(draft.format).isChat ? 'chat' : 'json']
+  );
 }
 
 function filledHeaders(rows: HeaderRow[]): [string, string][] {

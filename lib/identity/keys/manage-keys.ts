@@ -1,13 +1,62 @@
+import type { Environment, KeyRole, OrganizationRef } from '@/lib/values/vocabulary';
+import type { Row, Queryable } from '@/lib/platform/database/database';
 import type { Actor } from '@/lib/access/actor';
-import { isUuid } from '@/lib/values/ids';
 import { authorize } from '@/lib/access/permissions';
+import { authorizeKey, reachOrganization } from '@/lib/access/reach';
+import type { Context } from '@/lib/context';
+import { isUuid } from '@/lib/values/ids';
 import { notFound } from '@/lib/values/refusal';
 import { lockOrganization } from '@/lib/access/lock-organization';
-import { authorizeKey } from '@/lib/access/reach';
 import { scopeOf } from '@/lib/access/scope';
 import { recordChange } from '@/lib/audit/record-change';
-import type { Queryable, Row } from '@/lib/platform/database/database';
-import type { Context } from '@/lib/context';
+
+export interface KeyView {
+  id: string;
+  name: string;
+  /** The key's last characters. */
+  hint: string;
+  productId: string;
+  environment: Environment;
+  role: KeyRole;
+  /** Set on a key that is confined to one organization. */
+  organization: (OrganizationRef & { name: string }) | null;
+  createdAt: Date;
+}
+
+export function toKeyView(key: Row.ApiKey, organization: Row.Organization | null): KeyView {
+  return {
+    id: key.id,
+    name: key.name,
+    hint: key.hint,
+    productId: key.productId,
+    environment: key.environment,
+    role: key.role,
+    organization: organization && {
+      productId: organization.productId,
+      externalId: organization.externalId,
+      name: organization.name,
+    },
+    createdAt: key.createdAt,
+  };
+}
+
+/** The keys confined to one organization or, without `ref`, all keys. Newest first. */
+export async function listKeys(
+  ctx: Context,
+  actor: Actor,
+  ref?: OrganizationRef,
+): Promise<KeyView[]> {
+  if (ref === undefined) authorize(actor, 'manage_installation');
+  const organization =
+    ref && (await reachOrganization(ctx, actor, ref, 'manage_organization_keys'));
+
+  const keys = await ctx.db.apiKey.findMany({
+    where: { organizationId: organization?.id },
+    include: { organization: true },
+    orderBy: [{ createdAt: 'desc' }, { id: 'desc' }],
+  });
+  return keys.map((key) => toKeyView(key, key.organization));
+}
 
 /** Returns whether the key was still there. The caller has authorized the actor. */
 export async function deleteKey(

@@ -1,12 +1,31 @@
-import { z } from 'zod';
+import type { OrganizationRef } from '@/lib/values/vocabulary';
+import type { Row, Prisma } from '@/lib/platform/database/database';
 import type { Actor } from '@/lib/access/actor';
+import { authorizeKey, reachOrganization } from '@/lib/access/reach';
+import type { Context } from '@/lib/context';
+import { z } from 'zod';
 import { pageLimit, toPage, type Page } from '@/lib/values/page';
 import { parseInput, storableText } from '@/lib/values/parse-input';
-import type { Prisma, Row } from '@/lib/platform/database/database';
-import { authorizeKey } from '@/lib/access/reach';
 import { organizationScope } from '@/lib/access/scope';
-import type { Context } from '@/lib/context';
-import { toOrganizationView, type OrganizationView } from './organization-view';
+
+export interface OrganizationView extends OrganizationRef {
+  name: string;
+  plan: string;
+  createdAt: Date;
+}
+
+export function toOrganizationView(organization: Row.Organization): OrganizationView {
+  const { productId, externalId, name, plan, createdAt } = organization;
+  return { productId, externalId, name, plan, createdAt };
+}
+
+export async function getOrganization(
+  ctx: Context,
+  actor: Actor,
+  ref: OrganizationRef,
+): Promise<OrganizationView> {
+  return toOrganizationView(await reachOrganization(ctx, actor, ref, 'read'));
+}
 
 // The cursor is the sort key itself, so it still works once its organization is deleted.
 const CURSOR = /^(\d{1,14})~([\w-]+)~([\w.-]+)$/;
