@@ -56,6 +56,11 @@ export async function claimMail(ctx: Context, startedAt: Date): Promise<ClaimedM
   return mail ?? null;
 }
 
+/** Makes a claimed mail due again, with no failure counted. */
+export async function releaseMail(ctx: Context, { id }: ClaimedMail): Promise<void> {
+  await ctx.db.mail.updateMany({ where: { id }, data: { dueAt: ctx.clock.now() } });
+}
+
 export async function markSent(ctx: Context, { id }: ClaimedMail): Promise<void> {
   await ctx.db.mail.updateMany({
     where: { id },

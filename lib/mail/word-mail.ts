@@ -68,7 +68,7 @@ export function wordOperatorMail(
       t('mail.networkDown.effect'),
       t('mail.networkDown.advice'),
     ],
-    link: { label: t('mail.networkDown.link'), url: `${publicUrl}/` },
+    link: { label: t('mail.networkDown.link'), url: `${publicUrl}/overview` },
     footer: t('mail.footer.installation'),
   };
 }

@@ -116,7 +116,7 @@ describe.for([
     expect(others).toEqual([]);
     expect(mail.subject).toContain(`worker-7 ${words.network}`);
     expect(mail.text).toContain('2027-03-01 10:15 UTC');
-    expect(mail.link).toBe(`${world.ctx.config.publicUrl}/`);
+    expect(mail.link).toBe(`${world.ctx.config.publicUrl}/overview`);
     expect(await mailsTo(support)).toEqual([]);
     expect(await mailsTo(organization.ownerEmail)).toEqual([]);
   });
