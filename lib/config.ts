@@ -1,6 +1,7 @@
 // The only reader of the environment.
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import { isSharedIssuer } from '@/lib/values/oidc-issuer';
 import { SetupError } from '@/lib/values/setup-error';
 import { packageRoot } from '@/lib/platform/package-root';
 
@@ -8,6 +9,8 @@ export interface OidcConfig {
   issuer: string;
   clientId: string;
   clientSecret: string;
+  /** The operator vouches for every address of which the provider does not say if it is verified. */
+  trustsEmail: boolean;
 }
 
 export interface Config {
@@ -101,9 +104,14 @@ const variablesSchema = z.object({
     .string()
     .regex(/^.*[^\s@<]@[^\s@]+$/, 'must be an address, such as Acme <webhooks@example.com>')
     .optional(),
-  OIDC_ISSUER: z.url({ protocol: /^https?$/, error: "must be the provider's URL" }).optional(),
+  OIDC_ISSUER: z
+    .url({ protocol: /^https?$/, error: "must be the provider's URL" })
+    // Providers show the URL of the discovery document more often than the issuer's own.
+    .transform((url) => url.replace(/\/\.well-known\/openid-configuration$/, ''))
+    .optional(),
   OIDC_CLIENT_ID: z.string().optional(),
   OIDC_CLIENT_SECRET: z.string().optional(),
+  OIDC_TRUST_EMAIL: z.stringbool('must be true or false').default(false),
   LOG_LEVEL: z
     .string()
     .toLowerCase()
@@ -148,6 +156,17 @@ function missingCompanions(given: Variables): string[] {
   return faults;
 }
 
+function oidcConfig(data: z.infer<typeof variablesSchema>): OidcConfig | null {
+  const { OIDC_ISSUER: issuer, OIDC_CLIENT_ID: clientId, OIDC_CLIENT_SECRET: clientSecret } = data;
+  if (!issuer || !clientId || !clientSecret) return null;
+  if (data.OIDC_TRUST_EMAIL && isSharedIssuer(issuer)) {
+    throw new SetupError(
+      "OIDC_TRUST_EMAIL is for an issuer whose accounts you control, and anyone can get one at this OIDC_ISSUER. Unset it, or name your own tenant's issuer",
+    );
+  }
+  return { issuer, clientId, clientSecret, trustsEmail: data.OIDC_TRUST_EMAIL };
+}
+
 function describeIssue({ path: [name, item], message }: z.core.$ZodIssue): string {
   return `${String(name)}${typeof item === 'number' ? `, item ${item + 1},` : ''} ${message}`;
 }
@@ -160,7 +179,6 @@ export function readSettings(variables: Variables = process.env): Settings {
   if (data === undefined || faults.length > 0) throw new SetupError(faults.join('\n'));
 
   const publicUrl = data.PUBLIC_URL ?? new URL(`http://localhost:${data.PORT}`).origin;
-  const { OIDC_ISSUER: issuer, OIDC_CLIENT_ID: clientId, OIDC_CLIENT_SECRET: clientSecret } = data;
   return {
     port: data.PORT,
     host: data.HOST,
@@ -176,7 +194,7 @@ export function readSettings(variables: Variables = process.env): Settings {
     metricsToken: data.POSTBODE_METRICS_TOKEN ?? null,
     smtpUrl: data.SMTP_URL ?? null,
     mailFrom: data.MAIL_FROM ?? `Postbode <postbode@${new URL(publicUrl).hostname}>`,
-    oidc: issuer && clientId && clientSecret ? { issuer, clientId, clientSecret } : null,
+    oidc: oidcConfig(data),
     logLevel: data.LOG_LEVEL,
   };
 }

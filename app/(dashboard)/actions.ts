@@ -1,11 +1,13 @@
 'use server';
 
-import { signOut } from '@/app/_server/auth';
+import { auth, endCurrentSession, signOut } from '@/app/_server/auth';
 import { runPublicAction } from '@/app/_server/run-action';
 import type { ActionResult } from '@/components/data/action-result';
 
 export async function signOutAction(): Promise<ActionResult<void>> {
   return runPublicAction(async () => {
-    await signOut({ redirect: false });
+    await endCurrentSession();
+    // A portal visitor keeps the dead cookie, by which the sign-in page knows what to advise.
+    if (!(await auth())?.isPortal) await signOut({ redirect: false });
   });
 }

@@ -1,10 +1,10 @@
 'use server';
 
-import { AuthError } from 'next-auth';
 import { getLocale } from 'next-intl/server';
-import { signIn } from '@/app/_server/auth';
+import { signIn, startOidc } from '@/app/_server/auth';
 import { appContext } from '@/app/_server/context';
 import { runPublicAction } from '@/app/_server/run-action';
+import { unwrapAuthError } from '@/app/_server/sign-in-failure';
 import type { ActionResult } from '@/components/data/action-result';
 import { returnPath } from '@/lib/identity/sign-in/return-path';
 import { requestSignInMail } from '@/lib/identity/sign-in/request-sign-in-mail';
@@ -17,11 +17,12 @@ export async function requestLinkAction(
   return runPublicAction(() => requestSignInMail(appContext(), { email, locale, next }));
 }
 
-/** Answers the provider's URL. */
-export async function startOidcAction(next: unknown): Promise<ActionResult<string>> {
-  return runPublicAction(async () => {
-    return String(await signIn('oidc', { redirect: false, redirectTo: returnPath(next) ?? '/' }));
-  });
+/** Answers the URL to go to. */
+export async function startOidcAction(
+  next: unknown,
+  choosesAccount: boolean,
+): Promise<ActionResult<string>> {
+  return runPublicAction(() => startOidc(returnPath(next), choosesAccount));
 }
 
 export async function redeemLinkAction(token: string, email: unknown): Promise<ActionResult<void>> {
@@ -29,8 +30,7 @@ export async function redeemLinkAction(token: string, email: unknown): Promise<A
     try {
       await signIn('link', { token, email, redirect: false, redirectTo: '/' });
     } catch (error) {
-      // next-auth wraps what our own code threw.
-      throw (error instanceof AuthError && error.cause?.err) || error;
+      throw unwrapAuthError(error);
     }
   });
 }

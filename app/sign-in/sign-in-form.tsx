@@ -3,6 +3,7 @@
 import { KeyRound } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
+import type { SignInFailure } from '@/app/_server/sign-in-failure';
 import { useAction } from '@/components/data/use-action';
 import { Button } from '@/components/ui/button';
 import { Code } from '@/components/ui/code-block';
@@ -16,15 +17,10 @@ interface SignInFormProps {
   next: string | null;
   offersMail: boolean;
   offersOidc: boolean;
-  oidcError: 'denied' | 'failed' | null;
+  failure: SignInFailure['reason'] | null;
 }
 
-export function SignInForm({
-  next,
-  offersMail,
-  offersOidc,
-  oidcError,
-}: SignInFormProps): ReactNode {
+export function SignInForm({ next, offersMail, offersOidc, failure }: SignInFormProps): ReactNode {
   const t = useTranslations('signIn');
   const [email, setEmail] = useState('');
   const [sent, setSent] = useState(false);
@@ -36,6 +32,8 @@ export function SignInForm({
 
   // The fragment that names an endpoint never reaches the server, but follows the redirect here.
   const destination = (): string | null => next && next + window.location.hash;
+  // Unless it is asked for a choice, the provider would send the same account straight back.
+  const isAccountRefused = failure !== null && failure !== 'unreachable' && failure !== 'failed';
 
   if (sent) {
     return (
@@ -51,7 +49,7 @@ export function SignInForm({
   return (
     <>
       <Intro title={t('title')}>{offersMail && t('text')}</Intro>
-      {oidcError && <Notice tone="danger">{t(`oidc.${oidcError}`)}</Notice>}
+      {failure && <Notice tone="danger">{t(`oidc.${failure}`)}</Notice>}
       {offersMail && (
         <Form
           state={mail}
@@ -67,11 +65,19 @@ export function SignInForm({
         </Form>
       )}
       {offersOidc && (
-        <Form state={oidc} onSubmit={() => oidc.run(destination())}>
+        <Form state={oidc} onSubmit={() => oidc.run(destination(), isAccountRefused)}>
           <SubmitButton variant={offersMail ? 'secondary' : 'primary'}>
             <KeyRound />
             {t('oidc.button')}
           </SubmitButton>
+          <Button
+            variant="ghost"
+            size="sm"
+            disabled={oidc.pending}
+            onClick={() => oidc.run(destination(), true)}
+          >
+            {t('oidc.otherAccount')}
+          </Button>
         </Form>
       )}
       {!offersMail && !offersOidc && (

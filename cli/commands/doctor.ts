@@ -1,10 +1,11 @@
-import { readSettings, type Settings } from '@/lib/config';
+import { readSettings, type OidcConfig, type Settings } from '@/lib/config';
 import { SetupError } from '@/lib/values/setup-error';
 import { loadProducts } from '@/lib/catalog/load-products';
 import { checkMailServer } from '@/lib/mail/mailer';
 import { hasCluster } from '@/lib/platform/postgres/cluster';
 import { messageOf } from '@/lib/platform/read-error';
 import type { Context } from '@/lib/context';
+import { checkOidcProvider, OIDC_CALLBACK_PATH } from '@/lib/identity/sign-in/oidc-provider';
 import { checkProducts } from '@/lib/installation/check-products';
 import { checkSecret } from '@/lib/installation/check-secret';
 import { isMigrated } from '@/lib/installation/is-migrated';
@@ -56,6 +57,12 @@ async function checkMail({ smtpUrl, mailFrom }: Settings): Promise<string> {
   return `The server accepts a connection. Mail is from ${mailFrom}`;
 }
 
+async function checkSignIn(oidc: OidcConfig, publicUrl: string): Promise<string> {
+  const doubt = await checkOidcProvider(oidc, publicUrl);
+  if (doubt !== null) throw new Warning(doubt);
+  return `${oidc.issuer} answers. The redirect URI is ${publicUrl}${OIDC_CALLBACK_PATH}`;
+}
+
 async function checkWorker(ctx: Context): Promise<string> {
   const { workersAlive, oldestDueSeconds, sendsMail } = await readQueueHealth(ctx);
   if (workersAlive === 0) {
@@ -97,6 +104,8 @@ export async function doctor(stopping: AbortSignal): Promise<void> {
 
   await examine('settings', () => checkAddress(settings));
   await examine('mail', () => checkMail(settings));
+  const { oidc, publicUrl } = settings;
+  if (oidc !== null) await examine('sign-in', () => checkSignIn(oidc, publicUrl));
   if (!(await examine('products', () => [...loadProducts(productsDir).keys()].join(', ')))) return;
 
   if (databaseUrl === null && !hasCluster(dataDir)) {

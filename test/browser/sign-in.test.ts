@@ -1,6 +1,8 @@
+import pg from 'pg';
 import type { Page } from 'playwright-core';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { freePort } from '@/lib/platform/free-port';
+import errors from '@/messages/en/errors.json';
 import {
   describeInBrowser,
   expectAccessible,
@@ -118,6 +120,27 @@ describeInBrowser('signing in, behind a proxy that drops the port', () => {
     expect(new URL(copy.url()).pathname).toBe('/sign-in');
   });
 
+  test('a portal visitor signs out only once that is recorded, and is told where to go', async () => {
+    const page = await openSignedIn(await vendor.portalLink('shop', 'bank@example.com', 'owner'));
+    const database = new pg.Client(site.databaseUrl);
+    await database.connect();
+    onTestFinished(() => database.end());
+    async function signOut() {
+      await page.getByRole('button', { name: 'Account' }).click();
+      await page.getByRole('menuitem', { name: 'Sign out' }).click();
+    }
+
+    await database.query('ALTER TABLE sessions RENAME TO sessions_away');
+    try {
+      await signOut();
+      await see(page, errors.unavailable);
+    } finally {
+      await database.query('ALTER TABLE sessions_away RENAME TO sessions');
+    }
+    await signOut();
+    await see(page, 'Go back to the application that sent you here');
+  });
+
   test('a portal link opens one organization, with no right of whoever has its address', async () => {
     await site.loginLink('bank@example.com', 'operator');
     const page = await openSignedIn(await vendor.portalLink('shop', 'bank@example.com', 'owner'));
@@ -133,8 +156,8 @@ describeInBrowser('signing in, behind a proxy that drops the port', () => {
     await expectAccessible(page);
   });
 
-  async function tryOidc(claims: typeof oidc.claims) {
-    oidc.claims = claims;
+  async function tryOidc(account: typeof oidc.account) {
+    oidc.account = account;
     const page = await openPage();
     await visit(page, site.url + PEOPLE);
     await page.getByRole('button', { name: 'Continue with single sign-on' }).click();
@@ -142,20 +165,33 @@ describeInBrowser('signing in, behind a proxy that drops the port', () => {
   }
 
   test('OIDC lets in a known person with a verified address', async () => {
-    const page = await tryOidc({ email: 'Owner@example.com', email_verified: true });
+    const page = await tryOidc({ email: 'Owner@example.com', isVerified: true });
     await page.waitForURL(site.url + PEOPLE);
     await see(page.getByRole('row', { name: 'owner@example.com' }), 'You');
   });
 
   test.for([
-    { email: 'owner@example.com', email_verified: false },
+    { email: 'owner@example.com', isVerified: false },
     { email: 'owner@example.com' },
-    { email: 'stranger@example.com', email_verified: true },
-  ])('OIDC refuses %j', async (claims) => {
-    const page = await tryOidc(claims);
-    await see(page, 'That account has no access here');
+    { email: 'stranger@example.com', isVerified: true },
+  ])('OIDC refuses %j', async (account) => {
+    const page = await tryOidc(account);
+    await see(page, 'Continue with another account');
     await visit(page, PEOPLE);
     expect(new URL(page.url()).pathname).toBe('/sign-in');
+  });
+
+  test('after the wrong account, the provider is asked for another, and the wanted page opens', async () => {
+    const page = await tryOidc({ email: 'stranger@example.com', isVerified: true });
+    await see(page, 'That account has no access here');
+    await hydrated(page);
+    await expectAccessible(page);
+    expect(oidc.prompts.at(-1)).toBeNull();
+
+    oidc.account = { email: 'owner@example.com', isVerified: true };
+    await page.getByRole('button', { name: 'Continue with single sign-on' }).click();
+    await page.waitForURL(site.url + PEOPLE);
+    expect(oidc.prompts.at(-1)).toBe('login');
   });
 
   test("the browser's language holds for page and mail, until the switch says otherwise", async () => {

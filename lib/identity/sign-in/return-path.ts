@@ -16,6 +16,6 @@ export function returnPath(text: unknown): string | null {
   return path === '/' ? null : path;
 }
 
-export function signInPath(next: unknown): string {
-  return withQuery('/sign-in', { next: returnPath(next) });
+export function signInPath(next: unknown, error?: string): string {
+  return withQuery('/sign-in', { error, next: returnPath(next) });
 }

@@ -1,3 +1,1 @@
-import { handlers } from '@/app/_server/auth';
-
-export const { GET, POST } = handlers;
+export { handleAuthRequest as GET, handleAuthRequest as POST } from '@/app/_server/auth';
