@@ -1,10 +1,10 @@
+import { Refusal } from '@/lib/values/refusal';
 import type { Context } from '@/lib/context';
-import { createApi } from './api/create-api';
+import { addApi } from './api/add-api';
 import { API_ROOT } from './api/route';
 import { checkAnswer, healthyAnswer, type Check } from './health';
-import { sendAnswer } from './http/answer';
+import { answering, createApp } from './http/create-app';
 import type { Handler } from './http/listen';
-import { pathOf } from './http/request';
 import { createMetricsAnswer } from './metrics';
 
 interface WebParts {
@@ -12,23 +12,33 @@ interface WebParts {
   handlePage: Handler;
 }
 
+const NOT_A_PAGE = new RegExp(`^(${API_ROOT}|/healthz|/readyz|/metrics)($|[/?])`);
+
+/** Fastify answers the API and the operator's paths. Pages go to Next without passing through it. */
 export function createWebHandler(ctx: Context, { isReady, handlePage }: WebParts): Handler {
-  const answerApi = createApi(ctx);
+  const unknownPath = `There is no such call. ${API_ROOT}/docs lists them all.`;
+  const app = createApp(ctx.log, new Refusal('not_found', unknownPath));
   const answerMetrics = createMetricsAnswer(ctx);
-  const apiPrefix = `${API_ROOT}/`;
+
+  addApi(app, ctx);
+  // Load balancers check with GET, HEAD or OPTIONS.
+  app.all(
+    '/healthz',
+    answering(() => healthyAnswer),
+  );
+  app.all(
+    '/readyz',
+    answering(() => checkAnswer(isReady, 'The database is away, or not migrated.')),
+  );
+  app.get(
+    '/metrics',
+    answering((request) => answerMetrics(request.raw)),
+  );
+  const starting = Promise.resolve(app.ready());
 
   return async (request, response) => {
-    const path = pathOf(request);
-    if (path.startsWith(apiPrefix) || path === API_ROOT) {
-      sendAnswer(response, await answerApi(request));
-    } else if (path === '/healthz') {
-      sendAnswer(response, healthyAnswer);
-    } else if (path === '/readyz') {
-      sendAnswer(response, await checkAnswer(isReady, 'The database is away, or not migrated.'));
-    } else if (path === '/metrics') {
-      sendAnswer(response, await answerMetrics(request));
-    } else {
-      await handlePage(request, response);
-    }
+    if (!NOT_A_PAGE.test(request.url ?? '/')) return handlePage(request, response);
+    await starting;
+    app.routing(request, response);
   };
 }

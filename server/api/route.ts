@@ -22,7 +22,7 @@ export interface Call {
   waitLimit: WaitLimit;
 }
 
-/** One call of the API. The router, the OpenAPI document and the reference page all read these. */
+/** One call of the API. The router and the OpenAPI document both read these. */
 export interface Route {
   operationId: string;
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';

@@ -4,9 +4,15 @@ import addFormats from 'ajv-formats';
 import { describe, expect, test } from 'vitest';
 import { outcomes } from '@/lib/delivery/outcome';
 import { productFileJsonSchema } from '@/lib/catalog/product-file';
-import { refusalsOf } from '@/server/api/route-facts';
+import { refusalsOf } from '@/server/api/openapi';
 import { routeGroups } from '@/server/api/route-table';
-import { describeInBrowser, expectNoSidewaysScroll, openPage, PHONE } from '../support/browser';
+import {
+  describeInBrowser,
+  expectNoSidewaysScroll,
+  openPage,
+  PHONE,
+  see,
+} from '../support/browser';
 import { sharedApi } from './fixture';
 
 const { world, api } = sharedApi();
@@ -66,19 +72,17 @@ test('the manual names every call, error and outcome', () => {
 });
 
 describeInBrowser('the reference page', () => {
-  test('shows each call on a phone, loads nothing else, and has no dead link', async () => {
-    const page = await openPage(PHONE);
-    const loaded: string[] = [];
-    page.on('request', (request) => loaded.push(request.url()));
+  test('lists each call, fits a phone, and asks nothing of another site', async () => {
+    const page = await openPage();
+    const origins = new Set<string>();
+    page.on('request', (request) => origins.add(new URL(request.url()).origin));
     await page.goto(`${api.url}/api/v1/docs`);
 
-    const titles = await page.locator('.operation h3').allTextContents();
-    expect(titles).toEqual(routes.map((route) => route.summary));
-    expect(loaded).toEqual([page.url()]);
-    const deadLinks = await page.$$eval('a[href^="#"]', (links: HTMLAnchorElement[]) =>
-      links.map(({ hash }) => hash).filter((hash) => document.querySelector(hash) === null),
-    );
-    expect(deadLinks).toEqual([]);
+    await see(page, 'Idempotency-Key');
+    const text = await page.locator('body').innerText();
+    for (const { summary } of routes) expect(text).toContain(summary);
+    expect([...origins]).toEqual([api.url]);
+    await page.setViewportSize(PHONE.viewport);
     await expectNoSidewaysScroll(page);
   });
 });

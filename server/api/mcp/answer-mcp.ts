@@ -11,7 +11,6 @@ import type { Answer } from '../../http/answer';
 import { FAULT_MESSAGE, toRefusal } from '../../http/problem';
 import { readJson, type BodyLimit } from '../../http/request';
 import { writeJson } from '../../http/write-json';
-import { authenticate } from '../authenticate';
 import { API_ROOT } from '../route';
 import { toolsOf } from './tools';
 
@@ -56,8 +55,11 @@ function toWebRequest(ctx: Context, { headers }: IncomingMessage): Request {
 }
 
 /** Without sessions: each request has a server of its own, so any web process can answer it. */
-export async function answerMcp(ctx: Context, request: IncomingMessage): Promise<Answer> {
-  const actor = await authenticate(ctx, request);
+export async function answerMcp(
+  ctx: Context,
+  actor: KeyActor,
+  request: IncomingMessage,
+): Promise<Answer> {
   authorize(actor, 'read');
   const parsedBody = await readJson(request, MESSAGE_LIMIT);
   // In a batch, one message can cancel another, whose answer would then be awaited for ever.
