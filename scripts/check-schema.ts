@@ -1,14 +1,11 @@
 // Applies the migrations to a scratch database, and prints the SQL that would still be needed to
 // reach prisma/schema.prisma. That SQL is also the way to write the next migration.
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { readFile } from 'node:fs/promises';
 import { PrismaPg } from '@prisma/adapter-pg';
 import { bindMigrationAwareSqlAdapterFactory } from '@prisma/driver-adapter-utils';
 import type { SchemaEngine } from '@prisma/schema-engine-wasm';
 import pg from 'pg';
-import { migrate } from '@/lib/platform/migrations/migrate';
-import { startPrivatePostgres } from '@/lib/platform/postgres/private-postgres';
+import { withMigratedDatabase } from './with-migrated-database';
 
 const SCHEMA_PATH = 'prisma/schema.prisma';
 
@@ -64,21 +61,13 @@ async function missingSql(url: string): Promise<string | null> {
   }
 }
 
-const dataDir = await mkdtemp(join(tmpdir(), 'postbode-schema-'));
-const postgres = await startPrivatePostgres(dataDir);
-try {
-  await migrate(postgres.url);
-  const sql = await missingSql(postgres.url);
-  if (sql === null) {
-    console.error('The schema and the migrations agree.');
-  } else {
-    console.error(
-      'The migrations lack the SQL below. Put it in a new folder of prisma/migrations.\n',
-    );
-    console.log(sql);
-    process.exitCode = 1;
-  }
-} finally {
-  await postgres.stop();
-  await rm(dataDir, { recursive: true });
+const sql = await withMigratedDatabase(missingSql);
+if (sql === null) {
+  console.error('The schema and the migrations agree.');
+} else {
+  console.error(
+    'The migrations lack the SQL below. Put it in a new folder of prisma/migrations.\n',
+  );
+  console.log(sql);
+  process.exitCode = 1;
 }

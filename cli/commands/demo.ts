@@ -34,7 +34,7 @@ const ownVariables: Variables = {
 /** The endpoints of an earlier run lead to receivers that are gone. */
 async function startAfresh(databaseUrl: string): Promise<void> {
   await withConnection(databaseUrl, (client) =>
-    client.query('DROP SCHEMA IF EXISTS public, pgboss CASCADE; CREATE SCHEMA public'),
+    client.query('DROP SCHEMA IF EXISTS public, pgboss CASCADE'),
   );
   await migrate(databaseUrl);
 }

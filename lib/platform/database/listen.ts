@@ -75,8 +75,11 @@ export class Listener {
     onConnect: () => void,
     stop: AbortSignal,
   ): Promise<void> {
-    const commands = channels.map((name) => `LISTEN ${pg.escapeIdentifier(name)}`).join(';');
-    await this.run(session, (connection) => connection.query(promptly(commands)));
+    await this.run(session, async (connection) => {
+      for (const name of channels) {
+        await connection.query(promptly(`LISTEN ${pg.escapeIdentifier(name)}`));
+      }
+    });
     if (!stop.aborted) onConnect();
 
     const ended = AbortSignal.any([stop, session.broken.signal]);
