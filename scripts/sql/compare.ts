@@ -4,6 +4,7 @@ import type { Column } from './describe';
 import type { Driver, Statement } from './record';
 
 const { TypeFlags } = ts;
+const NO_VALUE = TypeFlags.Null | TypeFlags.Undefined;
 
 /** What a value arrives as, by the name of its type in PostgreSQL. */
 const ARRIVES_AS: [types: string[], Record<Driver, string>][] = [
@@ -34,7 +35,8 @@ function fits(checker: ts.TypeChecker, declared: ts.Type, column: Column, driver
   // PostgreSQL does not know what is inside JSON.
   if (declared.flags & TypeFlags.Unknown || column.type.startsWith('json')) return true;
 
-  return membersOf(checker.getNonNullableType(declared)).every((member) => {
+  const values = membersOf(declared).filter(({ flags }) => !(flags & NO_VALUE));
+  return values.every((member) => {
     if (column.isArray) {
       // Neither driver takes an array of enums apart.
       const item = checker.isArrayLikeType(member) ? member.getNumberIndexType() : undefined;
@@ -66,14 +68,17 @@ function compareColumn(
   if (declared.length === 0) return [`The column "${name}" is not in the row type.`];
 
   const spelled = [...new Set(declared.map((type) => checker.typeToString(type)))].join(' | ');
-  if (!declared.every((type) => fits(checker, type, column, driver))) {
+  const isOnlyNull = declared.every((type) => type.flags & NO_VALUE);
+  if (isOnlyNull || !declared.every((type) => fits(checker, type, column, driver))) {
     const type = column.type + (column.isArray ? '[]' : '');
     return [`The column "${name}" is ${type}, which ${driver} does not return as ${spelled}.`];
   }
   const takesNull = declared.some((type) =>
     checker.isTypeAssignableTo(checker.getNullType(), type),
   );
-  if (nullColumns.includes(name) && !takesNull) {
+  // A union of rows may have one, for an outer join that found nothing, without this column.
+  const isInEveryRow = declared.length === membersOf(row).length;
+  if (nullColumns.includes(name) && isInEveryRow && !takesNull) {
     return [`The column "${name}" was null in a test, but is declared as ${spelled}.`];
   }
   return [];

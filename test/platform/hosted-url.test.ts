@@ -2,6 +2,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
 import type { Context } from '@/lib/context';
 import { changeSecret } from '@/lib/installation/change-secret';
+import { checkSecret } from '@/lib/installation/check-secret';
 import { readDatabaseUrl } from '@/lib/platform/database/database-url';
 import { lockByName } from '@/lib/platform/database/named-lock';
 import { migrate } from '@/lib/platform/migrations/migrate';
@@ -107,12 +108,18 @@ describe('two installations in one database', () => {
     const config = { databaseUrl: `${url}?schema=one&application_name=hooks` };
     const running = await freshWorld({ config });
     await running.ctx.db.organization.count();
+    const stopped = createContext(
+      { ...running.ctx.config, databaseUrl: `${url}?schema=two` },
+      'cli',
+    );
+    await checkSecret(stopped);
+    await closeContext(stopped);
 
     async function change(databaseUrl: string) {
       const ctx = createContext({ ...running.ctx.config, databaseUrl }, 'cli');
       return changeSecret(ctx, systemActor, 'x'.repeat(32)).finally(() => closeContext(ctx));
     }
     await expect(change(config.databaseUrl)).rejects.toThrow('Stop all its processes first');
-    await expect(change(`${url}?schema=two`)).resolves.toBe(0);
+    await expect(change(`${url}?schema=two`)).resolves.toBe(1);
   });
 });

@@ -132,7 +132,7 @@ export class Connector {
       standard_conforming_strings: 'on',
       default_transaction_isolation: 'read committed',
     };
-    const { rows } = await connection.query<{ pid: number; readOnly: boolean }>(
+    const { rows } = await connection.query<{ pid: number; readOnly: boolean; count: string }>(
       promptly(
         `SELECT pg_backend_pid() AS pid, current_setting('transaction_read_only')::bool AS "readOnly",
            count(set_config(key, value, false))
