@@ -7,7 +7,7 @@ import type { Queryable } from '@/lib/platform/database/database';
  * lane, then anything else.
  */
 export async function lockOrganization(tx: Queryable, id: number): Promise<void> {
-  const rows = await tx.$queryRaw<unknown[]>`
+  const rows = await tx.$queryRaw<{ id: number }[]>`
     SELECT id FROM organizations WHERE id = ${id} FOR NO KEY UPDATE`;
   if (rows.length === 0) throw notFound('organization');
 }

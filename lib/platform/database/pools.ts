@@ -86,7 +86,6 @@ export function createPools(url: string, limit: number, log: Logger): Pools {
       Client: PooledConnection,
       max,
       connectionTimeoutMillis: waitMs,
-      // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool awaits it.
       async onConnect(client) {
         await connector.setUp(client as Connection, { ...preferences, ...settings });
         await client.query(
