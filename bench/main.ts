@@ -1,80 +1,126 @@
-// npm run bench -- [--runs 3] [measure…]
+// npm run bench -- [--runs 3] [--scale 1] [--profile FOLDER] [measure…]
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
-import { parseArgs } from 'node:util';
-import { withConnection } from '@/lib/platform/database/with-connection';
-import { measureBatches } from './measures/batches';
-import { measureDeepBacklog } from './measures/deep-backlog';
+import { join } from 'node:path';
+import { packageRoot } from '@/lib/platform/package-root';
+import { messageOf } from '@/lib/platform/read-error';
 import {
-  drainFindings,
-  fasterReference,
-  measureDrainRates,
-  type DrainRates,
+  measureBacklogCost,
+  measureDeepBacklog,
+  measureDrain,
+  measureSlowReceiver,
 } from './measures/drain';
-import { measureIdle } from './measures/idle';
-import { measureLatency } from './measures/latency';
+import {
+  MANY_CUSTOMERS,
+  measureEventLatency,
+  measureEventsAtOneHost,
+  measureEventsAtOwnHosts,
+  measureSlowAnswers,
+} from './measures/events';
+import { measureHistory } from './measures/history';
+import { measureAwaitingRetries, measureIdle } from './measures/idle';
+import {
+  measureBesideHanging,
+  measureFirstDelivery,
+  measureLatency,
+  measureSecondBurst,
+} from './measures/latency';
 import { measurePruning } from './measures/pruning';
-import { measurePublishing } from './measures/publishing';
-import { measureQueries } from './measures/queries';
-import { measureSlowReceiver } from './measures/slow-receiver';
+import { measureBatches, measurePublishing, measureSpreadBulk } from './measures/publishing';
+import { measureBulkMemory, measureDisk, measureHangingMemory } from './measures/size';
 import type { Finding } from './rig/figures';
-import { ORIGINS } from './rig/receiver';
+import { readOptions, type Options } from './rig/options';
 import { startRig, type Rig } from './rig/rig';
 
-let ratesAtTen: Promise<DrainRates> | undefined;
+type Measure = (rig: Rig) => Promise<Finding[]>;
 
-/** Two measures need these, and they take minutes. */
-function drainRatesAtTen(rig: Rig): Promise<DrainRates> {
-  ratesAtTen ??= measureDrainRates(rig, 10);
-  return ratesAtTen;
-}
+const usualMeasures: Record<string, Measure> = {
+  'event-few': (rig) => measureEventsAtOneHost(rig, 10),
+  'event-many': (rig) => measureEventsAtOneHost(rig, rig.scaled(MANY_CUSTOMERS)),
+  'event-hosts': measureEventsAtOwnHosts,
+  'event-slow': measureSlowAnswers,
+  'event-latency': measureEventLatency,
+  backlog: measureBacklogCost,
+  'bulk-spread': measureSpreadBulk,
+  publishing: measurePublishing,
+  drain: (rig) => measureDrain(rig, 10),
+  'first-delivery': measureFirstDelivery,
+  'beside-hanging': measureBesideHanging,
+  'second-burst': measureSecondBurst,
+  disk: measureDisk,
+  'idle-retries': measureAwaitingRetries,
+  'hanging-memory': measureHangingMemory,
+  'bulk-memory': measureBulkMemory,
+  'drain-wide': (rig) => measureDrain(rig, rig.scaled(1000)),
+  'slow-receiver': measureSlowReceiver,
+  batches: measureBatches,
+  latency: measureLatency,
+  idle: measureIdle,
+  pruning: measurePruning,
+};
 
-const measures = new Map<string, (rig: Rig) => Promise<Finding[]>>([
-  ['drain', async (rig) => drainFindings(await drainRatesAtTen(rig), 10)],
-  ['drain-wide', async (rig) => drainFindings(await measureDrainRates(rig, 1000), 1000)],
-  ['slow-receiver', measureSlowReceiver],
-  ['publishing', measurePublishing],
-  ['batches', async (rig) => measureBatches(rig, fasterReference(await drainRatesAtTen(rig)))],
-  ['latency', measureLatency],
-  ['idle', measureIdle],
-  ['pruning', measurePruning],
-  ['deep-backlog', measureDeepBacklog],
-  ['queries', measureQueries],
-]);
+/** These take minutes to fill their database, and run only when they are named. */
+const longMeasures: Record<string, Measure> = {
+  'deep-backlog': measureDeepBacklog,
+  queries: (rig) => measureHistory(rig, 1_000_000),
+  'large-history': (rig) => measureHistory(rig, 10_000_000),
+};
 
-async function describeRig({ serverUrl, runs }: Rig): Promise<string> {
-  const { rows } = await withConnection(serverUrl, (client) =>
-    client.query<{ server_version: string }>('SHOW server_version'),
-  );
-  const machine = `${cpus().length} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GiB`;
-  const programs = `Node ${process.version}, PostgreSQL ${rows[0]?.server_version}`;
-  return `${machine}; ${programs}; ${ORIGINS} HTTPS origins on loopback; medians of ${runs}.`;
-}
+const measures = new Map(Object.entries({ ...usualMeasures, ...longMeasures }));
 
-function tableRow({ measure, figure, target = '', isMet }: Finding): string {
-  const verdict = isMet === undefined ? '' : isMet ? 'met' : 'missed';
-  return `| ${measure.padEnd(54)} | ${figure.padEnd(44)} | ${target.padEnd(21)} | ${verdict.padEnd(6)} |`;
-}
-
-const { values, positionals } = parseArgs({
-  options: { runs: { type: 'string', default: '3' } },
-  allowPositionals: true,
-});
-const runs = Number(values.runs);
-if (!(runs >= 1) || positionals.some((name) => !measures.has(name))) {
-  console.error(`Give --runs a number, and name any of: ${[...measures.keys()].join(', ')}.`);
-  process.exit(1);
-}
-
-const rig = await startRig(runs);
-// PostgreSQL has left this process group, so Ctrl-C would not reach it.
-process.once('SIGINT', () => void rig.stop().finally(() => process.exit(130)));
-try {
-  console.log(await describeRig(rig));
-  for (const [name, measure] of measures) {
-    if (positionals.length > 0 && !positionals.includes(name)) continue;
-    console.error(`Measuring ${name}…`);
-    for (const finding of await measure(rig)) console.log(tableRow(finding));
+function readCommandLine(): { options: Options; chosen: [string, Measure][] } {
+  try {
+    const { options, names } = readOptions();
+    const named = names.map((name): [string, Measure] => {
+      const measure = measures.get(name);
+      if (measure !== undefined) return [name, measure];
+      throw new Error(
+        `There is no measure ${name}. Choose from: ${[...measures.keys()].join(', ')}.`,
+      );
+    });
+    return { options, chosen: named.length > 0 ? named : Object.entries(usualMeasures) };
+  } catch (error) {
+    console.error(messageOf(error));
+    process.exit(1);
   }
+}
+
+/** The web process needs a dashboard to start. No measure opens a page, so an old build will do. */
+function buildDashboardIfMissing(): void {
+  if (existsSync(join(packageRoot(), '.next/BUILD_ID'))) return;
+  execFileSync(process.execPath, [join(packageRoot(), 'scripts/build.js')], { stdio: 'inherit' });
+}
+
+function describeRig({ postgres, receiver, runs, scale }: Rig): string {
+  const machine = `${cpus().length} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GiB`;
+  const programs = `Node ${process.version}, PostgreSQL ${postgres.version}`;
+  return `${machine}; ${programs}; curve ${receiver.curve}; scale ${scale}; medians of ${runs}.`;
+}
+
+/** A measure that fails is reported, and does not cost the others their turn. */
+async function report(rig: Rig, name: string, measure: Measure): Promise<void> {
+  console.error(`Measuring ${name}, ${Math.round(process.uptime())} s into the run…`);
+  try {
+    for (const finding of await measure(rig)) {
+      console.log(`${finding.measure.padEnd(56)} ${finding.figure}`);
+    }
+  } catch (error) {
+    console.log(`The measure ${name} failed: ${messageOf(error)}`);
+    process.exitCode = 1;
+  }
+}
+
+const { options, chosen } = readCommandLine();
+buildDashboardIfMissing();
+const rig = await startRig(options);
+// PostgreSQL has left this process group, so Ctrl-C would not reach it.
+for (const signal of ['SIGINT', 'SIGTERM']) {
+  process.once(signal, () => void rig.stop().finally(() => process.exit(130)));
+}
+try {
+  console.log(describeRig(rig));
+  for (const [name, measure] of chosen) await report(rig, name, measure);
 } finally {
   await rig.stop();
 }

@@ -1,95 +1,154 @@
-import { withConnection } from '@/lib/platform/database/with-connection';
+// The worker alone, on deliveries that were queued before it started.
 import { fillQueues } from '../references/queues';
 import type { Order, SenderName } from '../references/sender-process';
 import { fillTables } from '../references/tables';
-import { addCustomers, queueEvents, withContext } from '../rig/customers';
-import { medians, whole, type Finding } from '../rig/figures';
+import { addCustomers, type CustomerOptions, type Customers } from '../rig/customers';
+import {
+  describeCost,
+  inTurns,
+  medians,
+  times,
+  whole,
+  type Cost,
+  type Finding,
+} from '../rig/figures';
 import { startHelperProcess } from '../rig/helper-process';
 import { withPart } from '../rig/postbode';
+import { peakMegabytes, startMeter, untilQuiet } from '../rig/process-usage';
 import { arrivalRate } from '../rig/receiver';
 import type { Rig } from '../rig/rig';
+import { runSql } from '../rig/sql';
 
-export const DRAIN = { events: 40_000, seconds: 10 };
+const DRAIN = { events: 40_000, seconds: 6 };
 
-export type DrainRates = Record<SenderName | 'postbode', number>;
+type Drained = Record<'rate' | 'megabytes', number>;
 
-/** Lends a database with the same backlog for Postbode and for the references. */
 function withBacklog<Result>(
   rig: Rig,
-  endpoints: number,
-  use: (url: string) => Promise<Result>,
+  options: CustomerOptions,
+  use: (url: string, customers: Customers) => Promise<Result>,
 ): Promise<Result> {
   return rig.withDatabase(async (url) => {
-    await withContext(rig, url, async (ctx) => {
-      const customers = await addCustomers(rig, ctx, { count: endpoints });
-      await queueEvents(ctx, customers, DRAIN.events);
-      await fillQueues(url, await fillTables(url, customers, DRAIN.events));
-    });
-    await withConnection(url, (client) => client.query('VACUUM ANALYZE'));
-    return use(url);
+    const customers = await addCustomers(rig, url, options);
+    await runSql(url, 'VACUUM ANALYZE');
+    return use(url, customers);
   });
 }
 
-export function drainWithPostbode(rig: Rig, backlog: string): Promise<number> {
-  return rig.withDatabase(async (url) => {
-    await rig.settle();
-    return withPart(rig, 'worker', url, () => arrivalRate(rig.receiver, DRAIN));
-  }, backlog);
+function drainRate(rig: Rig, events = DRAIN.events): Promise<number> {
+  return arrivalRate(rig.receiver, { ...DRAIN, events: rig.scaled(events) });
 }
 
-function drainWith(sender: SenderName, rig: Rig, backlog: string): Promise<number> {
-  return rig.withDatabase(async (databaseUrl) => {
-    await rig.settle();
-    const helper = await startHelperProcess('bench/references/sender-process.ts');
-    try {
-      await helper.ask({ sender, databaseUrl, origins: rig.receiver.origins } satisfies Order);
-      return await arrivalRate(rig.receiver, DRAIN);
-    } finally {
-      await helper.stop();
-    }
-  }, backlog);
+async function drainWithPostbode(rig: Rig, url: string, events?: number): Promise<Drained> {
+  await rig.settle();
+  return withPart(rig, 'worker', url, async ({ pid }) => {
+    const rate = await drainRate(rig, events);
+    return { rate, megabytes: peakMegabytes(pid) };
+  });
 }
 
-export function measureDrainRates(rig: Rig, endpoints: number): Promise<DrainRates> {
-  return withBacklog(rig, endpoints, (backlog) =>
-    medians(rig.runs, async () => ({
-      postbode: await drainWithPostbode(rig, backlog),
-      pgBoss: await drainWith('pgBoss', rig, backlog),
-      graphileWorker: await drainWith('graphileWorker', rig, backlog),
-      pgBossInSets: await drainWith('pgBossInSets', rig, backlog),
-      wire: await drainWith('wire', rig, backlog),
-    })),
+async function drainWith(sender: SenderName, rig: Rig, databaseUrl: string): Promise<number> {
+  await rig.settle();
+  const helper = await startHelperProcess('bench/references/sender-process.ts', rig.authority);
+  try {
+    await helper.ask({ sender, databaseUrl, origins: rig.receiver.origins } satisfies Order);
+    return await drainRate(rig);
+  } finally {
+    await helper.stop();
+  }
+}
+
+function compareDrains(rig: Rig, count: number): Promise<Record<SenderName | 'postbode', number>> {
+  const queued = rig.scaled(DRAIN.events);
+  return withBacklog(rig, { count, queued }, (ours, customers) =>
+    rig.withDatabase(async (theirs) => {
+      await fillQueues(theirs, await fillTables(theirs, customers, queued));
+      await runSql(theirs, 'VACUUM ANALYZE');
+      const reference = (sender: SenderName) => () =>
+        rig.withDatabase((url) => drainWith(sender, rig, url), theirs);
+
+      return inTurns(rig.runs, {
+        postbode: () =>
+          rig.withDatabase(async (url) => (await drainWithPostbode(rig, url)).rate, ours),
+        pgBoss: reference('pgBoss'),
+        graphileWorker: reference('graphileWorker'),
+        pgBossInSets: reference('pgBossInSets'),
+        wire: reference('wire'),
+      });
+    }),
   );
 }
 
-export function fasterReference({ pgBoss, graphileWorker }: DrainRates): number {
-  return Math.max(pgBoss, graphileWorker);
-}
-
-export function drainFindings(rates: DrainRates, endpoints: number): Finding[] {
-  const ratio = rates.postbode / fasterReference(rates);
-  const share = rates.postbode / rates.wire;
-  const rate = (who: string, value: number): Finding => ({
-    measure: `  ${who}`,
-    figure: `${whole(value)} a second`,
+export async function measureDrain(rig: Rig, endpoints: number): Promise<Finding[]> {
+  const { postbode, ...references } = await compareDrains(rig, endpoints);
+  const against = (who: string, rate: number): Finding => ({
+    measure: `  against ${who}`,
+    figure: `${times(postbode, rate)} its ${whole(rate)} a second`,
   });
 
   return [
     {
       measure: `Draining a backlog at ${whole(endpoints)} endpoints`,
-      figure: `${ratio.toFixed(2)} times the faster reference`,
-      target: '3 times',
-      isMet: ratio >= 3,
+      figure: `${whole(postbode)} a second`,
+    },
+    against('a job each on pg-boss', references.pgBoss),
+    against('a job each on graphile-worker', references.graphileWorker),
+    against('pg-boss in sets', references.pgBossInSets),
+    against('the wire limit', references.wire),
+  ];
+}
+
+/** The count begins after a fifth of the backlog, so that starting up is not in it. */
+async function costOfDraining(rig: Rig, url: string, queued: number): Promise<Cost> {
+  const post = await rig.timePost();
+  await rig.settle();
+  return withPart(rig, 'worker', url, async ({ pid }) => {
+    const processes = { worker: pid, postgres: rig.postgres.pid };
+    const { events: early } = await rig.receiver.waitForEvents(queued / 5);
+    const readMeter = startMeter(processes);
+    await rig.receiver.waitForEvents(queued);
+    await untilQuiet(processes);
+    return { post, split: readMeter(queued - early) };
+  });
+}
+
+export async function measureBacklogCost(rig: Rig): Promise<Finding[]> {
+  const queued = rig.scaled(50_000);
+  const cost = await withBacklog(rig, { count: 10, queued }, (backlog) =>
+    medians(rig.runs, () => rig.withDatabase((url) => costOfDraining(rig, url, queued), backlog)),
+  );
+  return [{ measure: 'A delivery from a deep backlog', figure: describeCost(cost) }];
+}
+
+export async function measureSlowReceiver(rig: Rig): Promise<Finding[]> {
+  const events = 10_000;
+  const customers = { count: 1, delayMs: 100, queued: rig.scaled(events) };
+  const { rate } = await medians(rig.runs, () =>
+    withBacklog(rig, customers, (url) => drainWithPostbode(rig, url, events)),
+  );
+  return [{ measure: 'One endpoint that takes 100 ms', figure: `${whole(rate)} a second` }];
+}
+
+export async function measureDeepBacklog(rig: Rig): Promise<Finding[]> {
+  const [few, many] = [rig.scaled(100_000), rig.scaled(1_000_000)];
+  // It is too large to copy for each run, so it holds enough for the last run to find as many.
+  const queued = many + (rig.runs - 1) * rig.scaled(DRAIN.events);
+  const { shallow, deep } = await withBacklog(rig, { count: 10, queued: few }, (shallowUrl) =>
+    withBacklog(rig, { count: 10, queued }, (deepUrl) =>
+      inTurns(rig.runs, {
+        shallow: () => rig.withDatabase((url) => drainWithPostbode(rig, url), shallowUrl),
+        deep: () => drainWithPostbode(rig, deepUrl),
+      }),
+    ),
+  );
+  return [
+    {
+      measure: `The worker's peak with ${whole(many)} queued`,
+      figure: `${whole(deep.megabytes)} MB`,
     },
     {
-      measure: '  as a share of the wire limit',
-      figure: share.toFixed(2),
-      ...(endpoints === 10 && { target: '0.6', isMet: share >= 0.6 }),
+      measure: `  its rate, against that with ${whole(few)}`,
+      figure: times(deep.rate, shallow.rate),
     },
-    rate('Postbode', rates.postbode),
-    rate('a job per delivery on pg-boss', rates.pgBoss),
-    rate('a job per delivery on graphile-worker', rates.graphileWorker),
-    rate('pg-boss, reading and recording in sets', rates.pgBossInSets),
-    rate('the wire limit', rates.wire),
   ];
 }

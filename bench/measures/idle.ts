@@ -1,74 +1,60 @@
+// What an installation costs while it has nothing to send.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { withConnection } from '@/lib/platform/database/with-connection';
-import { addCustomers, withContext } from '../rig/customers';
-import { medians, type Finding } from '../rig/figures';
+import { addCustomers } from '../rig/customers';
+import { describeSplit, mapValues, medians, whole, type Finding } from '../rig/figures';
 import { withBothParts } from '../rig/postbode';
-import { cpuSeconds, parentOf } from '../rig/process-usage';
+import { sharesOfACore, type Processes } from '../rig/process-usage';
 import type { Rig } from '../rig/rig';
+import { runSql } from '../rig/sql';
 
-const ORGANIZATIONS = 500;
+const ENDPOINTS = 10_000;
 const ENDPOINTS_EACH = 20;
-const WARM_UP_MS = 10_000;
-const SECONDS = 15;
+/** V8 tidies its heap some seconds after the last work, which is no cost of being idle. */
+const CALMING_MS = 10_000;
+const MEASURE_MS = 12_000;
 
-const copyEndpoints = `
-  WITH copies AS (
-    INSERT INTO endpoints (id, organization_id, environment, url_encrypted, url_origin, mode,
-                           event_types, header_names, created_at)
-    SELECT gen_random_uuid(), organization_id, environment, url_encrypted, url_origin, mode,
-           event_types, header_names, created_at
-    FROM endpoints, generate_series(2, ${ENDPOINTS_EACH})
-    RETURNING id
-  ),
-  new_lanes AS (INSERT INTO lanes (endpoint_id) SELECT id FROM copies)
-  INSERT INTO backlogs (endpoint_id) SELECT id FROM copies`;
-
-async function addIdleEndpoints(rig: Rig, url: string): Promise<void> {
-  await withContext(rig, url, async (ctx) => {
-    await addCustomers(rig, ctx, { count: ORGANIZATIONS / 2, productId: 'kennmarq' });
-    await addCustomers(rig, ctx, { count: ORGANIZATIONS / 2, productId: 'korzen' });
-    await ctx.db.$executeRawUnsafe(copyEndpoints);
-    await ctx.db.$executeRaw`VACUUM ANALYZE`;
-  });
+async function idlePercents(
+  rig: Rig,
+  url: string,
+  processes: Processes,
+): Promise<Record<string, number>> {
+  await runSql(url, 'VACUUM ANALYZE');
+  await rig.settle();
+  await sleep(rig.scaled(CALMING_MS));
+  const shares = await sharesOfACore(processes, rig.scaled(MEASURE_MS));
+  if ((await rig.receiver.tally()).requests > 0) {
+    throw new Error('Retries began before the measure had ended. Try a smaller --scale.');
+  }
+  return mapValues(shares, (share) => 100 * share);
 }
 
-function findPostgres({ serverUrl }: Rig): Promise<number> {
-  return withConnection(serverUrl, async (client) => {
-    const { rows } = await client.query<{ pid: number }>('SELECT pg_backend_pid() AS pid');
-    return parentOf(rows[0]?.pid ?? NaN);
-  });
-}
-
-async function percentOfACore(pid: number): Promise<number> {
-  const before = cpuSeconds(pid);
-  await sleep(SECONDS * 1000);
-  return (100 * (cpuSeconds(pid) - before)) / SECONDS;
+function findingOf(measure: string, percents: Record<string, number>): Finding[] {
+  return [{ measure, figure: describeSplit(percents, '% of a core', 1) }];
 }
 
 export async function measureIdle(rig: Rig): Promise<Finding[]> {
-  const postgresPid = await findPostgres(rig);
-  const { total } = await rig.withDatabase(async (url) => {
-    await addIdleEndpoints(rig, url);
-    await rig.settle();
-    return withBothParts(rig, url, async (webPart, workerPart) => {
-      await sleep(WARM_UP_MS);
-      return medians(rig.runs, async () => {
-        const [web, worker, postgres] = await Promise.all([
-          percentOfACore(webPart.pid),
-          percentOfACore(workerPart.pid),
-          percentOfACore(postgresPid),
-        ]);
-        return { web, worker, postgres, total: web + worker + postgres };
-      });
-    });
+  const half = { count: rig.scaled(ENDPOINTS / ENDPOINTS_EACH / 2), endpointsEach: ENDPOINTS_EACH };
+  const percents = await rig.withDatabase(async (url) => {
+    await addCustomers(rig, url, { ...half, productId: 'kennmarq' });
+    await addCustomers(rig, url, { ...half, productId: 'korzen' });
+    return withBothParts(rig, url, ({ processes }) =>
+      medians(rig.runs, () => idlePercents(rig, url, processes)),
+    );
   });
+  return findingOf(`Idle, with ${whole(2 * half.count * ENDPOINTS_EACH)} endpoints`, percents);
+}
 
-  return [
-    {
-      measure: '10,000 idle endpoints: web, worker and PostgreSQL',
-      figure: `${total.toFixed(1)}% of a core`,
-      target: '3%',
-      isMet: total < 3,
-    },
-  ];
+/** Each endpoint really fails once, and the measure fits in the minute before its retry. */
+export async function measureAwaitingRetries(rig: Rig): Promise<Finding[]> {
+  const count = rig.scaled(ENDPOINTS);
+  async function measureOnce(url: string): Promise<Record<string, number>> {
+    await addCustomers(rig, url, { count, queued: count, isFailing: true });
+    await rig.settle();
+    return withBothParts(rig, url, async ({ processes }) => {
+      await rig.receiver.waitForEvents(count);
+      return idlePercents(rig, url, processes);
+    });
+  }
+  const percents = await medians(rig.runs, () => rig.withDatabase(measureOnce));
+  return findingOf(`Idle, while ${whole(count)} endpoints await a retry`, percents);
 }

@@ -74,13 +74,15 @@ export async function deliverOne(pool: pg.Pool, send: Send, id: string): Promise
 }
 
 export async function deliverSet(pool: pg.Pool, send: Send, ids: string[]): Promise<void> {
-  const { rows } = await pool.query<Outgoing>(`${readAllSql} WHERE delivery.id = ANY($1)`, [ids]);
+  const text = `${readAllSql} WHERE delivery.id = ANY($1)`;
+  const { rows } = await pool.query<Outgoing>({ name: 'read set', text, values: [ids] });
   const results = await Promise.all(rows.map(send));
-  await pool.query(recordSetSql, [
+  const values = [
     rows.map(({ id }) => id),
     results.map(verdictOf),
     results.map(({ durationMs }) => durationMs),
     results.map(({ status }) => status),
     results.map(({ response }) => response),
-  ]);
+  ];
+  await pool.query({ name: 'record set', text: recordSetSql, values });
 }

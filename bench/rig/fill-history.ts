@@ -8,7 +8,7 @@ import type { Context } from '@/lib/context';
 export const ORGANIZATIONS = 1000;
 export const RARE_TYPE = 'check.blocked';
 const RARE_ROWS = 30;
-const SPAN_MS = 20 * DAY;
+export const SPAN_MS = 20 * DAY;
 
 const organizations = `
   INSERT INTO organizations (product_id, external_id, name, plan, created_at)

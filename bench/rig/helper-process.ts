@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { packageRoot } from '@/lib/platform/package-root';
-import { testCa } from '@/test/support/certificates';
 
 export interface HelperProcess {
+  pid: number;
   ask<Answer>(question: object): Promise<Answer>;
   stop(): Promise<void>;
 }
@@ -36,16 +36,23 @@ async function nextMessage(child: ChildProcess): Promise<unknown> {
   return reply;
 }
 
-/** Runs a file that calls `answerQuestions`. Ask one question at a time. */
-export async function startHelperProcess(source: string): Promise<HelperProcess> {
+/**
+ * Runs a file that calls `answerQuestions`, trusting the certificates in the file `authority`.
+ * Ask one question at a time.
+ */
+export async function startHelperProcess(
+  source: string,
+  authority: string,
+): Promise<HelperProcess> {
   const child = fork(await bundle(source), {
     execArgv: [],
-    env: { ...process.env, NODE_ENV: 'production', NODE_EXTRA_CA_CERTS: testCa().path },
+    env: { ...process.env, NODE_ENV: 'production', NODE_EXTRA_CA_CERTS: authority },
   });
   const exited = once(child, 'exit');
   await nextMessage(child);
 
   return {
+    pid: child.pid ?? NaN,
     ask<Answer>(question: object) {
       child.send(question);
       return nextMessage(child) as Promise<Answer>;

@@ -1,61 +1,106 @@
-// The vendor's backend.
-import { Agent, request } from 'node:http';
+// The vendor's backend. It reaches loopback only.
+import { connect, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { nthEvent, type Customers } from './customers';
+import { readMessages } from './read-messages';
 
-const agent = new Agent({ keepAlive: true, timeout: 2000 });
+export const CONNECTIONS = 64;
+/** Shorter than any server keeps an idle connection, so that none is closed under a request. */
+const IDLE_MS = 2000;
 
-export function post(port: number, token: string, path: string, body: string): Promise<void> {
-  const headers = { Authorization: `Bearer ${token}` };
-  const options = { agent, port, headers, host: '127.0.0.1', method: 'POST' };
-  return new Promise((resolve, reject) => {
-    const sent = request({ ...options, path: `/api/v1${path}` }, (response) => {
-      const { statusCode = 0 } = response;
-      if (statusCode >= 300) reject(new Error(`${path} answered ${statusCode}.`));
-      response.resume().on('end', resolve);
+/** Publishes the event, or the bulk, with this number. */
+export type Publish = (index: number) => Promise<void>;
+
+/** Resolves to the status of the answer. */
+export type Post = (path: string, body: string | Buffer) => Promise<number>;
+
+interface Connection {
+  socket: Socket;
+  waiting: { resolve(status: number): void; reject(error: Error): void } | null;
+}
+
+/** Opens a connection whenever all that it has are busy. */
+export function createPost(port: number, token: string): Post {
+  const idle: Connection[] = [];
+  const headers =
+    `Host: 127.0.0.1:${port}\r\nAuthorization: Bearer ${token}\r\n` +
+    'Content-Type: application/json\r\n';
+
+  function open(): Connection {
+    const socket = connect({ host: '127.0.0.1', port, noDelay: true, timeout: IDLE_MS });
+    const connection: Connection = { socket, waiting: null };
+    readMessages(socket, (head) => {
+      connection.waiting?.resolve(Number(head.split(' ', 2)[1]));
+      connection.waiting = null;
+      idle.push(connection);
     });
-    sent.on('error', reject).end(body);
-  });
+    socket.on('timeout', () => {
+      if (connection.waiting === null) socket.destroy();
+    });
+    socket.on('error', (error) => connection.waiting?.reject(error));
+    socket.on('close', () => connection.waiting?.reject(new Error('A request got no answer.')));
+    return connection;
+  }
+
+  function take(): Connection {
+    while (idle.at(-1)?.socket.writable === false) idle.pop();
+    return idle.pop() ?? open();
+  }
+
+  return (path, body) =>
+    new Promise((resolve, reject) => {
+      const connection = take();
+      connection.waiting = { resolve, reject };
+      const length = `Content-Length: ${Buffer.byteLength(body)}`;
+      const head = `POST /api/v1${path} HTTP/1.1\r\n${headers}${length}\r\n\r\n`;
+      if (typeof body === 'string') {
+        connection.socket.write(head + body);
+      } else {
+        connection.socket.write(head);
+        connection.socket.write(body);
+      }
+    });
 }
 
-function publishOne(port: number, customers: Customers, index: number): Promise<void> {
-  return post(port, customers.token, '/events', JSON.stringify(nthEvent(customers, index)));
+export async function accepted(answer: Promise<number>): Promise<void> {
+  const status = await answer;
+  if (status >= 300) throw new Error(`A publish was answered with ${status}.`);
 }
 
-/** Each connection publishes an event as soon as its last was answered. Returns events a second. */
-export async function publishFlatOut(
-  port: number,
-  customers: Customers,
-  { connections, seconds }: { connections: number; seconds: number },
-): Promise<number> {
-  const start = performance.now();
-  let sent = 0;
-  async function keepPublishing(): Promise<void> {
-    while (performance.now() < start + seconds * 1000) {
-      sent += 1;
-      await publishOne(port, customers, sent);
+/** Does `count` pieces of work, `width` at a time, each as soon as an earlier one has ended. */
+export async function flatOut(
+  count: number,
+  work: (index: number) => Promise<unknown>,
+  width = CONNECTIONS,
+): Promise<void> {
+  let begun = 0;
+  async function keepWorking(): Promise<void> {
+    while (begun < count) {
+      begun += 1;
+      await work(begun - 1);
     }
   }
-  await Promise.all(Array.from({ length: connections }, keepPublishing));
-  return (1000 * sent) / (performance.now() - start);
+  await Promise.all(Array.from({ length: width }, keepWorking));
 }
 
 /** Publishes by the clock, however slowly the answers come. Returns how many events it sent. */
 export async function publishSteadily(
-  port: number,
-  customers: Customers,
+  publish: Publish,
   perSecond: number,
   until: Promise<unknown>,
 ): Promise<number> {
-  let isOver = false;
-  const ending = until.finally(() => (isOver = true));
+  const stopping = new AbortController();
+  const stop = (): void => stopping.abort();
+  until.then(stop, stop);
+
   const start = performance.now();
   const requests: Promise<void>[] = [];
-  while (!isOver) {
-    requests.push(publishOne(port, customers, requests.length));
+  while (!stopping.signal.aborted) {
+    const request = publish(requests.length);
+    request.catch(stop);
+    requests.push(request);
     const wait = start + (1000 * requests.length) / perSecond - performance.now();
     if (wait > 0) await sleep(wait);
   }
-  await Promise.all([ending, ...requests]);
+  await Promise.all([until, ...requests]);
   return requests.length;
 }

@@ -1,13 +1,25 @@
 // The built processes, with default settings.
+import { resolve } from 'node:path';
 import { freePort } from '@/lib/platform/free-port';
-import { testCa } from '@/test/support/certificates';
 import { spawnPostbode } from '@/test/support/process';
-import { SECRET } from './customers';
+import { bulkBody, nthEvent, SECRET, type Customers } from './customers';
+import { accepted, createPost, flatOut, type Publish } from './load';
 import type { Rig } from './rig';
 
 export interface Part {
   pid: number;
   port: number;
+}
+
+export interface Installation {
+  port: number;
+  processes: Record<'web' | 'worker' | 'postgres', number>;
+}
+
+function profilerOptions({ profile }: Rig, name: string): string[] {
+  if (profile === undefined) return [];
+  const file = `${name}-${Date.now()}.cpuprofile`;
+  return ['--cpu-prof', `--cpu-prof-dir=${resolve(profile)}`, `--cpu-prof-name=${file}`];
 }
 
 /** Lends a running process, and stops it afterwards. */
@@ -19,29 +31,57 @@ export async function withPart<Result>(
 ): Promise<Result> {
   const port = await freePort();
   const started = spawnPostbode([name], {
+    execArgv: profilerOptions(rig, name),
     env: {
       PORT: String(port),
       HOST: '127.0.0.1',
       DATABASE_URL: databaseUrl,
       POSTBODE_SECRET: SECRET,
       POSTBODE_ALLOWED_ORIGINS: rig.receiver.origins.join(','),
-      NODE_EXTRA_CA_CERTS: testCa().path,
+      NODE_EXTRA_CA_CERTS: rig.authority,
     },
   });
   try {
     await started.ready();
     return await use({ pid: started.child.pid ?? NaN, port });
+  } catch (error) {
+    console.error(`The end of the ${name} process's log:\n${started.logs().slice(-1500)}`);
+    throw error;
   } finally {
-    await started.stop();
+    // A gentle stop waits for hanging requests, but only a gentle stop writes the profile.
+    await started.stop(rig.profile === undefined ? 'SIGKILL' : 'SIGTERM');
   }
 }
 
 export function withBothParts<Result>(
   rig: Rig,
   databaseUrl: string,
-  use: (web: Part, worker: Part) => Promise<Result>,
+  use: (installation: Installation) => Promise<Result>,
 ): Promise<Result> {
-  return withPart(rig, 'web', databaseUrl, (web) =>
-    withPart(rig, 'worker', databaseUrl, (worker) => use(web, worker)),
+  return withPart(rig, 'web', databaseUrl, ({ port, pid: web }) =>
+    withPart(rig, 'worker', databaseUrl, ({ pid: worker }) =>
+      use({ port, processes: { web, worker, postgres: rig.postgres.pid } }),
+    ),
   );
+}
+
+export function publisherOf(port: number, customers: Customers): Publish {
+  const post = createPost(port, customers.token);
+  return (index) => accepted(post('/events', JSON.stringify(nthEvent(customers, index))));
+}
+
+/** Publishes `count` events, for which the customers take turns. */
+export function publishInBulk(
+  port: number,
+  customers: Customers,
+  count: number,
+  { bulkSize = 1000, connections = 1 } = {},
+): Promise<void> {
+  const post = createPost(port, customers.token);
+  function publishBulk(index: number): Promise<void> {
+    const first = index * bulkSize;
+    const body = bulkBody(customers, first, Math.min(bulkSize, count - first));
+    return accepted(post('/events/bulk', body));
+  }
+  return flatOut(Math.ceil(count / bulkSize), publishBulk, connections);
 }

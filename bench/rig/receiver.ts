@@ -1,24 +1,36 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { serverCertificate } from '@/test/support/certificates';
+import type { Certificate } from '@/test/support/certificates';
 import { startHelperProcess } from './helper-process';
-import type { Inbox, Question, Tally } from './receiver-process';
+import type { Behaviour, Listening, Question, Tally } from './receiver-process';
 
-export const ORIGINS = 10;
 const POLL_MS = 100;
-const PATIENCE_MS = 180_000;
+const PATIENCE_MS = 120_000;
 
-export interface Receiver {
-  origins: string[];
-  register(inboxes: Inbox[]): Promise<void>;
+export interface Address {
+  url: string;
+  secret: string;
+}
+
+export interface Receiver extends Listening {
+  /** Says how the receiver treats these endpoints from now on. */
+  register(endpoints: Address[], behaviour?: Behaviour): Promise<void>;
+  /** Starts the tally anew. */
   reset(): Promise<void>;
+  /** Closes the connections that senders have kept. */
+  hangUp(): Promise<void>;
   /** Throws if a signature was wrong, or if it takes minutes. */
   waitUntil(isDone: (tally: Tally) => boolean): Promise<Tally>;
+  waitForEvents(count: number): Promise<Tally>;
   tally(): Promise<Tally>;
   stop(): Promise<void>;
 }
 
-export async function startReceiver(): Promise<Receiver> {
-  const helper = await startHelperProcess('bench/rig/receiver-process.ts');
+export async function startReceiver(
+  hosts: number,
+  certificate: Certificate,
+  authority: string,
+): Promise<Receiver> {
+  const helper = await startHelperProcess('bench/rig/receiver-process.ts', authority);
   const ask = <Answer>(question: Question): Promise<Answer> => helper.ask(question);
 
   async function waitUntil(isDone: (tally: Tally) => boolean): Promise<Tally> {
@@ -32,12 +44,25 @@ export async function startReceiver(): Promise<Receiver> {
     }
   }
 
+  function register(endpoints: Address[], behaviour?: Behaviour): Promise<void> {
+    const inboxes = endpoints.map(({ url, secret }) => ({
+      path: new URL(url).pathname,
+      secret,
+      delayMs: behaviour?.delayMs,
+      isFailing: behaviour?.isFailing,
+      isTimed: behaviour?.isTimed,
+    }));
+    return ask({ kind: 'register', inboxes });
+  }
+
   return {
-    origins: await ask({ kind: 'listen', origins: ORIGINS, certificate: serverCertificate() }),
-    register: (inboxes) => ask({ kind: 'register', inboxes }),
+    ...(await ask<Listening>({ kind: 'listen', hosts, certificate })),
+    register,
     reset: () => ask({ kind: 'reset' }),
+    hangUp: () => ask({ kind: 'hang up' }),
     tally: () => ask({ kind: 'tally' }),
     waitUntil,
+    waitForEvents: (count) => waitUntil(({ events }) => events >= count),
     stop: () => helper.stop(),
   };
 }

@@ -12,19 +12,24 @@ export interface ProcessOptions {
   input?: string;
   /** Leads a process group, so that a test can signal all of it as a terminal does. */
   detached?: boolean;
+  /** Options for Node itself. */
+  execArgv?: string[];
 }
 
 export type PostbodeProcess = ReturnType<typeof spawnPostbode>;
 
 /** It gets only the given settings, whatever the shell that runs the tests has set. */
-export function spawnPostbode(args: string[], { env, input, detached }: ProcessOptions = {}) {
+export function spawnPostbode(
+  args: string[],
+  { env, input, detached, execArgv = [] }: ProcessOptions = {},
+) {
   const child = fork(join(packageRoot(), 'bin/postbode.js'), args, {
     env: {
       PATH: process.env.PATH,
       TMPDIR: process.env.TMPDIR,
       ...env,
     } as unknown as NodeJS.ProcessEnv,
-    execArgv: [],
+    execArgv,
     silent: true,
     detached,
   });

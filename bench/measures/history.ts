@@ -1,3 +1,4 @@
+// Reading and pruning a large history.
 import { systemActor } from '@/lib/access/actor';
 import { addMs, DAY } from '@/lib/values/time';
 import type { Context } from '@/lib/context';
@@ -8,13 +9,18 @@ import { listEvents } from '@/lib/history/events/list-events';
 import { getOverview } from '@/lib/overview/get-overview';
 import { search } from '@/lib/history/search/search';
 import { getEndpointActivity } from '@/lib/history/get-endpoint-activity';
-import { withContext } from '../rig/customers';
-import { percentile, type Finding } from '../rig/figures';
-import { fillHistory, RARE_TYPE } from '../rig/fill-history';
+import { pruneHistory } from '@/lib/retention/prune-history';
+import { addCustomers, queueEvents, withContext } from '../rig/customers';
+import { percentile, times, whole, type Finding } from '../rig/figures';
+import { fillHistory, RARE_TYPE, SPAN_MS } from '../rig/fill-history';
 import type { Rig } from '../rig/rig';
+import { countEvents, runSql } from '../rig/sql';
+import { effortOf, type Effort } from './pruning';
 
 const WARM_UPS = 3;
 const RUNS = 60;
+/** As Kennmarq, whose history this is, has it. */
+const RETENTION_MS = 30 * DAY;
 
 type Queries = Record<string, Record<string, () => Promise<unknown>>>;
 
@@ -70,9 +76,9 @@ async function queriesOf(ctx: Context): Promise<Queries> {
   };
 }
 
-async function p95Of(query: () => Promise<unknown>): Promise<number> {
+async function p95Of(query: () => Promise<unknown>, runs: number): Promise<number> {
   const durations: number[] = [];
-  for (let run = 0; run < WARM_UPS + RUNS; run += 1) {
+  for (let run = 0; run < WARM_UPS + runs; run += 1) {
     const start = performance.now();
     await query();
     durations.push(performance.now() - start);
@@ -80,34 +86,67 @@ async function p95Of(query: () => Promise<unknown>): Promise<number> {
   return percentile(durations.slice(WARM_UPS), 0.95);
 }
 
-/** For each group, the p95 of its slowest query. These are whole service calls. */
-async function timeGroups(rig: Rig, ctx: Context, rows: number): Promise<Map<string, number>> {
+interface Slowest {
+  name: string;
+  p95: number;
+}
+
+/** For each group, its slowest query. These are whole service calls. */
+async function timeGroups(rig: Rig, ctx: Context, rows: number): Promise<Map<string, Slowest>> {
   await fillHistory(ctx, rows);
   await rig.settle();
-  const slowest = new Map<string, number>();
+  const slowest = new Map<string, Slowest>();
   for (const [group, queries] of Object.entries(await queriesOf(ctx))) {
     for (const [name, query] of Object.entries(queries)) {
-      const p95 = await p95Of(query);
-      console.error(`  ${rows} rows, ${name}: ${p95.toFixed(1)} ms`);
-      slowest.set(group, Math.max(p95, slowest.get(group) ?? 0));
+      const p95 = await p95Of(query, rig.scaled(RUNS));
+      console.error(`  ${whole(rows)} deliveries, ${name}: ${p95.toFixed(1)} ms`);
+      if (p95 > (slowest.get(group)?.p95 ?? 0)) slowest.set(group, { name, p95 });
     }
   }
   return slowest;
 }
 
-export async function measureQueries(rig: Rig): Promise<Finding[]> {
-  const timeAt = (rows: number): Promise<Map<string, number>> =>
-    rig.withDatabase((url) => withContext(rig, url, (ctx) => timeGroups(rig, ctx, rows)));
-  const small = await timeAt(100_000);
-  const large = await timeAt(1_000_000);
+/** Prunes the oldest day of the history, and publishes as many events in bulk beside the rest. */
+async function pruneADay(rig: Rig, url: string): Promise<Finding[]> {
+  const clock = { now: (): Date => addMs(new Date(), RETENTION_MS - SPAN_MS + DAY) };
+  const before = await countEvents(url);
+  await rig.settle();
+  const pruning = await withContext(rig, url, (ctx) => effortOf(url, () => pruneHistory(ctx)), {
+    clock,
+  });
+  const vacuum = await effortOf(url, () => runSql(url, 'VACUUM'));
+  const events = before - (await countEvents(url));
 
-  return [...large].map(([group, p95]) => {
-    const growth = p95 / (small.get(group) ?? NaN);
-    return {
-      measure: `The slowest ${group} query at 1,000,000 deliveries`,
-      figure: `p95 ${p95.toFixed(0)} ms, ${growth.toFixed(1)} times that at 100,000`,
-      target: '100 ms, 2 times',
-      isMet: p95 <= 100 && growth <= 2,
-    };
+  const customers = await addCustomers(rig, url, { count: 10 });
+  await rig.settle();
+  const publishing = await withContext(rig, url, (ctx) =>
+    effortOf(url, () => queueEvents(ctx, customers, events)),
+  );
+
+  const describe = (effort: Effort): string =>
+    `${whole(events / effort.seconds)} a second, ${whole(effort.logBytes / events)} bytes of log each`;
+  return [
+    { measure: `Pruning ${whole(events)} of ${whole(before)} events`, figure: describe(pruning) },
+    { measure: '  the vacuum after it', figure: describe(vacuum) },
+    { measure: '  publishing as many in bulk', figure: describe(publishing) },
+  ];
+}
+
+/** Times the queries and then pruning, on a history with this many deliveries. */
+export async function measureHistory(rig: Rig, deliveries: number): Promise<Finding[]> {
+  const [few, many] = [rig.scaled(100_000), rig.scaled(deliveries)];
+  const timeAt = (url: string, rows: number): Promise<Map<string, Slowest>> =>
+    withContext(rig, url, (ctx) => timeGroups(rig, ctx, rows));
+  const small = await rig.withDatabase((url) => timeAt(url, few));
+
+  return rig.withDatabase(async (url) => {
+    const queries = [...(await timeAt(url, many))].map(([group, { name, p95 }]) => {
+      const growth = times(p95, small.get(group)?.p95 ?? NaN);
+      return {
+        measure: `The slowest ${group} query at ${whole(many)} deliveries`,
+        figure: `p95 ${whole(p95)} ms (${name}), ${growth} that at ${whole(few)}`,
+      };
+    });
+    return [...queries, ...(await pruneADay(rig, url))];
   });
 }
