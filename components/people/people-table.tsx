@@ -25,10 +25,15 @@ export function PeopleTable({ group, people, ownEmail, actions }: PeopleTablePro
         {
           header: t('people.email'),
           className: 'wrap-anywhere md:w-3/5',
-          cell: ({ email }) => (
+          cell: ({ email, invitationFailed }) => (
             <>
               <span className="mr-2 font-medium">{email}</span>
               {email === ownEmail && <Badge>{t('people.you')}</Badge>}
+              {invitationFailed && (
+                <Badge tone="danger" dot>
+                  {t('people.members.notDelivered')}
+                </Badge>
+              )}
             </>
           ),
         },

@@ -1,6 +1,6 @@
 'use client';
 
-import { UserCog, UserMinus } from 'lucide-react';
+import { Mail, UserCog, UserMinus } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
 import type { ActionResult } from '@/components/data/action-result';
@@ -15,11 +15,14 @@ export interface Person {
   email: string;
   role: Role;
   since?: Date;
+  invitationFailed?: boolean;
 }
 
 export interface PersonActions {
   changeRole: (input: unknown, form: FromForm) => Promise<ActionResult<void>>;
   remove: (email: string) => Promise<ActionResult<void>>;
+  /** Staff get no invitation. */
+  resendInvitation?: (email: string) => Promise<ActionResult<void>>;
 }
 
 interface PersonMenuProps {
@@ -68,9 +71,30 @@ function RemoveDialog({ group, person, actions, onClose }: DialogProps): ReactNo
   );
 }
 
+type ResendProps = Pick<Person, 'email'> & {
+  resend: NonNullable<PersonActions['resendInvitation']>;
+  onClose: () => void;
+};
+
+function ResendDialog({ email, resend, onClose }: ResendProps): ReactNode {
+  const t = useTranslations('people.members');
+  const sending = useAction(resend, { done: t('added'), onSuccess: onClose });
+  return (
+    <ConfirmDialog
+      title={t('resend')}
+      description={t('resendText', { email })}
+      confirmLabel={t('addConfirm')}
+      state={sending}
+      onConfirm={() => sending.run(email)}
+      onClose={onClose}
+    />
+  );
+}
+
 export function PersonMenu(props: PersonMenuProps): ReactNode {
   const t = useTranslations();
-  const [dialog, setDialog] = useState<'role' | 'remove' | null>(null);
+  const [dialog, setDialog] = useState<'role' | 'resend' | 'remove' | null>(null);
+  const { resendInvitation } = props.actions;
   const close = (): void => setDialog(null);
 
   return (
@@ -80,12 +104,21 @@ export function PersonMenu(props: PersonMenuProps): ReactNode {
           <UserCog />
           {t('people.changeRole')}
         </MenuItem>
+        {resendInvitation && (
+          <MenuItem onSelect={() => setDialog('resend')}>
+            <Mail />
+            {t('people.members.resend')}
+          </MenuItem>
+        )}
         <MenuItem danger onSelect={() => setDialog('remove')}>
           <UserMinus />
           {t('people.remove')}
         </MenuItem>
       </Menu>
       {dialog === 'role' && <RoleDialog {...props} onClose={close} />}
+      {dialog === 'resend' && resendInvitation && (
+        <ResendDialog email={props.person.email} resend={resendInvitation} onClose={close} />
+      )}
       {dialog === 'remove' && <RemoveDialog {...props} onClose={close} />}
     </>
   );

@@ -14,6 +14,7 @@ export const auditActions = [
   'organization_updated',
   'organization_deleted',
   'member_added',
+  'invitation_resent',
   'member_role_changed',
   'member_removed',
   'portal_link_created',

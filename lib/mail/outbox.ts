@@ -13,6 +13,7 @@ const MAX_ERROR_LENGTH = 500;
 export interface ClaimedMail {
   id: string;
   failures: number;
+  isInvitation: boolean;
 }
 
 /** Sign-in mail that must not go: to a stranger, or to someone who has long given up waiting. */
@@ -52,7 +53,7 @@ export async function claimMail(ctx: Context, startedAt: Date): Promise<ClaimedM
       ORDER BY content->>'kind' = 'sign_in' DESC, due_at, id
       LIMIT 1 FOR UPDATE SKIP LOCKED
     )
-    RETURNING id, failures`;
+    RETURNING id, failures, content->>'kind' = 'invitation' AS "isInvitation"`;
   return mail ?? null;
 }
 
@@ -61,9 +62,20 @@ export async function releaseMail(ctx: Context, { id }: ClaimedMail): Promise<vo
   await ctx.db.mail.updateMany({ where: { id }, data: { dueAt: ctx.clock.now() } });
 }
 
-export async function markSent(ctx: Context, { id }: ClaimedMail): Promise<void> {
+/** Lets the People page tell whether an invitation got through. */
+async function noteInvitation(ctx: Context, mail: ClaimedMail, hasFailed: boolean): Promise<void> {
+  if (!mail.isInvitation) return;
+  await ctx.db.$executeRaw`
+    UPDATE memberships SET invitation_failed = ${hasFailed}
+    FROM mails JOIN users ON users.email = mails.recipient
+    WHERE mails.id = ${mail.id}::uuid
+      AND memberships.organization_id = mails.organization_id AND user_id = users.id`;
+}
+
+export async function markSent(ctx: Context, mail: ClaimedMail): Promise<void> {
+  await noteInvitation(ctx, mail, false);
   await ctx.db.mail.updateMany({
-    where: { id },
+    where: { id: mail.id },
     data: { sentAt: ctx.clock.now(), lastError: null },
   });
 }
@@ -78,6 +90,7 @@ export async function discardIfOld(ctx: Context, { id }: ClaimedMail): Promise<b
 export async function markFailed(ctx: Context, mail: ClaimedMail, error: unknown): Promise<void> {
   const wait = Math.min(FIRST_RETRY_MS * 2 ** mail.failures, LONGEST_RETRY_MS);
   const message = error instanceof Error ? error.message : String(error);
+  await noteInvitation(ctx, mail, true);
   await ctx.db.mail.updateMany({
     where: { id: mail.id },
     data: {

@@ -45,6 +45,28 @@ describeInBrowser("an organization's people", () => {
     return page;
   }
 
+  test('an invitation that the mail server refuses is marked, and can be sent again', async () => {
+    const email = 'jörg@example.com';
+    const owner = await openAsOwner('refused');
+    mail.refused.add(email);
+    await owner.getByRole('button', { name: 'Invite someone' }).click();
+    await owner.getByLabel('E-mail address').fill(email);
+    await owner.keyboard.press('Enter');
+    await see(owner, 'They have been invited.');
+    await expect
+      .poll(() => owner.reload().then(() => owner.getByText('Invitation not delivered').count()), {
+        timeout: 20_000,
+      })
+      .toBe(1);
+    await hydrated(owner);
+
+    mail.refused.clear();
+    const dialog = await chooseFor(owner, email, 'Send the invitation again');
+    await dialog.getByRole('button', { name: 'Send invitation' }).click();
+    await mail.waitForMail(email);
+    await owner.getByText('Invitation not delivered').waitFor({ state: 'detached' });
+  });
+
   test('an owner invites, promotes and removes someone, and each holds at the next request', async () => {
     const owner = await openAsOwner('shop');
     await owner.getByRole('button', { name: 'Invite someone' }).click();

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { sendDueMail } from '@/lib/mail/send-due-mail';
-import { inviteMember } from '@/lib/identity/people/invite-member';
+import { inviteMember, resendInvitation } from '@/lib/identity/people/invite-member';
+import { listMembers } from '@/lib/identity/people/list-members';
 import { rememberLocale } from '@/lib/identity/people/remember-locale';
 import { removeMember } from '@/lib/identity/people/remove-member';
 import { requestSignInMail } from '@/lib/identity/sign-in/request-sign-in-mail';
@@ -184,6 +185,33 @@ test('mail that the server refuses is tried again, and holds up no other', async
   world.clock.advance(5);
   expect(await mailsTo(refused)).toHaveLength(1);
 });
+
+test.for([
+  { name: 'soon', waitDays: 0 },
+  { name: 'late', waitDays: 8 },
+])(
+  'a refused invitation shows as such, and can be sent again $name',
+  async ({ name, waitDays }) => {
+    const { organization, owner } = await ownedBy('en');
+    const email = `${name}@invited.example`;
+    async function undelivered() {
+      await sendDueMail(world.ctx);
+      const members = await listMembers(world.ctx, owner, organization);
+      return members.filter((member) => member.invitationFailed).map((member) => member.email);
+    }
+    server.refused.add(email);
+    await inviteMember(world.ctx, owner, organization, { email, role: 'member' });
+    expect(await undelivered()).toEqual([email]);
+    world.clock.advance(waitDays * 24 * 3600);
+    expect(await undelivered()).toEqual([email]);
+
+    server.refused.clear();
+    await resendInvitation(world.ctx, owner, organization, { email });
+    world.clock.advance(3600);
+    expect(await undelivered()).toEqual([]);
+    expect(server.messagesTo(email)).toHaveLength(1);
+  },
+);
 
 test('mail is given up after 7 days, but only if its recipient is refused for good', async () => {
   const { organization, owner } = await ownedBy('en');

@@ -8,6 +8,8 @@ export interface MemberView {
   email: string;
   role: MemberRole;
   since: Date;
+  /** The mail server has not taken their invitation, though it was tried. */
+  invitationFailed: boolean;
 }
 
 /** Owners first. */
@@ -22,9 +24,10 @@ export async function listMembers(
     include: { user: true },
     orderBy: [{ role: 'asc' }, { user: { email: 'asc' } }],
   });
-  return memberships.map(({ user, role, createdAt }) => ({
+  return memberships.map(({ user, role, createdAt, invitationFailed }) => ({
     email: user.email,
     role,
     since: createdAt,
+    invitationFailed,
   }));
 }

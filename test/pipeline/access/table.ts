@@ -155,6 +155,10 @@ export const rules: Record<string, Rule> = {
     exceptions: needsLiveKey,
     usesUp: true,
   },
+  resendInvitation: {
+    ...ofOrganization(memberManagers, { email: spare.email }),
+    exceptions: needsLiveKey,
+  },
   changeMemberRole: { ...ofOrganization(memberManagers, spare), exceptions: needsLiveKey },
   removeMember: {
     ...ofOrganization(memberManagers, spare.email),

@@ -8,7 +8,7 @@ import type { FromForm } from '@/lib/values/edit';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import { createOrganizationKey } from '@/lib/identity/keys/create-key';
 import { changeMemberRole } from '@/lib/identity/people/change-member-role';
-import { inviteMember } from '@/lib/identity/people/invite-member';
+import { inviteMember, resendInvitation } from '@/lib/identity/people/invite-member';
 import { removeMember } from '@/lib/identity/people/remove-member';
 
 type Done = Promise<ActionResult<void>>;
@@ -20,6 +20,11 @@ export async function inviteMemberAction(
 ): Done {
   const locale = await getLocale();
   return runAction((ctx, actor) => inviteMember(ctx, actor, ref, { ...input, locale }, form));
+}
+
+export async function resendInvitationAction(ref: OrganizationRef, email: string): Done {
+  const locale = await getLocale();
+  return runAction((ctx, actor) => resendInvitation(ctx, actor, ref, { email, locale }));
 }
 
 export async function changeRoleAction(ref: OrganizationRef, input: unknown, form: FromForm): Done {

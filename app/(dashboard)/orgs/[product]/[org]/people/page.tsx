@@ -18,7 +18,12 @@ import { reachOrganization } from '@/lib/access/reach';
 import { listKeys } from '@/lib/identity/keys/manage-keys';
 import { canSendMail } from '@/lib/notifications/can-send-mail';
 import { listMembers } from '@/lib/identity/people/list-members';
-import { changeRoleAction, inviteMemberAction, removeMemberAction } from './actions';
+import {
+  changeRoleAction,
+  inviteMemberAction,
+  removeMemberAction,
+  resendInvitationAction,
+} from './actions';
 import { NewReadKey } from './new-read-key';
 
 export async function generateMetadata(): Promise<Metadata> {
@@ -43,6 +48,7 @@ export default async function PeoplePage(props: OrganizationProps): Promise<Reac
   const actions = {
     changeRole: changeRoleAction.bind(null, ref),
     remove: removeMemberAction.bind(null, ref),
+    resendInvitation: resendInvitationAction.bind(null, ref),
   };
 
   return (
