@@ -35,6 +35,20 @@ export default defineConfig(
   },
   { files: ['lib/config.ts'], rules: { 'no-restricted-properties': 'off' } },
   {
+    files: ['test/**'],
+    ignores: ['**/*.isolated.test.ts'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        ...['mock', 'doMock'].map((property) => ({
+          object: 'vi',
+          property,
+          message: 'Test files share their modules, unless they are named *.isolated.test.ts.',
+        })),
+      ],
+    },
+  },
+  {
     files: ['{app,components}/**/*.{ts,tsx}'],
     extends: [reactHooks.configs.flat.recommended, next.configs.recommended],
   },

@@ -1,48 +1,55 @@
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
-import { defineConfig } from 'vitest/config';
+import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
+const faultTests = ['test/faults/**/*.test.ts'];
 /** Tests that run the built processes. Only a run that includes one of them builds. */
 const builtTests = ['test/{cli,browser}/**/*.test.ts', 'test/**/*.built.test.ts'];
-const faultTests = ['test/faults/**/*.test.ts'];
+/** Tests that replace a module with `vi.mock`, and so need a process of their own. */
+const isolatedTests = ['test/**/*.isolated.test.ts'];
 
 const alias = { '@': fileURLToPath(new URL('.', import.meta.url)).replace(/\/$/, '') };
 
+const onSource = { testTimeout: 60_000, hookTimeout: 60_000 };
 const onBuild = {
   globalSetup: 'test/support/build-setup.ts',
   testTimeout: 300_000,
   hookTimeout: 300_000,
 };
 
+/** In the order in which they start: the longest files first, so that none runs alone at the end. */
+const projects = [
+  { ...onBuild, name: 'faults', include: faultTests },
+  { ...onBuild, name: 'built', include: builtTests, exclude: faultTests },
+  { ...onSource, name: 'isolated', include: isolatedTests, isolate: true },
+  {
+    ...onSource,
+    name: 'source',
+    include: ['test/**/*.test.{ts,tsx}'],
+    exclude: [...faultTests, ...builtTests, ...isolatedTests],
+  },
+] satisfies TestProjectInlineConfiguration['test'][];
+
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const rank = ({ project }: TestSpecification) =>
+      projects.findIndex(({ name }) => name === project.name);
+    return (await super.sort(files)).sort((first, second) => rank(first) - rank(second));
+  }
+}
+
 export default defineConfig({
   resolve: { alias },
   test: {
     globalSetup: 'test/support/global-setup.ts',
-    projects: [
-      {
-        resolve: { alias },
-        test: {
-          name: 'source',
-          include: ['test/**/*.test.{ts,tsx}'],
-          exclude: [...builtTests, ...faultTests],
-          testTimeout: 60_000,
-          hookTimeout: 60_000,
-        },
-      },
-      {
-        resolve: { alias },
-        test: { ...onBuild, name: 'built', include: builtTests, exclude: faultTests },
-      },
-      {
-        resolve: { alias },
-        test: {
-          ...onBuild,
-          name: 'faults',
-          include: faultTests,
-          // They bound the time that recovery takes, so they get the machine to themselves.
-          sequence: { groupOrder: 1 },
-          fileParallelism: false,
-        },
-      },
-    ],
+    // More than there are cores, since a test spends much of its time waiting for other processes.
+    maxWorkers: Math.min(availableParallelism() + 2, 8),
+    sequence: { sequencer: LongestFirst },
+    projects: projects.map((project) => ({
+      resolve: { alias },
+      // Loading the modules anew for each file would take longer than most files' tests.
+      test: { isolate: false, setupFiles: 'test/support/file-setup.ts', ...project },
+    })),
   },
 });

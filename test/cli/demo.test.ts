@@ -5,10 +5,10 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { outcomes } from '@/lib/delivery/outcome';
-import { freePort } from '@/lib/platform/free-port';
 import { packageRoot } from '@/lib/platform/package-root';
 import { withConnection } from '@/lib/platform/database/with-connection';
 import { createTestDatabase } from '../support/database';
+import { reservePort } from '../support/ports';
 import { spawnPostbode, type Env } from '../support/process';
 import { temporaryFolder } from '../support/temporary-folder';
 import { apiClient, editedProducts, runningInGroup, statusOf, type Api } from './support';
@@ -18,7 +18,7 @@ const TALLY = /[1-9]\d* verified, \d+ failed on purpose, 0 with a bad signature/
 
 async function machine(extra: Env = {}) {
   const dataDir = await temporaryFolder();
-  const port = await freePort();
+  const port = await reservePort();
   const env = { POSTBODE_DATA_DIR: dataDir, PORT: String(port), ...extra };
   return {
     env,

@@ -2,8 +2,8 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { describe, expect, inject, it, onTestFinished, vi } from 'vitest';
-import { freePort } from '@/lib/platform/free-port';
 import { createTestDatabase } from '../support/database';
+import { reservePort } from '../support/ports';
 import { spawnPostbode } from '../support/process';
 import { apiClient, installation, startCustomer, statusOf } from './support';
 
@@ -11,7 +11,7 @@ describe('the parts of a deployment', () => {
   it('listen at once, and are ready once the database is migrated', async () => {
     const database = await createTestDatabase({ empty: true });
     onTestFinished(database.drop);
-    const [port, workerPort] = [await freePort(), await freePort()];
+    const [port, workerPort] = [await reservePort(), await reservePort()];
     const env = { PORT: String(port), POSTBODE_WORKER_PORT: String(workerPort) };
     const { spawn, output, url } = await installation({ databaseUrl: database.url, env });
     const workerHealth = `http://localhost:${workerPort}/healthz`;
@@ -78,7 +78,7 @@ describe('the parts of a deployment', () => {
   });
 
   it.each(['web', 'worker', 'start'])('%s stops on a wrong secret', async (command) => {
-    const app = await installation({ env: { PORT: String(await freePort()) } });
+    const app = await installation({ env: { PORT: String(await reservePort()) } });
     await app.createKey('korzen');
     const { code, stderr } = await app.run([command], { env: { POSTBODE_SECRET: 'x'.repeat(32) } });
     expect(code).toBe(1);

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { freePort } from '@/lib/platform/free-port';
+import { reservePort } from '../support/ports';
 import { spawnPostbode, type Env } from '../support/process';
 import { temporaryFolder } from '../support/temporary-folder';
 import { apiClient, runningInGroup, startCustomer, statusOf } from './support';
@@ -12,7 +12,7 @@ const CREATE_KEY = 'keys create --product kennmarq --environment live --role adm
 
 async function machine(extra: Env = {}) {
   const dataDir = await temporaryFolder();
-  const port = await freePort();
+  const port = await reservePort();
   const env = { POSTBODE_DATA_DIR: dataDir, PORT: String(port), ...extra };
   const pidFile = join(dataDir, 'postgres/postmaster.pid');
 

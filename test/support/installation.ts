@@ -1,5 +1,5 @@
 // The built product on one database, as an operator would run it.
-import { freePort } from '@/lib/platform/free-port';
+import { reservePort } from './ports';
 import { spawnPostbode, type Env, type PostbodeProcess, type ProcessOptions } from './process';
 
 export interface InstallationOptions {
@@ -29,7 +29,7 @@ async function databaseFor(url: string | undefined) {
 /** Starts no process yet. */
 export async function createInstallation(options: InstallationOptions = {}) {
   const database = await databaseFor(options.databaseUrl);
-  const firstPort = Number(options.env?.PORT ?? (await freePort()));
+  const firstPort = Number(options.env?.PORT ?? (await reservePort()));
   const env = {
     DATABASE_URL: database.url,
     POSTBODE_SECRET: 'the secret of an installation under test',
@@ -46,7 +46,7 @@ export async function createInstallation(options: InstallationOptions = {}) {
   }
 
   async function startPart(name: string, portName: string, own: PartOptions): Promise<Part> {
-    const port = own.port ?? (await freePort());
+    const port = own.port ?? (await reservePort());
     const started = spawn([name], { env: { [portName]: String(port), ...own.env } });
     await started.ready();
     return { ...started, port, url: `http://localhost:${port}` };
