@@ -5,18 +5,17 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { Activity } from '@/lib/history/activity';
 import { activityPath } from '@/lib/values/paths';
-import { SECOND } from '@/lib/values/time';
 import { Bars } from './charts/bars';
 import { attemptSeries } from './charts/series';
 import type { ReadHandler } from './data/read-format';
-import { useRead } from './data/use-read';
+import { REFRESH_MS, useRead } from './data/use-read';
 
 /** An endpoint's last 24 hours at a glance, as a link to its charts. It reads its own data. */
 export function EndpointActivity({ endpointId }: { endpointId: string }): ReactNode {
   const t = useTranslations('activity.compact');
-  const { data: activity } = useRead<ReadHandler<Activity>>('/api/reads/activity', {
+  const { data: activity, isError } = useRead<ReadHandler<Activity>>('/api/reads/activity', {
     query: { id: endpointId },
-    refetchInterval: 15 * SECOND,
+    refetchInterval: REFRESH_MS,
   });
 
   function summaryOf({ total }: Activity): string {
@@ -47,6 +46,7 @@ export function EndpointActivity({ endpointId }: { endpointId: string }): ReactN
       </div>
       <span className="mt-1 block text-xs text-muted group-hover/activity:text-ink group-hover/activity:underline">
         {activity ? summaryOf(activity) : t('label')}
+        {isError && ` · ${t('stale')}`}
       </span>
     </Link>
   );

@@ -7,7 +7,7 @@ import { AccountMenu } from '@/components/frame/account-menu';
 import { Frame } from '@/components/frame/frame';
 import { rememberLocale } from '@/lib/identity/people/remember-locale';
 import { signOutAction } from './actions';
-import { loadNavigation } from './navigation';
+import { loadNavigation, viewerStamp } from './navigation';
 
 export default async function DashboardLayout(props: { children: ReactNode }): Promise<ReactNode> {
   const t = await getTranslations();
@@ -28,8 +28,9 @@ export default async function DashboardLayout(props: { children: ReactNode }): P
     />
   );
 
+  const navigation = await loadNavigation(ctx, actor);
   return (
-    <Frame navigation={await loadNavigation(ctx, actor)} account={account}>
+    <Frame navigation={navigation} viewer={viewerStamp(actor, navigation)} account={account}>
       {props.children}
     </Frame>
   );

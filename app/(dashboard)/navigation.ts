@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { getLocale, getTranslations } from 'next-intl/server';
 import { cookies } from 'next/headers';
 import type { Navigation, NavLink } from '@/components/frame/nav-model';
@@ -10,6 +11,7 @@ import { capitalize, nounOf } from '@/lib/catalog/product-words';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import { withQuery } from '@/lib/values/with-query';
 import type { Context } from '@/lib/context';
+import { visibleProducts } from '@/lib/history/visible-products';
 import { listOwnOrganizations } from '@/lib/identity/people/list-own-organizations';
 
 export async function organizationLinks(
@@ -68,5 +70,14 @@ export async function loadNavigation(ctx: Context, actor: PersonActor): Promise<
   );
 
   const lastVisited = (await cookies()).get(preferenceCookies.organization)?.value ?? null;
-  return { staffLinks, organizations, lastVisited };
+  const products = await visibleProducts(ctx, actor);
+  const productNames = Object.fromEntries(products.map(({ id, name }) => [id, name]));
+  return { staffLinks, organizations, productNames, lastVisited };
+}
+
+/** Changes whenever the frame would look different: for another person, role or organization. */
+export function viewerStamp(actor: PersonActor, { staffLinks, organizations }: Navigation): string {
+  const roles = actor.kind === 'portal' ? actor.role : actor.staffRole;
+  const viewer = JSON.stringify([actor.email, roles, staffLinks, organizations]);
+  return createHash('sha256').update(viewer).digest('base64url');
 }

@@ -2,6 +2,7 @@ import { ScrollText } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { ProductName } from '@/components/frame/frame-context';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Pager } from '@/components/ui/pager';
@@ -49,13 +50,16 @@ export function AuditLog({ page, products, namesOrganizations = false }: AuditLo
               className: 'wrap-anywhere md:w-1/5',
               cell: ({ organization }) =>
                 organization && (
-                  <Link
-                    href={organizationPath(organization, 'audit')}
-                    prefetch={false}
-                    className="line-clamp-2 hover:underline"
-                  >
-                    {organization.name}
-                  </Link>
+                  <>
+                    <Link
+                      href={organizationPath(organization, 'audit')}
+                      prefetch={false}
+                      className="line-clamp-2 hover:underline"
+                    >
+                      {organization.name}
+                    </Link>
+                    <ProductName id={organization.productId} />
+                  </>
                 ),
             },
             {

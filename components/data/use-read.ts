@@ -1,5 +1,6 @@
 import { useQuery, type DefinedUseQueryResult, type UseQueryResult } from '@tanstack/react-query';
 import { useRouter } from 'next/navigation';
+import { SECOND } from '@/lib/values/time';
 import { withQuery, type Query } from '@/lib/values/with-query';
 import { decodeRead, type ReadHandler } from './read-format';
 
@@ -13,6 +14,11 @@ interface ReadOptions<Data> {
   refetchInterval?: number | false;
   enabled?: boolean;
 }
+
+/** How often a page that follows the news asks for them. */
+export const REFRESH_MS = 3 * SECOND;
+/** A connection that hangs must show as a failure, and not as a page without news. */
+const READ_LIMIT_MS = 10 * SECOND;
 
 const accessCodes = ['unauthorized', 'forbidden', 'not_found'];
 
@@ -35,8 +41,13 @@ export function useRead(
   return useQuery({
     ...options,
     queryKey: [url],
+    // By default a read waits in silence while the browser is offline.
+    networkMode: 'always',
+    refetchOnReconnect: true,
     async queryFn({ signal }) {
-      const response = await fetch(url, { signal });
+      const response = await fetch(url, {
+        signal: AbortSignal.any([signal, AbortSignal.timeout(READ_LIMIT_MS)]),
+      });
       const result = decodeRead(await response.text());
       if (result.ok) return result.data;
 

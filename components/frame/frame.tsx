@@ -2,9 +2,13 @@
 
 import { MenuIcon, X } from 'lucide-react';
 import { useTranslations } from 'next-intl';
-import { useState, type MouseEvent, type ReactNode } from 'react';
+import { usePathname, useRouter, useSearchParams } from 'next/navigation';
+import { useEffect, useState, type MouseEvent, type ReactNode } from 'react';
+import type { ReadHandler } from '@/components/data/read-format';
+import { useRead } from '@/components/data/use-read';
 import { Button, buttonClass } from '@/components/ui/button';
 import { Modal } from '@/components/ui/modal';
+import { FrameContext } from './frame-context';
 import type { Navigation } from './nav-model';
 import { SearchBox } from './search-box';
 import { Sidebar } from './sidebar';
@@ -52,16 +56,35 @@ function Drawer({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
+/**
+ * Next keeps a layout from page to page, while a role may have changed, or another tab may have
+ * signed in as someone else. So each click, and each return to the tab, asks who is looking.
+ */
+function useCurrentViewer(rendered: string): void {
+  const router = useRouter();
+  const page = `${usePathname()}?${useSearchParams().toString()}`;
+  const { data: viewer = rendered, refetch } = useRead<ReadHandler<string>>('/api/reads/viewer');
+
+  useEffect(() => void refetch(), [page, refetch]);
+  useEffect(() => {
+    if (viewer !== rendered) router.refresh();
+  }, [viewer, rendered, router]);
+}
+
 interface FrameProps {
   navigation: Navigation;
+  /** A stamp of whom the frame was made for. */
+  viewer: string;
   account: ReactNode;
   children: ReactNode;
 }
 
 /** What stands around every page of someone who is signed in. */
-export function Frame({ navigation, account, children }: FrameProps): ReactNode {
+export function Frame({ navigation, viewer, account, children }: FrameProps): ReactNode {
   const t = useTranslations('frame');
-  const sidebar = <Sidebar navigation={navigation} current={useCurrentOrganization(navigation)} />;
+  useCurrentViewer(viewer);
+  const [current, showOrganization] = useCurrentOrganization(navigation);
+  const sidebar = <Sidebar navigation={navigation} current={current} />;
 
   return (
     <div className="lg:pl-60">
@@ -87,7 +110,9 @@ export function Frame({ navigation, account, children }: FrameProps): ReactNode 
         id="content"
         className="mx-auto flex max-w-6xl flex-col gap-6 px-4 pt-6 pb-16 sm:px-8 sm:pt-8"
       >
-        {children}
+        <FrameContext value={{ productNames: navigation.productNames, showOrganization }}>
+          {children}
+        </FrameContext>
       </main>
     </div>
   );

@@ -31,6 +31,8 @@ const icons = {
 
 function leadsHere(link: NavLink, pathname: string): boolean {
   const [path] = link.href.split('?');
+  // An endpoint's figures are reached from its card in Set-up.
+  if (link.icon === 'setup' && pathname.startsWith('/endpoints/')) return true;
   return pathname === path || pathname.startsWith(`${path}/`);
 }
 

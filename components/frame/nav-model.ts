@@ -25,6 +25,8 @@ export interface Navigation {
   staffLinks: NavLink[];
   /** Those that the viewer belongs to. */
   organizations: NavOrganization[];
+  /** By id, those that the viewer has to do with. */
+  productNames: Record<string, string>;
   /** An `organizationKey`. */
   lastVisited: string | null;
 }

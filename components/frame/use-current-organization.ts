@@ -3,8 +3,10 @@ import { useEffect, useState } from 'react';
 import { organizationKey, type Navigation, type NavOrganization } from './nav-model';
 import { savePreference } from './preferences';
 
-/** Of the viewer's own organizations, the one that the URL names, or else the last that it named. */
-export function useCurrentOrganization(navigation: Navigation): NavOrganization | undefined {
+/** Of the viewer's own organizations, the last one that the URL or a page named. */
+export function useCurrentOrganization(
+  navigation: Navigation,
+): [NavOrganization | undefined, (key: string) => void] {
   const { organizations, lastVisited } = navigation;
   const params = useSearchParams();
   const inPath = /^\/orgs\/([^/]+\/[^/]+)/.exec(usePathname())?.[1];
@@ -18,5 +20,5 @@ export function useCurrentOrganization(navigation: Navigation): NavOrganization 
     if (lastNamed !== null) savePreference('organization', lastNamed);
   }, [lastNamed]);
 
-  return byKey.get(lastNamed ?? '') ?? organizations[0];
+  return [byKey.get(lastNamed ?? '') ?? organizations[0], setLastNamed];
 }

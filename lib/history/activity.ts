@@ -4,6 +4,9 @@ import { addMs, DAY, floorTo, HOUR } from '@/lib/values/time';
 export const activityRanges = ['day', 'week', 'month'] as const;
 export type ActivityRange = (typeof activityRanges)[number];
 
+/** What is still unsent is counted row by row, so the count stops just past this. */
+export const MAX_UNSENT = 10_000;
+
 const shapes: Record<ActivityRange, { spanMs: number; bars: number }> = {
   day: { spanMs: HOUR, bars: 24 },
   week: { spanMs: 6 * HOUR, bars: 28 },

@@ -1,14 +1,19 @@
 import { z } from 'zod';
-import { activityRanges, activityStart, toActivity, type Activity } from './activity';
+import { activityRanges, activityStart, MAX_UNSENT, toActivity, type Activity } from './activity';
 import type { Actor } from '@/lib/access/actor';
-import type { EndpointLabel } from './history';
+import type { DeliveryView, EndpointLabel } from './history';
+import { eventIdFloor } from '@/lib/values/ids';
+import { Prisma } from '@/lib/platform/database/database';
 import { parseInput } from '@/lib/values/parse-input';
 import { reachEndpoint } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
-import { optionalFilter } from './history-query';
+import { listDeliveries } from './deliveries/list-deliveries';
+import { countRows } from './newest-ids';
 import { toEndpointLabel } from './read-labels';
 
-export const activityQuery = z.object({ range: optionalFilter(z.enum(activityRanges)) });
+const LATEST_DELIVERIES = 5;
+
+const activityQuery = z.object({ range: z.enum(activityRanges).catch('day') });
 
 export interface EndpointActivity extends Activity {
   endpoint: EndpointLabel;
@@ -22,7 +27,7 @@ export async function getEndpointActivity(
   query: unknown = {},
 ): Promise<EndpointActivity> {
   const endpoint = await reachEndpoint(ctx, actor, id, 'read', { includeDeleted: true });
-  const { range = 'day' } = parseInput(activityQuery, query);
+  const { range } = parseInput(activityQuery, query);
 
   const now = ctx.clock.now();
   const where = { endpointId: endpoint.id, hour: { gte: activityStart(range, now) } };
@@ -35,4 +40,34 @@ export async function getEndpointActivity(
     ...toActivity(range, now, hours, drops),
     endpoint: toEndpointLabel({ ...endpoint, lane }),
   };
+}
+
+export interface EndpointReport extends EndpointActivity {
+  /** The hourly counts never fall. These do, with each resend and recovery that succeeds. */
+  unsent: { failed: number; dropped: number };
+  latest: DeliveryView[];
+}
+
+/** All that an endpoint's page shows, in one read so that its parts agree. */
+export async function getEndpointReport(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  query: unknown = {},
+): Promise<EndpointReport> {
+  const activity = await getEndpointActivity(ctx, actor, id, query);
+  const start = activityStart(activity.range, ctx.clock.now());
+  const count = (rows: Prisma.Sql): Promise<number> =>
+    countRows(ctx.db, Prisma.sql`FROM (SELECT ${rows} LIMIT ${MAX_UNSENT + 1}) unsent`);
+
+  const [failed, dropped, latest] = await Promise.all([
+    count(Prisma.sql`
+      FROM deliveries WHERE endpoint_id = ${id}::uuid
+        AND status = 'failed' AND kind <> 'test' AND ended_at >= ${start}`),
+    count(Prisma.sql`
+      FROM outcomes WHERE endpoint_id = ${id}::uuid
+        AND decision IN ('over_quota', 'backlog_full') AND event_id >= ${eventIdFloor(start)}`),
+    listDeliveries(ctx, actor, { endpoint: id, limit: LATEST_DELIVERIES }),
+  ]);
+  return { ...activity, unsent: { failed, dropped }, latest: latest.items };
 }

@@ -13,13 +13,22 @@ export function optionalFilter<Schema extends z.ZodType>(
 
 export const idInput = z.guid('must be an id such as 01a2ce8b-d400-7000-8000-000000000000');
 
+/** A date without a time is its midnight in UTC, so that a link means the same to everyone. */
+const timeFilter = z.preprocess(
+  (value) =>
+    typeof value === 'string' ? value.replace(/^\d{4}-\d\d-\d\d$/, '$&T00:00:00Z') : value,
+  timeInput,
+);
+
 /** What the lists of events and of deliveries both take. */
 export const historyQuery = z.object({
   product: optionalFilter(storableText).describe('A product id. A key has its own.'),
   organization: optionalFilter(storableText).describe('An organization id.'),
   type: optionalFilter(storableText).describe('Only this type.'),
-  from: optionalFilter(timeInput).describe('Only from this time on (RFC 3339).'),
-  to: optionalFilter(timeInput).describe('Only before this time (RFC 3339).'),
+  from: optionalFilter(timeFilter).describe(
+    'Only from this time on (RFC 3339), or this date (UTC).',
+  ),
+  to: optionalFilter(timeFilter).describe('Only before this time (RFC 3339), or this date (UTC).'),
   limit: z.preprocess((value) => (value === '' ? undefined : value), pageLimit).default(50),
 });
 

@@ -57,6 +57,12 @@ export async function queryIds(db: Queryable, query: Prisma.Sql): Promise<string
   return rows.map((row) => row.id);
 }
 
+/** `rows` is a FROM clause with its conditions. */
+export async function countRows(db: Queryable, rows: Prisma.Sql): Promise<number> {
+  const [row] = await db.$queryRaw<{ count: number }[]>`SELECT count(*)::int AS count ${rows}`;
+  return row?.count ?? 0;
+}
+
 /** The page, if the table's newest rows fill it. They do for every filter that is not rare. */
 export async function amongRecent(
   db: Queryable,

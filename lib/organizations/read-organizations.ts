@@ -1,5 +1,6 @@
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import type { Row, Prisma } from '@/lib/platform/database/database';
+import { containsText } from '@/lib/platform/database/contains-text';
 import type { Actor } from '@/lib/access/actor';
 import { authorizeKey, reachOrganization } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
@@ -47,8 +48,7 @@ function afterCursor(cursor: string): Prisma.OrganizationWhereInput {
 }
 
 function matching(text: string): Prisma.OrganizationWhereInput {
-  // Prisma hands the text to LIKE as it is.
-  const part = { contains: text.replace(/[\\%_]/g, '\\$&'), mode: 'insensitive' } as const;
+  const part = containsText(text);
   return { OR: [{ name: part }, { externalId: part }] };
 }
 
@@ -64,22 +64,21 @@ export async function listOrganizations(
   ctx: Context,
   actor: Actor,
   input: unknown = {},
-): Promise<Page<OrganizationView>> {
+): Promise<Page<OrganizationView> & { total: number }> {
   authorizeKey(actor, 'read');
   const { q, product, limit, cursor } = parseInput(listOrganizationsInput, input);
 
+  const filters = [
+    organizationScope(actor),
+    product ? { productId: product } : {},
+    q ? matching(q) : {},
+  ];
+  const total = await ctx.db.organization.count({ where: { AND: filters } });
   const rows = await ctx.db.organization.findMany({
-    where: {
-      AND: [
-        organizationScope(actor),
-        product ? { productId: product } : {},
-        q ? matching(q) : {},
-        cursor ? afterCursor(cursor) : {},
-      ],
-    },
+    where: { AND: [...filters, cursor ? afterCursor(cursor) : {}] },
     orderBy: [{ createdAt: 'desc' }, { productId: 'desc' }, { externalId: 'desc' }],
     take: limit + 1,
   });
   const { items, nextCursor } = toPage(rows, limit, cursorOf);
-  return { items: items.map(toOrganizationView), nextCursor };
+  return { items: items.map(toOrganizationView), nextCursor, total };
 }

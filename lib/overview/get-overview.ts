@@ -1,3 +1,6 @@
+import { z } from 'zod';
+import { pageNumber, readListing, type Listing } from '@/lib/values/page';
+import { parseInput } from '@/lib/values/parse-input';
 import type { Actor } from '@/lib/access/actor';
 import type { FailureCause } from '@/lib/destinations/attempt';
 import type { EndpointLabel, OrganizationLabel } from '@/lib/history/history';
@@ -12,13 +15,15 @@ import {
 } from '@/lib/history/search/find-refused-publishes';
 import { readQueueHealth, type QueueHealth } from './read-queue-health';
 
-const SHOWN = 50;
+const PAGE_SIZE = 50;
 
-export interface Listing<Item> {
-  /** The most recent. */
-  items: Item[];
-  total: number;
-}
+/** The page of each list. */
+const overviewQuery = z.object({
+  failing: pageNumber,
+  paused: pageNumber,
+  atLimit: pageNumber,
+  refused: pageNumber,
+});
 
 export interface TroubledEndpoint extends EndpointLabel {
   /** When the pause or the failure began. */
@@ -41,67 +46,78 @@ export interface Overview {
   failing: Listing<TroubledEndpoint>;
   paused: Listing<TroubledEndpoint>;
   atLimit: Listing<OrganizationAtLimit>;
-  refusedPublishes: RefusedPublishView[];
+  refusedPublishes: Listing<RefusedPublishView>;
 }
 
 async function listEndpoints(
   ctx: Context,
   condition: Prisma.EndpointWhereInput,
   orderBy: Prisma.EndpointOrderByWithRelationInput,
+  page: number,
 ): Promise<Listing<TroubledEndpoint>> {
   const where = { ...condition, deletedAt: null };
-  const [endpoints, total] = await Promise.all([
-    ctx.db.endpoint.findMany({ where, orderBy, include: labelRelations, take: SHOWN }),
-    ctx.db.endpoint.count({ where }),
-  ]);
-  const items = endpoints.map((endpoint) => ({
+  const total = await ctx.db.endpoint.count({ where });
+  const listing = await readListing({ total, page, pageSize: PAGE_SIZE }, (rows) =>
+    ctx.db.endpoint.findMany({
+      where,
+      orderBy: [orderBy, { id: 'desc' }],
+      include: labelRelations,
+      ...rows,
+    }),
+  );
+  const items = listing.items.map((endpoint) => ({
     ...toEndpointLabel(endpoint),
     since: endpoint.pausedAt ?? endpoint.lane?.failingSince ?? null,
     pausedByHand: endpoint.pauseReason === 'manual',
     lastCause: (endpoint.lane?.lastCause ?? null) as FailureCause | null,
     lastStatus: endpoint.lane?.lastStatus ?? null,
   }));
-  return { items, total };
+  return { ...listing, items };
 }
 
 /** Those whose plan of now has no room left this hour, so not one that has just been upgraded. */
-async function listAtLimit(ctx: Context): Promise<Listing<OrganizationAtLimit>> {
+async function listAtLimit(ctx: Context, page: number): Promise<Listing<OrganizationAtLimit>> {
   const fullPlans = [...ctx.products.values()].flatMap((product) =>
     [...product.plans].flatMap(([plan, limit]) =>
       limit === null ? [] : { organization: { productId: product.id, plan }, used: { gte: limit } },
     ),
   );
   const where = { hour: floorTo(ctx.clock.now(), HOUR), OR: fullPlans };
-  const [usages, total] = await Promise.all([
+  const total = await ctx.db.quotaUsage.count({ where });
+  const listing = await readListing({ total, page, pageSize: PAGE_SIZE }, (rows) =>
     ctx.db.quotaUsage.findMany({
       where,
-      orderBy: { dropped: 'desc' },
+      orderBy: [{ dropped: 'desc' }, { organizationId: 'desc' }],
       include: { organization: true },
-      take: SHOWN,
+      ...rows,
     }),
-    ctx.db.quotaUsage.count({ where }),
-  ]);
-  const items = usages.map(({ organization, used, dropped, exhaustedAt }) => ({
+  );
+  const items = listing.items.map(({ organization, used, dropped, exhaustedAt }) => ({
     ...toOrganizationLabel(organization),
     plan: organization.plan,
     used,
     dropped,
     exhaustedAt,
   }));
-  return { items, total };
+  return { ...listing, items };
 }
 
 /** What needs staff's attention across the installation. */
-export async function getOverview(ctx: Context, actor: Actor): Promise<Overview> {
+export async function getOverview(
+  ctx: Context,
+  actor: Actor,
+  query: unknown = {},
+): Promise<Overview> {
   authorize(actor, 'read_installation');
+  const pages = parseInput(overviewQuery, query);
   const isFailing = { pausedAt: null, lane: { failingSince: { not: null } } };
   const [organizations, queue, failing, paused, atLimit, refusedPublishes] = await Promise.all([
     ctx.db.organization.count(),
     readQueueHealth(ctx),
-    listEndpoints(ctx, isFailing, { lane: { failingSince: 'desc' } }),
-    listEndpoints(ctx, { pausedAt: { not: null } }, { pausedAt: 'desc' }),
-    listAtLimit(ctx),
-    findRefusedPublishes(ctx),
+    listEndpoints(ctx, isFailing, { lane: { failingSince: 'desc' } }, pages.failing),
+    listEndpoints(ctx, { pausedAt: { not: null } }, { pausedAt: 'desc' }, pages.paused),
+    listAtLimit(ctx, pages.atLimit),
+    findRefusedPublishes(ctx, pages.refused),
   ]);
   return { organizations, queue, failing, paused, atLimit, refusedPublishes };
 }

@@ -1,8 +1,8 @@
-import type { Actor, KeyActor } from '@/lib/access/actor';
+import type { KeyActor } from '@/lib/access/actor';
 import { findMember, sliceMembers } from '@/lib/values/exact-json';
-import { can } from '@/lib/access/permissions';
 import { productById } from '@/lib/catalog/product';
 import type { JsonDocument } from './publish-input';
+import { toStorable } from '@/lib/values/parse-input';
 import { referencesOf, toReference } from './references';
 import type { Refusal } from '@/lib/values/refusal';
 import { coalesce } from '@/lib/platform/coalesce';
@@ -12,10 +12,13 @@ import { perContext, type Context } from '@/lib/context';
 /** Older notes make way, so a publisher that has gone wrong cannot fill the disk. */
 export const MAX_REFUSAL_NOTES = 10_000;
 const MAX_REFERENCES = 10;
+const MAX_MESSAGE_LENGTH = 1000;
 
 export interface RefusedEvent {
   /** Null if the request could not be read as events. */
   event: JsonDocument | null;
+  /** From the request's header. The event's own goes first. */
+  idempotencyKey?: string | null;
   refusal: Refusal;
 }
 
@@ -29,17 +32,39 @@ function toLabel(value: unknown): string | null {
   return typeof value === 'string' || typeof value === 'number' ? toReference(String(value)) : null;
 }
 
-function toNote(ctx: Context, key: KeyActor, { event, refusal }: RefusedEvent): Note {
+/** A misspelt name is a common reason for a refusal, and must not hide the note from a search. */
+function nameLike(event: Record<string, unknown>, name: string): string {
+  const loosely = (text: string): string => text.toLowerCase().replace(/[\W_sz]/g, '');
+  if (name in event) return name;
+  return Object.keys(event).find((each) => loosely(each) === loosely(name)) ?? name;
+}
+
+/** Of `data`, only the references are kept. */
+function toNote(ctx: Context, key: KeyActor, refused: RefusedEvent): Note {
   const { productId, environment } = key;
-  const note = { at: ctx.clock.now(), productId, environment, code: refusal.code, refs: [] };
+  const { event, refusal } = refused;
+  const note = {
+    at: ctx.clock.now(),
+    productId,
+    environment,
+    code: refusal.code,
+    field: toLabel(refusal.details.field),
+    message: toStorable(refusal.message.slice(0, MAX_MESSAGE_LENGTH)),
+    idempotencyKey: toLabel(refused.idempotencyKey),
+    refs: [],
+  };
   if (event === null || !isObject(event.value)) return note;
 
-  const data = isObject(event.value.data) ? findMember(event.json, 'data') : undefined;
+  const members = event.value;
+  const labelOf = (name: string): string | null => toLabel(members[nameLike(members, name)]);
+  const dataName = nameLike(members, 'data');
+  const data = isObject(members[dataName]) ? findMember(event.json, dataName) : undefined;
   const { referenceFields } = productById(ctx.products, productId);
   return {
     ...note,
-    organization: toLabel(event.value.organization),
-    type: toLabel(event.value.type),
+    organization: labelOf('organization'),
+    type: labelOf('type'),
+    idempotencyKey: labelOf('idempotency_key') ?? note.idempotencyKey,
     refs: referencesOf(sliceMembers(data?.json ?? '{}'), referenceFields).slice(0, MAX_REFERENCES),
   };
 }
@@ -69,14 +94,4 @@ export async function noteRefusals(
   } catch (err) {
     ctx.log.warn({ err }, 'A refused publish could not be noted');
   }
-}
-
-/** For a publish that was refused before its body could be read. */
-export async function noteRefusedRequest(
-  ctx: Context,
-  actor: Actor,
-  refusal: Refusal,
-): Promise<void> {
-  if (actor.kind !== 'key' || !can(actor, 'publish')) return;
-  await noteRefusals(ctx, actor, [{ event: null, refusal }]);
 }

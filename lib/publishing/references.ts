@@ -1,5 +1,6 @@
 import { decodeString, type JsonMember } from '@/lib/values/exact-json';
 import { itemsOf, valuesAt } from '@/lib/values/json-path';
+import { toStorable } from '@/lib/values/parse-input';
 
 const MAX_REFERENCE_LENGTH = 200;
 /** Each is an entry in an index, and a path through a list can lead to thousands. */
@@ -7,7 +8,7 @@ const MAX_REFERENCES = 100;
 
 /** A reference as it is stored and searched: short enough for an index, and storable as text. */
 export function toReference(text: string): string {
-  return text.slice(0, MAX_REFERENCE_LENGTH).replaceAll('\0', '\uFFFD').toWellFormed();
+  return toStorable(text.slice(0, MAX_REFERENCE_LENGTH));
 }
 
 /** The searchable values in `data`, given by its members: strings, and numbers by their digits. */

@@ -17,3 +17,27 @@ export function toPage<Item>(
   const last = items.at(-1);
   return { items, nextCursor: rows.length > limit && last !== undefined ? cursorOf(last) : null };
 }
+
+/** A numbered page of a list that is short enough to be counted. */
+export interface Listing<Item> {
+  items: Item[];
+  total: number;
+  /** Counts from 1. */
+  page: number;
+  pageSize: number;
+}
+
+export const pageNumber = z.coerce.number().int().min(1).catch(1);
+
+/** A list may shrink while it is open, so a page past its end gives the last one. */
+export async function readListing<Item>(
+  wanted: Omit<Listing<Item>, 'items'>,
+  read: (rows: { skip: number; take: number }) => Promise<Item[]>,
+): Promise<Listing<Item>> {
+  const { total, pageSize } = wanted;
+  if (total === 0) return { items: [], total, page: 1, pageSize };
+
+  const page = Math.min(wanted.page, Math.ceil(total / pageSize));
+  const items = await read({ skip: (page - 1) * pageSize, take: pageSize });
+  return { items, total, page, pageSize };
+}

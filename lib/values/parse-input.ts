@@ -11,6 +11,10 @@ export function isStorable(text: string): boolean {
   return !text.includes('\0') && text.isWellFormed();
 }
 
+export function toStorable(text: string): string {
+  return text.replaceAll('\0', '\uFFFD').toWellFormed();
+}
+
 export const storableText = z.string().refine(isStorable, 'must not contain NUL or broken Unicode');
 
 /** RFC 3339 with any offset, or a near spelling that names the same moment beyond doubt. */

@@ -71,12 +71,15 @@ describeInBrowser('an endpoint in trouble', () => {
     await visit(page, recoverPath(organization, id, new Date('2020-06-01T20:30:00Z')));
     const dialog = page.getByRole('dialog');
     await see(dialog, '1 event will be sent.');
-    expect(await dialog.getByLabel('From').inputValue()).toBe('2020-06-02T05:30');
+    expect(await dialog.getByLabel('From').inputValue()).toBe('2020-06-02');
+    expect(await dialog.getByLabel('Time').first().inputValue()).toBe('05:30');
 
     const inTokyo = (time: number) => new Date(time + 9 * HOUR).toISOString().slice(0, 16);
-    await dialog.getByLabel('Until').fill(inTokyo(Date.now() - HOUR));
+    const [date, time] = inTokyo(Date.now() - HOUR).split('T');
+    await dialog.getByLabel('Until').fill(date);
+    await dialog.getByLabel('Time').last().fill(time);
     await see(dialog, 'Nothing is left to recover in this time.');
-    await dialog.getByLabel('Until').fill('2020-01-01T00:00');
+    await dialog.getByLabel('Until').fill('2020-01-01');
     await see(dialog, 'The end must not be before the start.');
 
     await button(dialog, 'Cancel').click();

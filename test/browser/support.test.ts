@@ -174,11 +174,14 @@ describeInBrowser('answering a ticket', () => {
     await page.getByLabel('Type').selectOption('');
     await page.getByLabel('Endpoint').selectOption(broken.id);
     await page.getByLabel('Status').selectOption('pending');
-    await page.getByLabel('From').fill('2020-02-02T09:00');
+    await page.getByLabel('From').fill('2020-02-02');
+    await page.waitForURL((url) => url.searchParams.get('from') === '2020-02-01T15:00:00.000Z');
+    await page.getByLabel('Time').first().fill('09:00');
     await page.waitForURL((url) => url.searchParams.get('from') === '2020-02-02T00:00:00.000Z');
     await visit(page, page.url());
     expect(await page.getByLabel('Status').inputValue()).toBe('pending');
-    expect(await page.getByLabel('From').inputValue()).toBe('2020-02-02T09:00');
+    expect(await page.getByLabel('From').inputValue()).toBe('2020-02-02');
+    expect(await page.getByLabel('Time').first().inputValue()).toBe('09:00');
     await expectRows(1);
 
     const newer = await world.publish(organization, { type: 'mark.failed' });

@@ -4,7 +4,9 @@ import { sendTest } from '@/lib/endpoints/send-test';
 import { putOrganization } from '@/lib/organizations/put-organization';
 import { getFirstSteps } from '@/lib/overview/get-first-steps';
 import { getOverview } from '@/lib/overview/get-overview';
-import { getEndpointActivity } from '@/lib/history/get-endpoint-activity';
+import { getEndpointActivity, getEndpointReport } from '@/lib/history/get-endpoint-activity';
+import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
+import { resendDelivery } from '@/lib/recovery/resend-delivery';
 import { freshWorld, sharedWorld, START } from '../support/world';
 import * as stories from './stories';
 
@@ -75,6 +77,36 @@ describe("an endpoint's activity", () => {
     expect(overQuota.total).toMatchObject({ delivered: 10, overQuota: 1, backlogFull: 0 });
     const backlogFull = await activityOf((await stories.failing(world)).backlogFull);
     expect(backlogFull.total).toMatchObject({ retried: 1, overQuota: 0, backlogFull: 1 });
+  });
+
+  const reportOf = ({ endpoint }) => getEndpointReport(world.ctx, systemActor, endpoint.id);
+
+  test('no longer counts a failed delivery once it was resent, and never a failed test', async () => {
+    const story = await stories.failed(world);
+    const { latest } = await reportOf(story);
+    await sendTest(world.ctx, systemActor, story.endpoint.id, {});
+    expect((await reportOf(story)).unsent.failed).toBe(1);
+
+    story.endpoint.receiver.respond = () => 200;
+    await resendDelivery(world.ctx, systemActor, latest[0].id);
+    await world.work();
+    expect((await reportOf(story)).unsent.failed).toBe(0);
+  });
+
+  test('no longer counts a dropped event once it was recovered', async () => {
+    const story = await stories.overQuota(world);
+    expect((await reportOf(story)).unsent.dropped).toBe(1);
+
+    await recoverEndpoint(world.ctx, systemActor, story.endpoint.id, { from: START.toISOString() });
+    await world.work(2);
+    expect(await reportOf(story)).toMatchObject({
+      unsent: { dropped: 0 },
+      total: { overQuota: 1 },
+    });
+  });
+
+  test('takes an unknown range for the default', async () => {
+    expect((await activityOf(await stories.customer(world, 'korzen'), 'zz')).range).toBe('day');
   });
 
   test('counts a delivery as failed once, at its last attempt', async () => {

@@ -110,7 +110,7 @@ test('a member gets their own organization, whatever the filters ask for', async
     await listFilterChoices(world.ctx, owner, { organization, endpoint: broken.id }),
   ).toMatchObject({
     products: [{ id: 'korzen' }],
-    organizations: [{ externalId: bank.organization.externalId }],
+    organizations: { items: [{ externalId: bank.organization.externalId }], total: 1 },
     endpoints: [{ id: bank.endpoint.id }],
   });
 });

@@ -28,7 +28,8 @@ describe('pasted text', () => {
     [`<https://hooks.example.com/deliveries/${uuid}>`, uuid],
     [`https://hooks.example.com/orgs/korzen/acme/setup#${uuid}`, uuid],
     ['https://hooks.example.com/orgs/korzen/acme/setup', 'acme'],
-    ['https://hooks.example.com/search?q=req%201', 'req 1'],
+    ['Ticket #4411: req_77', 'req_77'],
+    ['Ticket #4411: Acme', 'Acme'],
   ])('%j yields %j', (input, term) => {
     expect(searchTermsOf(input)).toContain(term);
   });

@@ -10,7 +10,7 @@ import { can } from '@/lib/access/permissions';
 import { getFirstSteps } from '@/lib/overview/get-first-steps';
 
 /** Shows an operator the way to a first delivery, until there has been one. */
-export async function FirstSteps(): Promise<ReactNode> {
+export async function FirstSteps({ whileShown }: { whileShown?: ReactNode }): Promise<ReactNode> {
   const t = await getTranslations('admin.firstSteps');
   const progress = await loadPage((ctx, actor) =>
     can(actor, 'manage_installation') ? getFirstSteps(ctx, actor) : null,
@@ -29,6 +29,7 @@ export async function FirstSteps(): Promise<ReactNode> {
 
   return (
     <Card>
+      {whileShown}
       <CardHeader title={t('title')} />
       <ol className="grid gap-x-6 gap-y-4 p-4 sm:grid-cols-2 sm:p-5 xl:grid-cols-4">
         {steps.map((step, index) => (

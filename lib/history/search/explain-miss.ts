@@ -4,6 +4,8 @@ import { can } from '@/lib/access/permissions';
 import { addMs, DAY } from '@/lib/values/time';
 import type { Context } from '@/lib/context';
 import { visibleProducts } from '../visible-products';
+import { isShortId } from '../short-id';
+import { SHORT_ID_REACH } from './find-history';
 
 /** Why a search may have found nothing. It never tells whether the thing exists elsewhere. */
 export interface Miss {
@@ -11,6 +13,8 @@ export interface Miss {
   expiredIdFrom: Date | null;
   /** It starts like an event id, and is too short or too long for one. */
   malformedEventId: boolean;
+  /** Among how many of the newest deliveries a short id was sought, if one was. */
+  shortIdReach: number | null;
   /** Staff search every organization, and the refused publishes. */
   searchedAll: boolean;
   products: { id: string; retentionDays: number; types: string[]; referenceFields: string[] }[];
@@ -29,6 +33,7 @@ export async function explainMiss(ctx: Context, actor: Actor, terms: string[]): 
   return {
     expiredIdFrom: terms.map(timeOfId).find((time) => time !== null && time < oldestKept) ?? null,
     malformedEventId: terms.some((term) => term.startsWith('evt_')) && !terms.some(isEventId),
+    shortIdReach: terms.some(isShortId) ? SHORT_ID_REACH : null,
     searchedAll: can(actor, 'read_installation'),
     products: products.map((product) => ({
       id: product.id,

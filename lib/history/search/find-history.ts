@@ -1,38 +1,43 @@
 import type { Actor } from '@/lib/access/actor';
 import type { DeliveryView, EndpointLabel, EventView } from '../history';
 import { isEventId, isUuid, timeOfEventId, uuidFloor } from '@/lib/values/ids';
+import { isShortId } from '../short-id';
 import { toPage, type Page } from '@/lib/values/page';
 import { addMs, SECOND } from '@/lib/values/time';
 import { Prisma, type Queryable } from '@/lib/platform/database/database';
-import { endpointScope } from '@/lib/access/scope';
 import { readDeliveries } from '../deliveries/read-deliveries';
 import { idsByReference, idsWhere } from '../events/find-event-ids';
 import { selectEvents } from '../events/list-events';
 import { readEvents } from '../events/read-events';
 import { queryIds } from '../newest-ids';
-import { labelRelations, toEndpointLabel } from '../read-labels';
+import { readEndpointLabels } from '../read-labels';
 import { visibleEndpointIds } from '../visible-rows';
 
 const { sql } = Prisma;
 
 const EVENTS_SHOWN = 20;
+/** No index leads from the end of an id to its row, so only this many of the newest are read. */
+export const SHORT_ID_REACH = 1_000_000;
 
 /** By id, reference or idempotency key. */
 export async function findEvents(
   db: Queryable,
   actor: Actor,
   term: string,
+  cursor: string | undefined,
 ): Promise<Page<EventView>> {
-  const selection = selectEvents(actor, { limit: EVENTS_SHOWN });
+  const selection = selectEvents(actor, { limit: EVENTS_SHOWN, cursor });
+  // The key's index starts with the organization, so this takes one look-up for each.
+  const hasKey = sql`
+    organization_id = ANY(ARRAY(${selection.owners}))
+    AND environment = ANY('{live,test}') AND idempotency_key = ${term}`;
+
   const byId = isEventId(term) ? await idsWhere(db, selection, sql`id = ${term}`) : [];
-  let ids = byId.length > 0 ? byId : await idsByReference(db, selection, term);
-  if (ids.length === 0) {
-    // The key's index starts with the organization, so this takes one look-up for each.
-    const hasKey = sql`
-      organization_id = ANY(ARRAY(${selection.owners}))
-      AND environment = ANY('{live,test}') AND idempotency_key = ${term}`;
-    ids = await idsWhere(db, selection, hasKey);
-  }
+  const found =
+    byId.length > 0
+      ? [byId]
+      : await Promise.all([idsByReference(db, selection, term), idsWhere(db, selection, hasKey)]);
+  const ids = [...new Set(found.flat())].sort().reverse();
   const page = toPage(ids, EVENTS_SHOWN, (id) => id);
   return { ...page, items: await readEvents(db, page.items) };
 }
@@ -45,15 +50,23 @@ function isTestWithEventId(eventId: string): Prisma.Sql {
     AND kind = 'test' AND event_id = ${eventId}`;
 }
 
+/** Holds for the row with this id, given whole or as the dashboard prints it. */
+function hasId(term: string): Prisma.Sql {
+  return isShortId(term) ? sql`id::text LIKE ${`%${term.slice(1)}`}` : sql`id = ${term}::uuid`;
+}
+
 export async function findDeliveries(
   db: Queryable,
   actor: Actor,
   term: string,
 ): Promise<DeliveryView[]> {
-  if (!isUuid(term) && !isEventId(term)) return [];
-  const condition = isUuid(term) ? sql`id = ${term}::uuid` : isTestWithEventId(term);
+  if (!isUuid(term) && !isEventId(term) && !isShortId(term)) return [];
   const isVisible = sql`(endpoint_id IN (${visibleEndpointIds(actor, {})})) IS TRUE`;
-  const query = sql`SELECT id FROM deliveries WHERE ${condition} AND ${isVisible}`;
+  const rows = isShortId(term)
+    ? sql`(SELECT id, endpoint_id FROM deliveries ORDER BY id DESC LIMIT ${SHORT_ID_REACH}) newest`
+    : sql`deliveries`;
+  const condition = isEventId(term) ? isTestWithEventId(term) : hasId(term);
+  const query = sql`SELECT id FROM ${rows} WHERE ${condition} AND ${isVisible}`;
   return readDeliveries(db, await queryIds(db, query));
 }
 
@@ -62,10 +75,8 @@ export async function findEndpoints(
   actor: Actor,
   term: string,
 ): Promise<EndpointLabel[]> {
-  if (!isUuid(term)) return [];
-  const endpoints = await db.endpoint.findMany({
-    where: { id: term, ...endpointScope(actor) },
-    include: labelRelations,
-  });
-  return endpoints.map(toEndpointLabel);
+  if (!isUuid(term) && !isShortId(term)) return [];
+  const query = sql`SELECT id FROM (${visibleEndpointIds(actor, {})}) visible WHERE ${hasId(term)}`;
+  const labels = await readEndpointLabels(db, await queryIds(db, query));
+  return [...labels.values()];
 }

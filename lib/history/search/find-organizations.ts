@@ -1,11 +1,15 @@
 import type { Actor } from '@/lib/access/actor';
 import type { EndpointLabel, OrganizationLabel } from '../history';
+import { readListing, type Listing } from '@/lib/values/page';
+import { countRows } from '../newest-ids';
 import { can } from '@/lib/access/permissions';
 import { Prisma, type Queryable } from '@/lib/platform/database/database';
 import { labelRelations, toEndpointLabel, toOrganizationLabel } from '../read-labels';
 import { visibleOrganizationIds } from '../visible-rows';
 
-const SHOWN = 20;
+const { sql } = Prisma;
+
+const PAGE_SIZE = 20;
 
 export interface OrganizationHit extends OrganizationLabel {
   plan: string;
@@ -13,21 +17,9 @@ export interface OrganizationHit extends OrganizationLabel {
 }
 
 /** Without case or accents. The accents go first, as under the C locale `lower` knows only ASCII. */
-function folded(text: Prisma.Sql): Prisma.Sql {
+export function folded(text: Prisma.Sql): Prisma.Sql {
   const accents = '[\u0300-\u036f]';
-  return Prisma.sql`lower(regexp_replace(normalize(${text}, NFD), ${accents}, '', 'g'))`;
-}
-
-async function idsByNameOrId(db: Queryable, actor: Actor, term: string): Promise<number[]> {
-  const name = folded(Prisma.sql`name`);
-  const sought = folded(Prisma.sql`${term}::text`);
-  const rows = await db.$queryRaw<{ id: number }[]>`
-    SELECT id FROM organizations
-    WHERE id IN (${visibleOrganizationIds(actor)}) AND ${sought} <> ''
-      AND (lower(external_id) = ${sought} OR strpos(${name}, ${sought}) > 0)
-    ORDER BY ${sought} IN (lower(external_id), ${name}) DESC, name, id
-    LIMIT ${SHOWN}`;
-  return rows.map((row) => row.id);
+  return sql`lower(regexp_replace(normalize(${text}, NFD), ${accents}, '', 'g'))`;
 }
 
 /** Only where the actor may read the list of members anyway. */
@@ -41,16 +33,22 @@ async function idsByMember(db: Queryable, actor: Actor, term: string): Promise<n
     .filter((id) => can(actor, 'read_members', id));
 }
 
-/** By id, by part of the name, or by a member's address. Exact matches come first. */
-export async function findOrganizations(
+/** A subquery of those that have this id, this in their name, or a member with this address. */
+export async function matchOrganizations(
   db: Queryable,
   actor: Actor,
   term: string,
-): Promise<OrganizationHit[]> {
-  const found = await Promise.all([idsByMember(db, actor, term), idsByNameOrId(db, actor, term)]);
-  const ids = found.flat().slice(0, SHOWN);
-  if (ids.length === 0) return [];
+): Promise<Prisma.Sql> {
+  const sought = folded(sql`${term}::text`);
+  return sql`
+    SELECT id FROM organizations
+    WHERE id IN (${visibleOrganizationIds(actor)}) AND ${sought} <> '' AND (
+      lower(external_id) = ${sought} OR strpos(${folded(sql`name`)}, ${sought}) > 0
+      OR id = ANY(${await idsByMember(db, actor, term)}::int[])
+    )`;
+}
 
+async function readHits(db: Queryable, ids: number[]): Promise<OrganizationHit[]> {
   const organizations = await db.organization.findMany({
     where: { id: { in: ids } },
     include: {
@@ -64,4 +62,24 @@ export async function findOrganizations(
       plan: organization.plan,
       endpoints: organization.endpoints.map(toEndpointLabel),
     }));
+}
+
+/** A page of what `matchOrganizations` gave for the term. Exact matches come first. */
+export async function findOrganizations(
+  db: Queryable,
+  matching: Prisma.Sql,
+  term: string,
+  page: number,
+): Promise<Listing<OrganizationHit>> {
+  const found = sql`FROM organizations WHERE id IN (${matching})`;
+  const isExact = sql`${folded(sql`${term}::text`)} IN (lower(external_id), ${folded(sql`name`)})`;
+  const total = await countRows(db, found);
+  return readListing({ total, page, pageSize: PAGE_SIZE }, async ({ skip, take }) => {
+    const rows = await db.$queryRaw<{ id: number }[]>`
+      SELECT id ${found} ORDER BY ${isExact} DESC, name, id OFFSET ${skip} LIMIT ${take}`;
+    return readHits(
+      db,
+      rows.map((row) => row.id),
+    );
+  });
 }

@@ -1,6 +1,9 @@
 import { isStorable } from '@/lib/values/parse-input';
+import { shortId } from '../short-id';
 
 const MAX_INPUT_LENGTH = 2000;
+/** Each word that is tried costs a search. */
+const MAX_WORDS = 8;
 
 const INVISIBLE = /[\p{Cf}]/gu;
 /** What a ticket, a chat or a sentence puts around an id. */
@@ -12,18 +15,41 @@ const OWN_ID =
 const ORGANIZATION_IN_PATH = /\/orgs\/[^/]+\/([\w.-]+)/;
 const ADDRESS = /[^\s<>"':]+@[^\s<>"']+/;
 /** The value in `request_id: req_1`, `request_id=req_1` and `"request_id":"req_1"`. */
-const LABELLED_VALUE = /^[\w -]+\p{Quotation_Mark}?\s*[:=](.+)$/u;
+const LABELLED_VALUE = /^[\p{L}\p{N}_ #-]+\p{Quotation_Mark}?\s*[:=](.+)$/u;
+
+/** An id as the dashboard prints it. Some programs turn its ellipsis into three dots. */
+const PRINTED_ID = /(?:…|\.{3})([0-9a-f]{6})(?!\w)/i;
+const PRINTED_ID_WITHOUT_DOTS = /^[0-9a-f]{6}$/i;
+const BETWEEN_WORDS = /[\s\p{Quotation_Mark},;=#]+|:\s/u;
+
+const LINK = /https?:\/\/[^\s<>"]+|^\/\S+/;
+const LIST_PATH =
+  /^\/(events|deliveries|overview|search|audit|admin\/\w+|orgs\/[^/]+\/[^/]+\/(people|audit))$/;
 
 function unwrap(text: string): string {
   return text.replace(WRAPPED, '');
 }
 
-function termInUrl(text: string): string | undefined {
-  if (!URL.canParse(text)) return undefined;
-  const { pathname, searchParams } = new URL(text);
-  const filter = ['q', 'reference', 'organization'].find((name) => searchParams.has(name));
-  if (filter !== undefined) return searchParams.get(filter) ?? undefined;
-  return ORGANIZATION_IN_PATH.exec(pathname)?.[1];
+/** The words of a sentence that may be an id. Bare numbers go last, being mostly a ticket's own. */
+function idLikeWords(text: string): string[] {
+  const words = text
+    .split(BETWEEN_WORDS)
+    .map(unwrap)
+    .filter((word) => word.length > 2 && /[\d_]|\w-\w/.test(word));
+  const rank = (word: string): number => Number(!/\p{L}/u.test(word)) + Number(!/[\d_]/.test(word));
+  return words.sort((a, b) => rank(a) - rank(b)).slice(0, MAX_WORDS);
+}
+
+/** The path and query of a pasted link to one of the dashboard's lists. */
+export function listLinkIn(input: string, publicUrl: string): string | undefined {
+  const text = unwrap(input.slice(0, MAX_INPUT_LENGTH).replace(INVISIBLE, ''));
+  const link = unwrap(LINK.exec(text)?.[0] ?? '');
+  if (!URL.canParse(link, publicUrl)) return undefined;
+
+  // The dashboard may go by several names, but `https://example.com/events` is likelier an endpoint.
+  const { origin, pathname, search } = new URL(link, publicUrl);
+  const isOurs = origin === new URL(publicUrl).origin || search !== '';
+  return isOurs && LIST_PATH.test(pathname) ? pathname + search : undefined;
 }
 
 /**
@@ -35,12 +61,16 @@ export function searchTermsOf(input: string): string[] {
   const bare = unwrap(literal.replace(INVISIBLE, ''));
   const parts = [
     OWN_ID.exec(bare)?.[0],
-    termInUrl(bare),
+    ORGANIZATION_IN_PATH.exec(bare)?.[1],
     ADDRESS.exec(bare)?.[0],
     LABELLED_VALUE.exec(bare)?.[1],
   ].map((part) => unwrap(part ?? ''));
   const unquoted = literal.replace(/^\p{Quotation_Mark}|\p{Quotation_Mark}$/gu, '').trim();
 
-  const terms = [literal, unquoted, bare, ...parts];
+  const toShortId = (end: string | undefined): string => (end ? shortId(end.toLowerCase()) : '');
+  const printedId = toShortId(PRINTED_ID.exec(literal)?.[1]);
+  const guessedId = toShortId(PRINTED_ID_WITHOUT_DOTS.exec(bare)?.[0]);
+
+  const terms = [literal, unquoted, bare, ...parts, printedId, ...idLikeWords(bare), guessedId];
   return [...new Set(terms)].filter((term) => term !== '' && isStorable(term));
 }

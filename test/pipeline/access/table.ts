@@ -80,6 +80,7 @@ export const rules: Record<string, Rule> = {
   },
   getEndpoint: ofEndpoint(readers),
   getEndpointActivity: ofEndpoint(readers),
+  getEndpointReport: ofEndpoint(readers),
   updateEndpoint: ofEndpoint(managers, { rate_limit_per_minute: 600 }),
   rotateSecret: ofEndpoint(managers, { end_overlap: true }),
   endOverlap: ofEndpoint(managers),
@@ -98,6 +99,9 @@ export const rules: Record<string, Rule> = {
 
   getEvent: { allowed: readers, input: ({ eventId }) => [eventId] },
   getDelivery: { allowed: readers, input: ({ deliveryId }) => [deliveryId] },
+  getDeliveryReport: { allowed: readers, input: ({ deliveryId }) => [deliveryId] },
+  reachFiltered: { allowed: readers, input: ({ endpoint }) => [{ endpoint: endpoint.id }] },
+  listOrganizationChoices: list(organizationReaders, organizationId),
   listEvents: list(readers, ({ eventId }) => eventId),
   'listEvents: of a delivery': list(
     readers,
@@ -199,5 +203,4 @@ export const aboutTheActor = [
   'rememberLocale',
   'cancelKeyRequest',
   'visibleProducts',
-  'noteRefusedRequest',
 ];

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { Time } from '@/components/ui/time';
 import type { AttemptSummary, DeliveryView } from '@/lib/history/history';
 import { deliveryPath } from '@/lib/values/paths';
-import { shortId } from './names';
+import { shortId } from '@/lib/history/short-id';
 
 interface DeliverySentenceProps {
   delivery: DeliveryView;

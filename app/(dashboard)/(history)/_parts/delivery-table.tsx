@@ -6,7 +6,8 @@ import { DueTime, Time } from '@/components/ui/time';
 import type { DeliveryView } from '@/lib/history/history';
 import { deliveryPath } from '@/lib/values/paths';
 import { AttemptResult } from './attempt-result';
-import { DeliveryTitle, EndpointName, OrganizationName, shortId } from './names';
+import { shortId } from '@/lib/history/short-id';
+import { DeliveryTitle, EndpointName, OrganizationName } from './names';
 
 function LastAttempt({ delivery }: { delivery: DeliveryView }): ReactNode {
   const t = useTranslations('history.deliveries');

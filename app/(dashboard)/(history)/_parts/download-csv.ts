@@ -5,6 +5,7 @@ import { describeError } from '@/app/_server/describe-error';
 import type { Actor } from '@/lib/access/actor';
 import { Refusal, refusalStatus } from '@/lib/values/refusal';
 import type { Context } from '@/lib/context';
+import { reachFiltered } from '@/lib/history/list-filter-choices';
 
 type Export = (ctx: Context, actor: Actor, query: unknown) => Readable;
 
@@ -15,7 +16,9 @@ export async function downloadCsv(request: Request, name: string, rows: Export):
     const actor = await currentActor();
     if (actor === null) throw new Refusal('unauthorized', 'Sign in first.');
 
-    const csv = rows(ctx, actor, Object.fromEntries(new URL(request.url).searchParams));
+    const query = Object.fromEntries(new URL(request.url).searchParams);
+    await reachFiltered(ctx, actor, query);
+    const csv = rows(ctx, actor, query);
     const day = ctx.clock.now().toISOString().slice(0, 10);
     return new Response(Readable.toWeb(csv, { strategy: { highWaterMark: 1 } }) as ReadableStream, {
       headers: {

@@ -7,8 +7,9 @@ import { Field, Select } from '@/components/ui/field';
 import { deliveryStatuses } from '@/lib/values/vocabulary';
 import { withQuery } from '@/lib/values/with-query';
 import type { Choices, ListQuery } from './load-list';
-import { hostOf, shortId } from './names';
-import { OrganizationOptions, organizationValue } from './organization-options';
+import { shortId } from '@/lib/history/short-id';
+import { hostOf } from './names';
+import { OrganizationFilter } from './organization-filter';
 import { TimeFilter } from './time-filter';
 
 type Option = { value: string; label: string };
@@ -17,10 +18,9 @@ interface FiltersProps {
   list: 'deliveries' | 'events';
   query: ListQuery;
   choices: Choices;
-  types: string[];
 }
 
-export function Filters({ list, choices, types, ...props }: FiltersProps): ReactNode {
+export function Filters({ list, choices, ...props }: FiltersProps): ReactNode {
   const t = useTranslations();
   const router = useRouter();
   const pathname = usePathname();
@@ -64,36 +64,22 @@ export function Filters({ list, choices, types, ...props }: FiltersProps): React
       aria-label={t('history.list.filters')}
       className="flex flex-wrap items-end gap-3"
     >
-      {choices.organizations.length > 1 && (
-        <Field
-          name="organization"
-          label={t('history.fields.organization')}
-          className="grow basis-44"
-        >
-          <Select
-            value={organizationValue(query)}
-            onChange={({ target }) => {
-              const [product = '', organization = ''] = target.value.split('/');
-              change({ product, organization, endpoint: '', delivery: '' });
-            }}
-          >
-            <OrganizationOptions choices={choices} query={query} />
-          </Select>
-        </Field>
+      {choices.organizations.total > 1 && (
+        <OrganizationFilter choices={choices} query={query} onChange={change} />
       )}
       {list === 'deliveries' && endpoints.length > 0 && choose('endpoint', endpoints)}
       {list === 'deliveries' && choose('status', statuses)}
       {choose(
         'type',
-        types.map((type) => ({ value: type, label: type })),
+        choices.types.map((type) => ({ value: type, label: type })),
       )}
-      <div className="flex grow basis-[25rem] flex-wrap gap-3">
+      <div className="flex grow basis-[34rem] flex-wrap gap-3">
         {(['from', 'to'] as const).map((name) => (
           <Field
             key={name}
             name={name}
             label={t(`history.fields.${name}`)}
-            className="grow basis-48"
+            className="grow basis-64"
           >
             <TimeFilter value={query[name] ?? ''} onChange={(value) => change({ [name]: value })} />
           </Field>

@@ -1,15 +1,15 @@
 import { Download, FunnelX, Inbox, X } from 'lucide-react';
-import { useTranslations } from 'next-intl';
+import { useFormatter, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
+import { Badge } from '@/components/ui/badge';
 import { buttonClass, ButtonLink } from '@/components/ui/button';
-import { Card } from '@/components/ui/card';
+import { Card, CardHeader } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Notice } from '@/components/ui/notice';
-import { SECOND } from '@/lib/values/time';
+import { ListingPager } from '@/components/ui/pager';
+import type { Listing } from '@/lib/values/page';
 import { withQuery } from '@/lib/values/with-query';
 import type { ListQuery } from './load-list';
-
-export const REFRESH_MS = 3 * SECOND;
 
 /** These say where the viewer is, rather than what to filter by. */
 const PLACE = ['product', 'organization', 'cursor', 'limit'];
@@ -52,6 +52,7 @@ export function BadFilter({ path, name }: { path: string; name: string }): React
 
 export function EmptyList({ query, hint }: { query: ListQuery; hint: string }): ReactNode {
   const t = useTranslations('history.list');
+  if (query.cursor !== undefined) return <EmptyState icon={Inbox} title={t('noOlder')} />;
   return isFiltered(query) ? (
     <EmptyState icon={FunnelX} title={t('noMatch')}>
       {t('noMatchHint')}
@@ -67,4 +68,35 @@ export function EmptyList({ query, hint }: { query: ListQuery; hint: string }): 
 export function StaleNotice({ isStale }: { isStale: boolean }): ReactNode {
   const t = useTranslations('history.list');
   return isStale && <Notice tone="warning">{t('stale')}</Notice>;
+}
+
+interface ListingCardProps {
+  /** Where the URL holds this list's page. */
+  name: string;
+  title: string;
+  description?: string;
+  listing: Listing<unknown>;
+  children: ReactNode;
+}
+
+/** A counted list, with its total and the way to its other pages. An empty one takes no room. */
+export function ListingCard(props: ListingCardProps): ReactNode {
+  const format = useFormatter();
+  const { name, title, description, children } = props;
+  const { total, page, pageSize } = props.listing;
+  if (total === 0) return null;
+  return (
+    <Card>
+      <CardHeader
+        title={
+          <>
+            {title} <Badge>{format.number(total)}</Badge>
+          </>
+        }
+        description={description}
+      />
+      {children}
+      <ListingPager name={name} label={title} listing={{ total, page, pageSize }} />
+    </Card>
+  );
 }

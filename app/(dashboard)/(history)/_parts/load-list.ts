@@ -1,18 +1,22 @@
+import { redirect } from 'next/navigation';
 import { loadPage } from '@/app/_server/load-page';
 import type { Actor } from '@/lib/access/actor';
-import type { EndpointLabel, OrganizationLabel } from '@/lib/history/history';
 import type { Page } from '@/lib/values/page';
 import type { Product } from '@/lib/catalog/product';
 import { isRefusal } from '@/lib/values/refusal';
+import { withQuery } from '@/lib/values/with-query';
 import type { Context } from '@/lib/context';
-import { listFilterChoices } from '@/lib/history/list-filter-choices';
+import {
+  listFilterChoices,
+  reachFiltered,
+  type FilterChoices,
+} from '@/lib/history/list-filter-choices';
 
 export type ListQuery = Record<string, string>;
 
-export interface Choices {
+export interface Choices extends Omit<FilterChoices, 'products'> {
   products: { id: string; name: string }[];
-  organizations: OrganizationLabel[];
-  endpoints: EndpointLabel[];
+  types: string[];
 }
 
 export interface LoadedList<Item> {
@@ -20,36 +24,36 @@ export interface LoadedList<Item> {
   choices: Choices;
   /** Those that the filters leave in view. */
   products: Product[];
-  /** The organization that the filters name, or the viewer's only one. */
-  organization: OrganizationLabel | null;
 }
 
-type List<Item> = (ctx: Context, actor: Actor, query: unknown) => Promise<Page<Item>>;
-
-function soleOrganization(choices: Choices, query: ListQuery): OrganizationLabel | null {
-  const candidates = choices.organizations.filter(
-    ({ productId, externalId }) =>
-      productId === (query.product ?? productId) &&
-      externalId === (query.organization ?? externalId),
-  );
-  const isNamed = query.organization !== undefined || choices.organizations.length === 1;
-  return isNamed && candidates.length === 1 ? (candidates[0] ?? null) : null;
+interface List<Item> {
+  path: string;
+  read: (ctx: Context, actor: Actor, query: unknown) => Promise<Page<Item>>;
+  typesOf: (product: Product) => string[];
 }
 
 /** Reads a list with its filters' choices, or names the filter in the URL that makes no sense. */
 export function loadList<Item>(
-  list: List<Item>,
+  { path, read, typesOf }: List<Item>,
   query: ListQuery,
 ): Promise<LoadedList<Item> | { badFilter: string }> {
   return loadPage(async (ctx, actor) => {
     try {
-      const page = await list(ctx, actor, query);
+      await reachFiltered(ctx, actor, query);
       const { products, ...rest } = await listFilterChoices(ctx, actor, query);
-      const choices = { ...rest, products: products.map(({ id, name }) => ({ id, name })) };
-      const organization = soleOrganization(choices, query);
-      const productId = organization?.productId ?? query.product;
+      const productId = rest.organization?.productId ?? query.product;
       const inView = products.filter(({ id }) => id === (productId ?? id));
-      return { page, choices, organization, products: inView };
+      const types = [...new Set(inView.flatMap(typesOf))];
+
+      // Another product's type matches nothing here. One that no product has any more still may.
+      const otherTypes = [...ctx.products.values()]
+        .flatMap(typesOf)
+        .filter((type) => !types.includes(type));
+      if (otherTypes.includes(query.type ?? ''))
+        redirect(withQuery(path, { ...query, type: null }));
+
+      const choices = { ...rest, types, products: products.map(({ id, name }) => ({ id, name })) };
+      return { page: await read(ctx, actor, query), choices, products: inView };
     } catch (error) {
       if (!isRefusal(error) || error.code !== 'invalid_request') throw error;
       return { badFilter: error.details.field ?? '' };

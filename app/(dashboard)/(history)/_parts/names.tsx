@@ -2,15 +2,12 @@
 import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { ProductName } from '@/components/frame/frame-context';
 import { Badge } from '@/components/ui/badge';
 import { StatusBadge } from '@/components/ui/status-badge';
 import type { DeliveryView, EndpointLabel, OrganizationLabel } from '@/lib/history/history';
+import { shortId } from '@/lib/history/short-id';
 import { activityPath, organizationPath } from '@/lib/values/paths';
-
-/** An id starts with its time, so it is the end that tells two apart. */
-export function shortId(id: string): string {
-  return `…${id.slice(-6)}`;
-}
 
 export function hostOf(origin: string): string {
   return origin.replace(/^https:\/\//, '');
@@ -57,7 +54,12 @@ export function EndpointStatusBadge({ endpoint }: { endpoint: EndpointLabel }): 
 }
 
 export function OrganizationName({ organization }: { organization: OrganizationLabel }): ReactNode {
-  return <span className="block truncate md:max-w-40">{organization.name}</span>;
+  return (
+    <>
+      <span className="block truncate md:max-w-40">{organization.name}</span>
+      <ProductName id={organization.productId} />
+    </>
+  );
 }
 
 export function OrganizationLink({ organization }: { organization: OrganizationLabel }): ReactNode {

@@ -1,38 +1,64 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import { Card, CardHeader } from '@/components/ui/card';
+import { ProductName } from '@/components/frame/frame-context';
+import { Badge } from '@/components/ui/badge';
 import { Code } from '@/components/ui/code-block';
 import { Table } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import type { Messages } from '@/messages';
 import type { RefusedPublishView } from '@/lib/history/search/find-refused-publishes';
+import type { Listing } from '@/lib/values/page';
+import { ListingCard } from './list-parts';
 
-function Reason({ code }: { code: string }): ReactNode {
-  const t = useTranslations('search.refused.reasons');
-  const key = code as keyof Messages['search']['refused']['reasons'];
+type Note = RefusedPublishView;
+
+function Reason({ note: { code, field, message } }: { note: Note }): ReactNode {
+  const t = useTranslations('search.refused');
+  const key = `reasons.${code as keyof Messages['search']['refused']['reasons']}` as const;
+  return (
+    <div className="space-y-1 wrap-anywhere">
+      {t.has(key) && <p className="font-medium">{t(key)}</p>}
+      {message !== null && <p lang="en">{message}</p>}
+      <p className="text-xs text-muted">
+        <Code>{code}</Code>{' '}
+        {field !== null && t.rich('field', { field: () => <Code>{field}</Code> })}
+      </p>
+    </div>
+  );
+}
+
+function Labels({ note: { refs, idempotencyKey } }: { note: Note }): ReactNode {
+  const t = useTranslations('history.fields');
   return (
     <>
-      {t.has(key) && <span className="block">{t(key)}</span>}
-      <Code>{code}</Code>
+      {refs.length > 0 && <p className="font-mono text-xs">{refs.join(', ')}</p>}
+      {idempotencyKey !== null && (
+        <p className="text-xs text-muted">
+          {t('idempotencyKey')}: <span className="font-mono">{idempotencyKey}</span>
+        </p>
+      )}
     </>
   );
 }
 
-export function RefusedPublishes({ notes }: { notes: readonly RefusedPublishView[] }): ReactNode {
+export function RefusedPublishes({ notes }: { notes: Listing<Note> }): ReactNode {
   const t = useTranslations();
-  if (notes.length === 0) return null;
   return (
-    <Card>
-      <CardHeader title={t('search.refused.title')} description={t('search.refused.description')} />
+    <ListingCard
+      name="refused"
+      title={t('search.refused.title')}
+      description={t('search.refused.description')}
+      listing={notes}
+    >
       <Table
         label={t('search.refused.title')}
-        rows={notes}
+        rows={notes.items}
         rowKey={(note) => note.id}
         columns={[
           {
             header: t('history.fields.reason'),
-            className: 'md:w-1/3',
-            cell: ({ code }) => <Reason code={code} />,
+            className: 'md:w-2/5',
+            cell: (note) => <Reason note={note} />,
           },
           {
             header: t('history.fields.organization'),
@@ -40,9 +66,8 @@ export function RefusedPublishes({ notes }: { notes: readonly RefusedPublishView
             cell: ({ organization, productId, environment }) => (
               <>
                 <span className="block">{organization}</span>
-                <span className="text-xs text-muted">
-                  {productId} · {t(`common.environment.${environment}`)}
-                </span>
+                <ProductName id={productId} />
+                {environment === 'test' && <Badge>{t('common.environment.test')}</Badge>}
               </>
             ),
           },
@@ -54,8 +79,7 @@ export function RefusedPublishes({ notes }: { notes: readonly RefusedPublishView
           {
             header: t('history.fields.reference'),
             className: 'wrap-anywhere',
-            cell: ({ refs }) =>
-              refs.length > 0 && <span className="font-mono text-xs">{refs.join(', ')}</span>,
+            cell: (note) => <Labels note={note} />,
           },
           {
             header: t('history.fields.time'),
@@ -64,6 +88,6 @@ export function RefusedPublishes({ notes }: { notes: readonly RefusedPublishView
           },
         ]}
       />
-    </Card>
+    </ListingCard>
   );
 }

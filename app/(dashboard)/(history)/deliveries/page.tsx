@@ -28,11 +28,13 @@ function bodyTypesOf({ modes, eventTypes, noun }: Product): string[] {
 export default async function DeliveriesPage(props: QueryProps): Promise<ReactNode> {
   const t = await getTranslations('history.deliveries');
   const query = await queryOf(props);
-  const list = await loadList(listDeliveries, query);
+  const list = await loadList(
+    { path: '/deliveries', read: listDeliveries, typesOf: bodyTypesOf },
+    query,
+  );
   if ('badFilter' in list) return <BadFilter path="/deliveries" name={list.badFilter} />;
 
-  const { page, choices, products, organization } = list;
-  const types = [...new Set(products.flatMap(bodyTypesOf))].sort();
+  const { page, choices } = list;
   return (
     <>
       <PageHeader
@@ -40,8 +42,12 @@ export default async function DeliveriesPage(props: QueryProps): Promise<ReactNo
         description={t('description')}
         actions={<ListActions path="/deliveries" query={query} />}
       />
-      <Filters list="deliveries" query={query} choices={choices} types={types} />
-      <DeliveryList query={query} firstPage={page} showOrganization={organization === null} />
+      <Filters list="deliveries" query={query} choices={choices} />
+      <DeliveryList
+        query={query}
+        firstPage={page}
+        showOrganization={choices.organization === null}
+      />
     </>
   );
 }

@@ -3,13 +3,13 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { GET } from '@/app/api/reads/events/route';
-import { useRead } from '@/components/data/use-read';
+import { REFRESH_MS, useRead } from '@/components/data/use-read';
 import { Card } from '@/components/ui/card';
 import { Pager } from '@/components/ui/pager';
 import type { EventView, WithoutData } from '@/lib/history/history';
 import type { Page } from '@/lib/values/page';
 import { EventTable } from '../_parts/event-table';
-import { EmptyList, REFRESH_MS, StaleNotice } from '../_parts/list-parts';
+import { EmptyList, StaleNotice } from '../_parts/list-parts';
 import type { ListQuery } from '../_parts/load-list';
 
 interface EventListProps {

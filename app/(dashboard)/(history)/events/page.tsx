@@ -15,7 +15,7 @@ import { visibleProducts } from '@/lib/history/visible-products';
 import { Filters } from '../_parts/filters';
 import { BadFilter, ListActions } from '../_parts/list-parts';
 import { loadList } from '../_parts/load-list';
-import { shortId } from '../_parts/names';
+import { shortId } from '@/lib/history/short-id';
 import { pluralFor } from '../_parts/product-words';
 import { EventList } from './event-list';
 
@@ -28,13 +28,15 @@ export async function generateMetadata(props: QueryProps): Promise<Metadata> {
 export default async function EventsPage(props: QueryProps): Promise<ReactNode> {
   const t = await getTranslations('history.events');
   const query = await queryOf(props);
-  const list = await loadList(listEvents, query);
+  const list = await loadList(
+    { path: '/events', read: listEvents, typesOf: (product) => [...product.eventTypes.keys()] },
+    query,
+  );
   if ('badFilter' in list) return <BadFilter path="/events" name={list.badFilter} />;
 
-  const { page, choices, products, organization } = list;
+  const { page, choices, products } = list;
   const { delivery, reference } = query;
   const title = capitalize(await pluralFor(products.map(({ id }) => id)));
-  const types = [...new Set(products.flatMap((product) => [...product.eventTypes.keys()]))];
   return (
     <>
       <PageHeader
@@ -42,7 +44,7 @@ export default async function EventsPage(props: QueryProps): Promise<ReactNode> 
         description={t('description')}
         actions={<ListActions path="/events" query={query} />}
       />
-      <Filters list="events" query={query} choices={choices} types={types} />
+      <Filters list="events" query={query} choices={choices} />
       {delivery !== undefined && (
         <Notice>
           {t.rich('onlyDelivery', {
@@ -61,7 +63,7 @@ export default async function EventsPage(props: QueryProps): Promise<ReactNode> 
         label={title}
         query={query}
         firstPage={{ ...page, items: page.items.map(withoutData) }}
-        showOrganization={organization === null}
+        showOrganization={choices.organization === null}
       />
     </>
   );

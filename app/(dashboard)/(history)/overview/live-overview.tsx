@@ -4,11 +4,11 @@ import { CircleCheck } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { GET } from '@/app/api/reads/overview/route';
-import { useRead } from '@/components/data/use-read';
+import { REFRESH_MS, useRead } from '@/components/data/use-read';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
 import type { Overview } from '@/lib/overview/get-overview';
-import { REFRESH_MS, StaleNotice } from '../_parts/list-parts';
+import { StaleNotice } from '../_parts/list-parts';
 import type { ProductWords } from '../_parts/product-words';
 import { RefusedPublishes } from '../_parts/refused-table';
 import { QueueFigures } from './queue-figures';
@@ -26,13 +26,16 @@ function NoTrouble(): ReactNode {
 }
 
 export function LiveOverview({
+  query,
   first,
   products,
 }: {
+  query: Record<string, string>;
   first: Overview;
   products: ProductWords[];
 }): ReactNode {
   const { data: overview, isError } = useRead<typeof GET>('/api/reads/overview', {
+    query,
     initialData: first,
     refetchInterval: REFRESH_MS,
   });

@@ -3,6 +3,8 @@ import { getTranslations } from 'next-intl/server';
 import type { ReactNode } from 'react';
 import { appContext } from '@/app/_server/context';
 import { loadPage } from '@/app/_server/load-page';
+import { queryOf, type QueryProps } from '@/app/_server/page-props';
+import { RefreshPage } from '@/components/data/refresh-page';
 import { PageHeader } from '@/components/ui/page-header';
 import { getOverview } from '@/lib/overview/get-overview';
 import { FirstSteps } from '../../admin/first-steps';
@@ -13,15 +15,16 @@ export async function generateMetadata(): Promise<Metadata> {
   return { title: (await getTranslations('overview'))('title') };
 }
 
-export default async function OverviewPage(): Promise<ReactNode> {
+export default async function OverviewPage(props: QueryProps): Promise<ReactNode> {
   const t = await getTranslations('overview');
-  const overview = await loadPage(getOverview);
+  const query = await queryOf(props);
+  const overview = await loadPage((ctx, actor) => getOverview(ctx, actor, query));
   const products = await Promise.all([...appContext().products.keys()].map(productWords));
   return (
     <>
       <PageHeader title={t('title')} description={t('description')} />
-      <FirstSteps />
-      <LiveOverview first={overview} products={products} />
+      <FirstSteps whileShown={<RefreshPage />} />
+      <LiveOverview query={query} first={overview} products={products} />
     </>
   );
 }

@@ -1,40 +1,18 @@
 import { useFormatter, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import { Badge } from '@/components/ui/badge';
-import { Card, CardHeader } from '@/components/ui/card';
+import { ProductName } from '@/components/frame/frame-context';
 import { RowLink, Table } from '@/components/ui/table';
 import { RelativeTime, Time } from '@/components/ui/time';
 import { activityPath, organizationPath } from '@/lib/values/paths';
-import type { Listing, OrganizationAtLimit, TroubledEndpoint } from '@/lib/overview/get-overview';
+import type { Listing } from '@/lib/values/page';
+import type { OrganizationAtLimit, TroubledEndpoint } from '@/lib/overview/get-overview';
+import { ListingCard } from '../_parts/list-parts';
 import { EndpointName } from '../_parts/names';
 import type { ProductWords } from '../_parts/product-words';
 
 interface TroubleProps<Item> {
   listing: Listing<Item>;
   products: readonly ProductWords[];
-}
-
-function TroubleCard(props: {
-  title: string;
-  listing: Listing<unknown>;
-  children: ReactNode;
-}): ReactNode {
-  const t = useTranslations('overview');
-  const { items, total } = props.listing;
-  if (total === 0) return null;
-  return (
-    <Card>
-      <CardHeader
-        title={
-          <>
-            {props.title} <Badge>{total}</Badge>
-          </>
-        }
-        description={total > items.length && t('partial', { shown: items.length, total })}
-      />
-      {props.children}
-    </Card>
-  );
 }
 
 export function TroubledEndpoints({
@@ -56,7 +34,7 @@ export function TroubledEndpoints({
   }
 
   return (
-    <TroubleCard title={t(`overview.${kind}`)} listing={listing}>
+    <ListingCard name={kind} title={t(`overview.${kind}`)} listing={listing}>
       <Table
         label={t(`overview.${kind}`)}
         rows={listing.items}
@@ -66,9 +44,12 @@ export function TroubledEndpoints({
             header: t('history.fields.organization'),
             className: 'wrap-anywhere md:w-1/4',
             cell: ({ id, organization }) => (
-              <RowLink href={activityPath(id)} className="line-clamp-2">
-                {organization.name}
-              </RowLink>
+              <>
+                <RowLink href={activityPath(id)} className="line-clamp-2">
+                  {organization.name}
+                </RowLink>
+                <ProductName id={organization.productId} />
+              </>
             ),
           },
           {
@@ -84,7 +65,7 @@ export function TroubledEndpoints({
           },
         ]}
       />
-    </TroubleCard>
+    </ListingCard>
   );
 }
 
@@ -95,7 +76,7 @@ export function OrganizationsAtLimit({
   const t = useTranslations();
   const format = useFormatter();
   return (
-    <TroubleCard title={t('overview.atLimit')} listing={listing}>
+    <ListingCard name="atLimit" title={t('overview.atLimit')} listing={listing}>
       <Table
         label={t('overview.atLimit')}
         rows={listing.items}
@@ -105,9 +86,12 @@ export function OrganizationsAtLimit({
             header: t('history.fields.organization'),
             className: 'wrap-anywhere md:w-1/4',
             cell: (organization) => (
-              <RowLink href={organizationPath(organization, 'setup')} className="line-clamp-2">
-                {organization.name}
-              </RowLink>
+              <>
+                <RowLink href={organizationPath(organization, 'setup')} className="line-clamp-2">
+                  {organization.name}
+                </RowLink>
+                <ProductName id={organization.productId} />
+              </>
             ),
           },
           {
@@ -128,6 +112,6 @@ export function OrganizationsAtLimit({
           },
         ]}
       />
-    </TroubleCard>
+    </ListingCard>
   );
 }

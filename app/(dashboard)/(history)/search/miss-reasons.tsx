@@ -52,6 +52,7 @@ export async function MissReasons({ miss }: { miss: Miss }): Promise<ReactNode> 
         </Notice>
       )}
       {miss.malformedEventId && <Notice tone="warning">{t('malformed')}</Notice>}
+      {miss.shortIdReach !== null && <Notice>{t('shortId', { count: miss.shortIdReach })}</Notice>}
       {miss.products.map((product) => (
         <ProductReasons key={product.id} product={product} />
       ))}

@@ -5,21 +5,22 @@ import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { loadPage } from '@/app/_server/load-page';
 import { queryOf, type QueryProps } from '@/app/_server/page-props';
-import { ButtonLink } from '@/components/ui/button';
+import { RefreshPage } from '@/components/data/refresh-page';
 import { Card, CardHeader } from '@/components/ui/card';
 import { Code } from '@/components/ui/code-block';
 import { EmptyState } from '@/components/ui/empty-state';
 import { PageHeader } from '@/components/ui/page-header';
+import { Pager } from '@/components/ui/pager';
 import { activityPath, deliveryPath, eventPath } from '@/lib/values/paths';
 import { capitalize } from '@/lib/catalog/product-words';
-import { withQuery } from '@/lib/values/with-query';
 import { countHits, search, type Hits } from '@/lib/history/search/search';
 import { DeliveryTable } from '../_parts/delivery-table';
 import { EventTable } from '../_parts/event-table';
+import { ListingCard, StaleNotice } from '../_parts/list-parts';
 import { pluralFor } from '../_parts/product-words';
 import { RefusedPublishes } from '../_parts/refused-table';
 import { MissReasons } from './miss-reasons';
-import { EndpointRows, OrganizationCard } from './organization-card';
+import { EndpointRows, FoundOrganization } from './found-organization';
 
 export async function generateMetadata(): Promise<Metadata> {
   return { title: (await getTranslations('search'))('title') };
@@ -29,33 +30,29 @@ export async function generateMetadata(): Promise<Metadata> {
 function answerPath(hits: Hits): string | undefined {
   if (countHits(hits) > 1) return undefined;
   return [
-    ...hits.events.map(({ id }) => eventPath(id)),
+    ...hits.events.items.map(({ id }) => eventPath(id)),
     ...hits.deliveries.map(({ id }) => deliveryPath(id)),
     ...hits.endpoints.map(({ id }) => activityPath(id)),
   ][0];
 }
 
-async function FoundEvents({ hits }: { hits: Hits }): Promise<ReactNode> {
-  const t = await getTranslations('history.delivery');
-  const productIds = new Set(hits.events.map((event) => event.organization.productId));
+async function FoundEvents({ events }: { events: Hits['events'] }): Promise<ReactNode> {
+  const productIds = new Set(events.items.map((event) => event.organization.productId));
   const title = capitalize(await pluralFor([...productIds]));
-  const all = hits.hasMoreEvents && (
-    <ButtonLink size="sm" href={withQuery('/events', { reference: hits.term })}>
-      {t('showAll')}
-    </ButtonLink>
-  );
   return (
     <Card>
-      <CardHeader title={title} actions={all} />
-      <EventTable label={title} events={hits.events} />
+      <CardHeader title={title} />
+      <EventTable label={title} events={events.items} />
+      <Pager nextCursor={events.nextCursor} />
     </Card>
   );
 }
 
 export default async function SearchPage(props: QueryProps): Promise<ReactNode> {
   const t = await getTranslations('search');
-  const { q = '' } = await queryOf(props);
-  const { hits, miss } = await loadPage((ctx, actor) => search(ctx, actor, { q }));
+  const query = await queryOf(props);
+  const { q = '', cursor } = query;
+  const { hits, link, miss } = await loadPage((ctx, actor) => search(ctx, actor, query));
 
   if (q.trim() === '') {
     return (
@@ -66,9 +63,10 @@ export default async function SearchPage(props: QueryProps): Promise<ReactNode> 
       </Card>
     );
   }
+  if (link !== undefined) redirect(link);
   if (hits === null) return <MissReasons miss={miss} />;
 
-  const path = answerPath(hits);
+  const path = cursor === undefined ? answerPath(hits) : undefined;
   if (path !== undefined) redirect(path);
 
   return (
@@ -77,7 +75,8 @@ export default async function SearchPage(props: QueryProps): Promise<ReactNode> 
         title={t('title')}
         description={t.rich('foundFor', { term: () => <Code>{hits.term}</Code> })}
       />
-      {hits.events.length > 0 && <FoundEvents hits={hits} />}
+      <RefreshPage whenStale={<StaleNotice isStale />} />
+      {hits.events.items.length > 0 && <FoundEvents events={hits.events} />}
       {hits.deliveries.length > 0 && (
         <Card>
           <DeliveryTable deliveries={hits.deliveries} />
@@ -88,10 +87,14 @@ export default async function SearchPage(props: QueryProps): Promise<ReactNode> 
           <EndpointRows endpoints={hits.endpoints} />
         </Card>
       )}
-      {hits.organizations.map((hit) => (
-        <OrganizationCard key={`${hit.productId}/${hit.externalId}`} organization={hit} />
-      ))}
-      <RefusedPublishes notes={hits.refusedPublishes} />
+      <ListingCard name="organizations" title={t('organizations')} listing={hits.organizations}>
+        <div className="divide-y">
+          {hits.organizations.items.map((hit) => (
+            <FoundOrganization key={`${hit.productId}/${hit.externalId}`} organization={hit} />
+          ))}
+        </div>
+      </ListingCard>
+      {hits.refusedPublishes && <RefusedPublishes notes={hits.refusedPublishes} />}
     </>
   );
 }

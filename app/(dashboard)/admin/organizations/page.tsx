@@ -35,7 +35,7 @@ export default async function OrganizationsPage(props: QueryProps): Promise<Reac
       canManage: can(actor, 'manage_organizations'),
     };
   });
-  const hasNone = page.items.length === 0 && q === '';
+  const hasNone = page.total === 0 && q === '';
 
   return (
     <>
@@ -67,7 +67,7 @@ export default async function OrganizationsPage(props: QueryProps): Promise<Reac
             {hasNone && t('noneText')}
           </EmptyState>
         )}
-        <Pager nextCursor={page.nextCursor} />
+        <Pager nextCursor={page.nextCursor} total={page.total} />
       </Card>
     </>
   );

@@ -3,24 +3,28 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { GET } from '@/app/api/reads/delivery/route';
-import { useRead } from '@/components/data/use-read';
-import { Card, CardBody } from '@/components/ui/card';
+import { REFRESH_MS, useRead } from '@/components/data/use-read';
+import { useOrganizationInSidebar } from '@/components/frame/frame-context';
+import { ButtonLink } from '@/components/ui/button';
+import { Card, CardBody, CardHeader } from '@/components/ui/card';
 import { Fact, Facts } from '@/components/ui/facts';
 import { PageHeader } from '@/components/ui/page-header';
 import { StatusBadge } from '@/components/ui/status-badge';
 import { DueTime, Time } from '@/components/ui/time';
 import type { WithoutBody } from '@/lib/history/history';
 import { historyPath } from '@/lib/values/paths';
+import { withQuery } from '@/lib/values/with-query';
 import { remedyForDelivery } from '@/lib/history/remedy';
-import type { DeliveryDetail } from '@/lib/history/deliveries/get-delivery';
+import type { DeliveryReport } from '@/lib/history/deliveries/get-delivery-report';
 import { DeliverySentence } from '../../_parts/delivery-sentence';
+import { EventTable } from '../../_parts/event-table';
 import { IdLine } from '../../_parts/id-line';
-import { REFRESH_MS, StaleNotice } from '../../_parts/list-parts';
+import { StaleNotice } from '../../_parts/list-parts';
 import { DeliveryTitle, EndpointLink, OrganizationLink } from '../../_parts/names';
 import { RemedyLine } from '../../_parts/remedy';
 import { Attempts } from './attempts';
 
-type Delivery = WithoutBody<DeliveryDetail>;
+type Delivery = WithoutBody<DeliveryReport>;
 
 function DeliveryFacts({ delivery }: { delivery: Delivery }): ReactNode {
   const t = useTranslations('history.fields');
@@ -50,14 +54,50 @@ function DeliveryFacts({ delivery }: { delivery: Delivery }): ReactNode {
   );
 }
 
-/** The part of a delivery's page that changes while it is open. */
-export function DeliveryProgress({ first }: { first: Delivery }): ReactNode {
+function CarriedEvents({ delivery, title }: { delivery: Delivery; title: string }): ReactNode {
+  const t = useTranslations('history.delivery');
+  const { id, kind, events, hasMoreEvents } = delivery;
+  const { productId: product, externalId: organization } = delivery.organization;
+  const all = hasMoreEvents && (
+    <ButtonLink size="sm" href={withQuery('/events', { product, organization, delivery: id })}>
+      {t('showAll')}
+    </ButtonLink>
+  );
+  const whyNone = t(kind === 'summary' ? 'noneCounted' : 'eventsPruned');
+  const howMany = hasMoreEvents && t('newestOnly', { count: events.length });
+
+  return (
+    <Card>
+      <CardHeader
+        title={title}
+        description={events.length === 0 ? whyNone : howMany}
+        actions={all}
+      />
+      {events.length > 0 && <EventTable label={title} events={events} showOrganization={false} />}
+    </Card>
+  );
+}
+
+interface DeliveryProgressProps {
+  first: Delivery;
+  eventsTitle: string;
+  /** The body, which never changes. */
+  children: ReactNode;
+}
+
+/** A delivery's page, which follows the delivery while it is open. */
+export function DeliveryProgress({
+  first,
+  eventsTitle,
+  children,
+}: DeliveryProgressProps): ReactNode {
   const t = useTranslations('history.deliveries');
   const { data: delivery, isError } = useRead<typeof GET>('/api/reads/delivery', {
     query: { id: first.id },
     initialData: first,
     refetchInterval: REFRESH_MS,
   });
+  useOrganizationInSidebar(first.organization);
   const remedy = remedyForDelivery(delivery);
 
   return (
@@ -89,6 +129,8 @@ export function DeliveryProgress({ first }: { first: Delivery }): ReactNode {
         </CardBody>
       </Card>
       {delivery.attempts.length > 0 && <Attempts attempts={delivery.attempts} />}
+      {children}
+      {delivery.kind !== 'test' && <CarriedEvents delivery={delivery} title={eventsTitle} />}
     </>
   );
 }

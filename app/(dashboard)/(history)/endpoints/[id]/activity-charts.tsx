@@ -2,29 +2,39 @@
 
 import { useFormatter, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { GET } from '@/app/api/reads/activity/route';
+import type { GET } from '@/app/api/reads/endpoint/route';
 import { BarChart } from '@/components/charts/bar-chart';
 import { attemptSeries, dropSeries, timeSeries } from '@/components/charts/series';
-import { useRead } from '@/components/data/use-read';
+import { REFRESH_MS, useRead } from '@/components/data/use-read';
+import { useOrganizationInSidebar } from '@/components/frame/frame-context';
 import { ButtonLink } from '@/components/ui/button';
-import { Card, CardBody } from '@/components/ui/card';
+import { Card, CardBody, CardHeader } from '@/components/ui/card';
 import { PageHeader } from '@/components/ui/page-header';
-import { activityRanges, type ActivityCounts } from '@/lib/history/activity';
+import { activityRanges, MAX_UNSENT } from '@/lib/history/activity';
 import { activityPath, endpointPath } from '@/lib/values/paths';
 import { withQuery } from '@/lib/values/with-query';
-import type { EndpointActivity } from '@/lib/history/get-endpoint-activity';
+import type { EndpointReport } from '@/lib/history/get-endpoint-activity';
+import { DeliveryTable } from '../../_parts/delivery-table';
 import { Figure, Figures } from '../../_parts/figure';
-import { REFRESH_MS, StaleNotice } from '../../_parts/list-parts';
+import { StaleNotice } from '../../_parts/list-parts';
 import { EndpointStatusBadge, EndpointTraits, hostOf } from '../../_parts/names';
 import { ActivityTable } from './activity-table';
 
-function Totals({ total, plural }: { total: ActivityCounts; plural: string }): ReactNode {
+function Totals({
+  report: { total, unsent },
+  plural,
+}: {
+  report: EndpointReport;
+  plural: string;
+}): ReactNode {
   const t = useTranslations();
   const format = useFormatter();
-  const { attempts, delivered, failed, successRate, averageMs, slowestMs } = total;
+  const { attempts, delivered, successRate, averageMs, slowestMs } = total;
   // Rounded down, so that 100% means that nothing failed.
   const rate = successRate === null ? null : Math.floor(successRate * 1000) / 1000;
   const dropped = total.overQuota + total.backlogFull;
+  const counted = (count: number): string =>
+    count > MAX_UNSENT ? `${format.number(MAX_UNSENT)}+` : format.number(count);
 
   return (
     <Figures>
@@ -37,15 +47,15 @@ function Totals({ total, plural }: { total: ActivityCounts; plural: string }): R
       />
       <Figure
         label={t('activity.failed')}
-        value={format.number(failed)}
+        value={counted(unsent.failed)}
         hint={t('activity.failedHint')}
-        isAlarming={failed > 0}
+        isAlarming={unsent.failed > 0}
       />
       <Figure
         label={t('activity.dropped', { plural })}
-        value={format.number(dropped)}
-        hint={t('activity.droppedHint')}
-        isAlarming={dropped > 0}
+        value={counted(unsent.dropped)}
+        hint={t('activity.droppedHint', { dropped })}
+        isAlarming={unsent.dropped > 0}
       />
       <Figure
         label={t('activity.answerTime')}
@@ -56,20 +66,40 @@ function Totals({ total, plural }: { total: ActivityCounts; plural: string }): R
   );
 }
 
+function LatestDeliveries({ report: { endpoint, latest } }: { report: EndpointReport }): ReactNode {
+  const t = useTranslations();
+  const { productId: product, externalId: organization } = endpoint.organization;
+  const all = (
+    <ButtonLink
+      size="sm"
+      href={withQuery('/deliveries', { product, organization, endpoint: endpoint.id })}
+    >
+      {t('history.delivery.showAll')}
+    </ButtonLink>
+  );
+  return (
+    <Card>
+      <CardHeader title={t('activity.latest')} actions={all} />
+      <DeliveryTable deliveries={latest} showOrganization={false} showEndpoint={false} />
+    </Card>
+  );
+}
+
 export function ActivityCharts({
   first,
   plural,
 }: {
-  first: EndpointActivity;
+  first: EndpointReport;
   plural: string;
 }): ReactNode {
   const t = useTranslations('activity');
-  const { data: activity, isError } = useRead<typeof GET>('/api/reads/activity', {
+  const { data: activity, isError } = useRead<typeof GET>('/api/reads/endpoint', {
     query: { id: first.endpoint.id, range: first.range },
     initialData: first,
     refetchInterval: REFRESH_MS,
   });
   const { endpoint } = activity;
+  useOrganizationInSidebar(endpoint.organization);
 
   const ranges = activityRanges.map((range) => (
     <ButtonLink
@@ -96,7 +126,7 @@ export function ActivityCharts({
         actions={ranges}
       />
       <StaleNotice isStale={isError} />
-      <Totals total={activity.total} plural={plural} />
+      <Totals report={activity} plural={plural} />
       <Card>
         <CardBody>
           <BarChart title={t('attempts')} activity={activity} series={attemptSeries} />
@@ -111,6 +141,7 @@ export function ActivityCharts({
         </div>
         <ActivityTable bars={activity.bars} />
       </Card>
+      {activity.latest.length > 0 && <LatestDeliveries report={activity} />}
     </>
   );
 }

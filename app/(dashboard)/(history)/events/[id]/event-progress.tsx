@@ -4,7 +4,8 @@ import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { GET } from '@/app/api/reads/event/route';
-import { useRead } from '@/components/data/use-read';
+import { REFRESH_MS, useRead } from '@/components/data/use-read';
+import { useOrganizationInSidebar } from '@/components/frame/frame-context';
 import { ButtonLink } from '@/components/ui/button';
 import { Card, CardBody, CardHeader } from '@/components/ui/card';
 import type { OutcomeView, WithoutData } from '@/lib/history/history';
@@ -13,7 +14,7 @@ import { remedyForOutcome } from '@/lib/history/remedy';
 import { timelineOf } from '@/lib/history/timeline';
 import type { EventDetail } from '@/lib/history/events/get-event';
 import { AttemptResult } from '../../_parts/attempt-result';
-import { REFRESH_MS, StaleNotice } from '../../_parts/list-parts';
+import { StaleNotice } from '../../_parts/list-parts';
 import { EndpointLink } from '../../_parts/names';
 import { OutcomeBadge } from '../../_parts/outcome-badge';
 import { RemedyLine } from '../../_parts/remedy';
@@ -93,6 +94,7 @@ export function EventProgress(props: {
     initialData: props.first,
     refetchInterval: REFRESH_MS,
   });
+  useOrganizationInSidebar(event.organization);
   const outcomes = event.outcomes.toSorted((a, b) => wasPassedOver(a) - wasPassedOver(b));
 
   return (

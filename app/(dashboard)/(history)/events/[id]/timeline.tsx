@@ -5,7 +5,8 @@ import { Card, CardBody, CardHeader } from '@/components/ui/card';
 import { Time } from '@/components/ui/time';
 import type { TimelineStep } from '@/lib/history/timeline';
 import { AttemptResult } from '../../_parts/attempt-result';
-import { hostOf, shortId } from '../../_parts/names';
+import { shortId } from '@/lib/history/short-id';
+import { hostOf } from '../../_parts/names';
 
 function StepText({ step }: { step: TimelineStep }): ReactNode {
   const t = useTranslations('history.timeline');

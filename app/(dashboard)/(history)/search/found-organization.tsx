@@ -1,7 +1,7 @@
 import { getTranslations } from 'next-intl/server';
 import type { ReactNode } from 'react';
 import { ButtonLink } from '@/components/ui/button';
-import { Card, CardBody, CardHeader } from '@/components/ui/card';
+import { CardBody, CardHeader } from '@/components/ui/card';
 import type { EndpointLabel } from '@/lib/history/history';
 import { historyPath, organizationPath } from '@/lib/values/paths';
 import { capitalize } from '@/lib/catalog/product-words';
@@ -23,7 +23,7 @@ export function EndpointRows({ endpoints }: { endpoints: readonly EndpointLabel[
 }
 
 /** With the state of its endpoints, which often is the answer already. */
-export async function OrganizationCard({
+export async function FoundOrganization({
   organization,
 }: {
   organization: OrganizationHit;
@@ -37,7 +37,7 @@ export async function OrganizationCard({
   ] as const;
 
   return (
-    <Card>
+    <section>
       <CardHeader
         title={organization.name}
         description={[
@@ -56,6 +56,6 @@ export async function OrganizationCard({
       ) : (
         <EndpointRows endpoints={organization.endpoints} />
       )}
-    </Card>
+    </section>
   );
 }

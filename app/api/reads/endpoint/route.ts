@@ -1,0 +1,6 @@
+import { defineRead } from '@/app/_server/define-read';
+import { getEndpointReport } from '@/lib/history/get-endpoint-activity';
+
+export const GET = defineRead((ctx, actor, { id = '', range }) =>
+  getEndpointReport(ctx, actor, id, { range }),
+);
