@@ -203,4 +203,5 @@ export const aboutTheActor = [
   'rememberLocale',
   'cancelKeyRequest',
   'visibleProducts',
+  'refuseUnreadRequest',
 ];
