@@ -4,10 +4,9 @@ import { useRouter } from 'next/navigation';
 import { useEffect, useRef, type ReactNode } from 'react';
 import type { ActionResult } from '@/components/data/action-result';
 import { useAction, useRequestId } from '@/components/data/use-action';
-import { Button } from '@/components/ui/button';
 import { CodeBlock } from '@/components/ui/code-block';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
-import { Dialog, DialogActions } from '@/components/ui/dialog';
+import { Dialog, DialogDone } from '@/components/ui/dialog';
 import type { FromForm } from '@/lib/values/edit';
 
 const CANCEL_RETRIES = 20;
@@ -79,11 +78,7 @@ export function NewKeyDialog(props: NewKeyDialogProps): ReactNode {
       <div className="flex flex-col gap-4">
         <CodeBlock wrap label={t('keys.key')} code={creation.data.token} />
         <CodeBlock wrap label={props.usageLabel} code={creation.data.usage} />
-        <DialogActions>
-          <Button variant="primary" onClick={props.onClose}>
-            {t('common.done')}
-          </Button>
-        </DialogActions>
+        <DialogDone onClose={props.onClose} />
       </div>
     </Dialog>
   );

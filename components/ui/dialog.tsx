@@ -56,6 +56,18 @@ export function Dialog({ title, description, onClose, wide, children }: DialogPr
   );
 }
 
+/** The foot of a dialog that only tells something. */
+export function DialogDone({ onClose }: { onClose: () => void }): ReactNode {
+  const t = useTranslations('common');
+  return (
+    <DialogActions>
+      <Button variant="primary" onClick={onClose}>
+        {t('done')}
+      </Button>
+    </DialogActions>
+  );
+}
+
 /** The buttons at a dialog's foot, the main one last. With `onCancel`, Cancel comes first. */
 export function DialogActions(props: { onCancel?: () => void; children: ReactNode }): ReactNode {
   const t = useTranslations('common');

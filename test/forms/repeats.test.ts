@@ -9,7 +9,7 @@ import { authenticateKey } from '@/lib/identity/keys/authenticate-key';
 import { cancelKeyRequest, createOrganizationKey } from '@/lib/identity/keys/create-key';
 import { listKeys } from '@/lib/identity/keys/manage-keys';
 import { inviteMember } from '@/lib/identity/people/invite-member';
-import { addStaff } from '@/lib/identity/people/set-staff';
+import { addStaff } from '@/lib/identity/people/staff';
 import { createOrganization } from '@/lib/organizations/put-organization';
 import { pruneRecords } from '@/lib/retention/prune-records';
 import { sharedWorld } from '../support/world';

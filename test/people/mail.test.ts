@@ -5,7 +5,7 @@ import { listMembers } from '@/lib/identity/people/list-members';
 import { rememberLocale } from '@/lib/identity/people/remember-locale';
 import { removeMember } from '@/lib/identity/people/remove-member';
 import { requestSignInMail } from '@/lib/identity/sign-in/request-sign-in-mail';
-import { setStaff } from '@/lib/identity/people/set-staff';
+import { setStaff } from '@/lib/identity/people/staff';
 import { systemActor } from '@/lib/access/actor';
 import { notifyOperators } from '@/lib/notifications/notify-owners';
 import { runOutRetries } from '../history/stories';

@@ -4,7 +4,7 @@ import { checkOidcProvider } from '@/lib/identity/sign-in/oidc-provider';
 import { findSessionActor } from '@/lib/identity/sign-in/find-session-actor';
 import { signInWithOidc } from '@/lib/identity/sign-in/sign-in-with-oidc';
 import { systemActor } from '@/lib/access/actor';
-import { setStaff } from '@/lib/identity/people/set-staff';
+import { setStaff } from '@/lib/identity/people/staff';
 import { accountPrompt } from '@/lib/values/oidc-issuer';
 import { providerProfiles, type ProviderProfile } from '../support/oidc-providers';
 import { startOidcServer } from '../support/oidc-server';

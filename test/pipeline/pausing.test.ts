@@ -4,7 +4,7 @@ import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
 import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
 import { retryEndpoint } from '@/lib/endpoints/retry-endpoint';
 import { inviteMember } from '@/lib/identity/people/invite-member';
-import { setStaff } from '@/lib/identity/people/set-staff';
+import { setStaff } from '@/lib/identity/people/staff';
 import { DAY, KENNMARQ_DELAYS, KORZEN_DELAYS, pipelineWorld, tally } from './fixture';
 
 const world = pipelineWorld();

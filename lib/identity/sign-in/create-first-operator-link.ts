@@ -1,5 +1,5 @@
 import type { Context } from '@/lib/context';
-import { hasOperator } from '../people/staff-role';
+import { hasOperator } from '../people/staff';
 import { issueLink, type SignInLink } from './issue-link';
 import { lifetimes } from './lifetimes';
 

@@ -6,7 +6,7 @@ import { authorize } from '@/lib/access/permissions';
 import { Refusal } from '@/lib/values/refusal';
 import { staffRoles } from '@/lib/values/vocabulary';
 import type { Context } from '@/lib/context';
-import { setStaff } from '../people/set-staff';
+import { setStaff } from '../people/staff';
 import { findKnownUser } from '../people/users';
 import { issueLink, type SignInLink } from './issue-link';
 import { lifetimes } from './lifetimes';

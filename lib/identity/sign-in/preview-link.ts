@@ -1,6 +1,6 @@
 import { hashToken } from '@/lib/platform/encryption';
 import type { Context } from '@/lib/context';
-import { hasOperator } from '../people/staff-role';
+import { hasOperator } from '../people/staff';
 
 export type LinkPreview =
   | { kind: 'user'; email: string }

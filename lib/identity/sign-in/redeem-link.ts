@@ -6,7 +6,7 @@ import { Refusal } from '@/lib/values/refusal';
 import type { Queryable } from '@/lib/platform/database/database';
 import { hashToken } from '@/lib/platform/encryption';
 import type { Context } from '@/lib/context';
-import { giveStaffRole, hasOperator, lockStaff } from '../people/staff-role';
+import { giveStaffRole, hasOperator, lockStaff } from '../people/staff';
 import { startSession } from './start-session';
 
 const redeemInput = z.object({ token: z.string() });

@@ -1,7 +1,7 @@
 import { systemActor } from '@/lib/access/actor';
 import { createOrganizationKey } from '@/lib/identity/keys/create-key';
 import { inviteMember } from '@/lib/identity/people/invite-member';
-import { setStaff } from '@/lib/identity/people/set-staff';
+import { setStaff } from '@/lib/identity/people/staff';
 import type { World } from '../../support/world';
 
 /** One organization with some of everything, and an actor of each kind in it and outside it. */

@@ -1,8 +1,7 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import { Button } from '@/components/ui/button';
 import { CodeBlock } from '@/components/ui/code-block';
-import { Dialog, DialogActions } from '@/components/ui/dialog';
+import { Dialog, DialogDone } from '@/components/ui/dialog';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
 import { destinationOf } from '@/lib/destinations/destination';
@@ -47,11 +46,7 @@ export function SecretDialog({ endpoint, isFirst = false, onClose }: SecretDialo
         )}
         <CodeBlock wrap label={t('setup.secret.label')} code={secret} />
         <p className="text-muted">{nextStep()}</p>
-        <DialogActions>
-          <Button variant="primary" onClick={onClose}>
-            {t('common.done')}
-          </Button>
-        </DialogActions>
+        <DialogDone onClose={onClose} />
       </div>
     </Dialog>
   );

@@ -2,8 +2,7 @@ import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { useAction, useRequestId } from '@/components/data/use-action';
 import { useEdit } from '@/components/data/use-edit';
-import { Button } from '@/components/ui/button';
-import { Dialog, DialogActions } from '@/components/ui/dialog';
+import { Dialog, DialogDone } from '@/components/ui/dialog';
 import { Notice } from '@/components/ui/notice';
 import { editableSettings, type EditableSettings } from '@/lib/endpoints/editable-settings';
 import type { EndpointView, EndpointWithSecret } from '@/lib/endpoints/endpoint-view';
@@ -88,11 +87,7 @@ export function GoneDialog(props: { origin: string; onClose: () => void }): Reac
     <Dialog title={t('setup.gone.title')} description={props.origin} onClose={props.onClose}>
       <div className="flex flex-col gap-4">
         <Notice tone="danger">{t('setup.gone.text')}</Notice>
-        <DialogActions>
-          <Button variant="primary" onClick={props.onClose}>
-            {t('common.done')}
-          </Button>
-        </DialogActions>
+        <DialogDone onClose={props.onClose} />
       </div>
     </Dialog>
   );
