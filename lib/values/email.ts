@@ -41,4 +41,5 @@ export const emailInput = z
     error: 'must be an e-mail address such as owner@example.com',
     params: { reason: 'invalid_email' },
   })
-  .meta({ format: 'idn-email' });
+  // The format `email` allows only ASCII, and common validators fail on `idn-email`.
+  .meta({ description: 'An e-mail address, in any script.' });

@@ -11,9 +11,7 @@ function closeObjects(_name: string, value: Record<string, unknown> | null) {
 }
 
 const document = JSON.parse(JSON.stringify(describeApi('http://localhost'), closeObjects));
-const ajv = addFormats(
-  new Ajv2020({ strict: false, formats: { 'idn-email': /^.+@[^@]+$/ } }),
-).addSchema(document, 'api');
+const ajv = addFormats(new Ajv2020({ strict: false })).addSchema(document, 'api');
 
 function templateOf(method: string, path: string) {
   return Object.keys(document.paths).find(
