@@ -1,12 +1,12 @@
 // Signing in and out of the built product, behind a proxy that ends TLS.
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { freePort } from '@/lib/platform/free-port';
 import { serverCertificate, testCa } from '../support/certificates';
 import { createInstallation, type Installation } from '../support/installation';
 import { startMailServer } from '../support/mail-server';
 import { providerProfiles } from '../support/oidc-providers';
 import { startOidcServer, type OidcServer } from '../support/oidc-server';
+import { reservePort } from '../support/ports';
 import { startReverseProxy } from '../support/reverse-proxy';
 import { createVisitor, type Landing } from '../support/visitor';
 
@@ -35,7 +35,7 @@ async function portalLink(): Promise<string> {
 }
 
 beforeAll(async () => {
-  const port = await freePort();
+  const port = await reservePort();
   proxy = await startReverseProxy(port, serverCertificate());
   oidc = await startOidcServer(proxy.url, providerProfiles['Entra ID']);
   site = await createInstallation({
@@ -74,7 +74,7 @@ function provide(changes: Partial<OidcServer>) {
 
 /** A web process of its own on the same database, as the issuer is a setting. */
 async function startWith(name: keyof typeof providerProfiles, env = {}) {
-  const port = await freePort();
+  const port = await reservePort();
   const url = `http://localhost:${port}`;
   const provider = await startOidcServer(url, providerProfiles[name]);
   onTestFinished(provider.close);
