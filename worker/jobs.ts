@@ -7,6 +7,8 @@ import { eraseSomeHistory, type EraseJob } from '@/lib/retention/erase-organizat
 import { pruneHistory } from '@/lib/retention/prune-history';
 import { pruneRecords } from '@/lib/retention/prune-records';
 import { closeDueWindows } from '@/lib/delivery/summaries/close-due-windows';
+import { STRAGGLER_WAIT_MS } from '@/lib/delivery/summaries/summary-window';
+import { addMs } from '@/lib/values/time';
 
 const PRUNE_CRON = '*/5 * * * *';
 const CONCURRENT_RECOVERIES = 2;
@@ -21,7 +23,7 @@ async function stepThrough(step: () => Promise<boolean>, stop: AbortSignal): Pro
   return false;
 }
 
-/** Starts the handlers of all jobs but the lanes. Returns what waits for them to end. */
+/** Starts the handlers of all jobs but the shards. Returns what waits for them to end. */
 export async function startJobs(ctx: Context, stop: AbortSignal): Promise<() => Promise<void>> {
   const { boss } = ctx.queue;
   const started: JobName[] = [];
@@ -68,4 +70,20 @@ export async function startJobs(ctx: Context, stop: AbortSignal): Promise<() => 
   return async () => {
     await Promise.all(started.map((name) => boss.offWork(name, { wait: true })));
   };
+}
+
+/** Wakes a job for all that is due, which is why a lost wake-up only costs time. */
+export async function wakeDueJobs(ctx: Context): Promise<void> {
+  const now = ctx.clock.now();
+  const jobs = await ctx.prepared.$queryRaw<
+    { job: 'summarize' | 'mail' | 'recover'; key: string }[]
+  >`
+    SELECT 'summarize' AS job, 'summarize' AS key
+    WHERE (SELECT min(window_to) FROM endpoints) <= ${addMs(now, -STRAGGLER_WAIT_MS)}
+    UNION ALL
+    SELECT 'mail', 'mail'
+    WHERE ${ctx.config.smtpUrl !== null} AND EXISTS (SELECT FROM mails WHERE sent_at IS NULL AND due_at <= ${now})
+    UNION ALL
+    SELECT 'recover', id::text FROM recoveries WHERE status = 'running'`;
+  for (const { job, key } of jobs) await ctx.queue.wake(job, key);
 }

@@ -1,17 +1,26 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { LANE_CHANNEL, REVISION_CHANNEL } from '@/lib/platform/queue';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '@/lib/context';
-import { sweep } from '@/lib/delivery/sweep';
-import { reportPresence, withdrawPresence } from '@/lib/delivery/worker-presence';
-import { startJobs } from './jobs';
-import { LanePool } from './lane-pool';
+import { Scheduler } from '@/lib/delivery/scheduler/scheduler';
+import { newsChannel, parseNews } from '@/lib/delivery/store/news';
+import {
+  reportPresence,
+  tellOfNetworkDown,
+  withdrawPresence,
+} from '@/lib/delivery/worker-presence';
+import { MINUTE, SECOND } from '@/lib/values/time';
+import { startJobs, wakeDueJobs } from './jobs';
 import { repeat } from './repeat';
+import { ShardHolder } from './shard-holder';
 
-const SWEEP_MS = 1000;
-const HEARTBEAT_MS = 3000;
-const PRESENCE_MS = 5000;
-const UNHEALTHY_AFTER_MS = 15_000;
+const ROUND_MS = SECOND;
+/** No news should ever be missed while the connection stands. This is in case some is. */
+const CATCH_UP_MS = 5 * MINUTE;
+const UNHEALTHY_AFTER_MS = 10 * SECOND;
+/** How long a stopping worker waits for the database, beyond the longest attempt. */
+const LAST_RECORD_MS = 5 * SECOND;
+const DRAIN_POLL_MS = 50;
 
 export interface Worker {
   /** Resolves once all that was in hand is finished and recorded. */
@@ -24,40 +33,64 @@ export interface Worker {
 export async function startWorker(ctx: Context): Promise<Worker> {
   const { log } = ctx;
   const identity = { id: randomUUID(), host: hostname(), startedAt: ctx.clock.now() };
-  const pool = new LanePool(ctx);
+  const scheduler = new Scheduler(ctx, {
+    gathers: true,
+    onFault: (err, endpointId) => log.warn({ err, endpointId }, 'Sending was held up by a fault'),
+  });
+  const shards = new ShardHolder(ctx, scheduler);
   const stopping = new AbortController();
-  // Lanes need their heartbeat until the last of their attempts is recorded.
-  const drained = new AbortController();
-  let sweptAt = performance.now();
+  let roundAt = performance.now();
+  let catchUpAt = performance.now() + CATCH_UP_MS;
+  let toldOfNetwork: Date | null = null;
 
-  async function sweepOnce(): Promise<void> {
-    await sweep(ctx);
-    sweptAt = performance.now();
+  async function round(): Promise<void> {
+    const { networkDownSince } = scheduler;
+    await shards.rebalance(await reportPresence(ctx, identity, networkDownSince));
+
+    if (performance.now() >= catchUpAt) {
+      const wasDue = catchUpAt;
+      await scheduler.catchUp();
+      // A connection that was made anew meanwhile calls for another.
+      if (catchUpAt === wasDue) catchUpAt = performance.now() + CATCH_UP_MS;
+    }
+    if (networkDownSince !== null && networkDownSince !== toldOfNetwork) {
+      await tellOfNetworkDown(ctx, identity.host, networkDownSince);
+      toldOfNetwork = networkDownSince;
+    }
+    await wakeDueJobs(ctx);
+    roundAt = performance.now();
+  }
+
+  /** Each shard goes back as soon as its own attempts are recorded. */
+  async function drain(): Promise<void> {
+    const longest = Math.max(...[...ctx.products.values()].map((each) => each.timeoutSeconds));
+    const deadline = performance.now() + longest * SECOND + LAST_RECORD_MS;
+    const warn = (err: unknown): void => log.warn({ err }, 'The worker could not sign off');
+
+    await withdrawPresence(ctx, identity).catch(warn);
+    while (performance.now() < deadline) {
+      const isReachable = await shards.rebalance(0).then(() => true, warn);
+      if (scheduler.isIdle && (shards.isEmpty || !isReachable)) break;
+      await sleep(isReachable ? DRAIN_POLL_MS : ROUND_MS);
+    }
+    scheduler.close();
   }
 
   const endJobs = await startJobs(ctx, stopping.signal);
-  const handlers = {
-    [LANE_CHANNEL]: (ids: string): void => pool.hear(ids.split(',')),
-    [REVISION_CHANNEL]: (id: string): void => pool.revise(id),
+  const subscription = {
+    handlers: { [newsChannel(ctx)]: (payload: string) => scheduler.hear(parseNews(payload)) },
+    onConnect: () => void (catchUpAt = performance.now()),
   };
-  const heartbeat = (): Promise<void> => pool.heartbeat();
-  const presence = (): Promise<void> => reportPresence(ctx, identity);
-  const loops = [
-    pool.run(stopping.signal).finally(() => drained.abort()),
-    ctx.listen({ handlers }, stopping.signal),
-    repeat({ name: 'sweep', everyMs: SWEEP_MS, run: sweepOnce }, log, stopping.signal),
-    repeat({ name: 'heartbeat', everyMs: HEARTBEAT_MS, run: heartbeat }, log, drained.signal),
-    repeat({ name: 'presence report', everyMs: PRESENCE_MS, run: presence }, log, drained.signal),
-  ];
+  const listening = ctx.listen(subscription, stopping.signal);
+  const rounds = repeat({ name: 'round', everyMs: ROUND_MS, run: round }, log, stopping.signal);
 
   return {
-    isHealthy: () => performance.now() - sweptAt < UNHEALTHY_AFTER_MS,
+    isHealthy: () => performance.now() - roundAt < UNHEALTHY_AFTER_MS,
     async stop() {
       stopping.abort();
-      await Promise.all([...loops, endJobs()]);
-      await withdrawPresence(ctx, identity).catch((err: unknown) =>
-        log.warn({ err }, 'The worker could not sign off'),
-      );
+      // From here on no news is heard, so nothing new may start.
+      for (const shard of scheduler.heldShards) scheduler.lose(shard);
+      await Promise.all([listening, rounds.then(drain), endJobs()]);
     },
   };
 }

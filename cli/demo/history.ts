@@ -4,7 +4,7 @@ import { MAX_BULK_EVENTS } from '@/lib/publishing/publish-input';
 import { STRAGGLER_WAIT_MS } from '@/lib/delivery/summaries/summary-window';
 import { addMs, DAY, MINUTE, SECOND } from '@/lib/values/time';
 import type { Context } from '@/lib/context';
-import { workUntilIdle } from '@/lib/delivery/work-until-idle';
+import { workUntilIdle } from '@/worker/work-until-idle';
 import { publishEvents } from '@/lib/publishing/publish-events';
 import { sampleEvents } from './sample-events';
 import type { Customer } from './set-up';

@@ -28,7 +28,7 @@ export function healthChange(
 }
 
 /** Asked when a delivery has failed its last attempt. */
-export function shouldPause(product: Product, failingSince: Date, now: Date): boolean {
-  if (product.pauseAfterSeconds === null) return false;
+export function shouldPause(product: Product, failingSince: Date | null, now: Date): boolean {
+  if (product.pauseAfterSeconds === null || failingSince === null) return false;
   return now.getTime() - failingSince.getTime() >= product.pauseAfterSeconds * SECOND;
 }

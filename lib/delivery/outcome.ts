@@ -20,7 +20,9 @@ export type Decision = Exclude<Outcome, 'pending' | 'delivered' | 'failed'> | 'q
 
 export interface DeliveryState {
   status: DeliveryStatus;
-  cancelReason: 'paused' | 'deleted' | null;
+  cancelReason: 'paused' | 'deleted' | 'replaced' | null;
+  /** Its events have arrived before, by an earlier attempt or in a delivery that it replaces. */
+  isRepeat: boolean;
 }
 
 /**
@@ -30,5 +32,6 @@ export interface DeliveryState {
 export function outcomeOf(decision: Decision, delivery: DeliveryState | null): Outcome {
   if (decision !== 'queued') return decision;
   if (delivery === null) throw new Error('A queued event has no delivery.');
+  if (delivery.isRepeat) return 'delivered';
   return delivery.cancelReason === 'paused' ? 'paused' : delivery.status;
 }

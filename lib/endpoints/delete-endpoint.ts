@@ -2,11 +2,10 @@ import type { Actor } from '@/lib/access/actor';
 import { reachEndpoint } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
 import { closeWindowEarly } from '@/lib/delivery/summaries/change-window';
-import { cancelQueued } from '@/lib/delivery/cancel-queued';
-import { lockEndpoint } from '@/lib/delivery/lock-endpoint';
 import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
 import { sealUrl } from './seal-settings';
-import { stopSending } from '@/lib/delivery/stop-sending';
+import { cancelQueued, stopSending } from '@/lib/delivery/changes';
+import { lockEndpoint } from '@/lib/delivery/store/locks';
 
 /** The history stays. Of the URL only the origin does, and no header or secret. */
 export async function deleteEndpoint(ctx: Context, actor: Actor, id: string): Promise<void> {
@@ -26,7 +25,7 @@ export async function deleteEndpoint(ctx: Context, actor: Actor, id: string): Pr
         deletedAt: now,
       },
     });
-    await stopSending(tx, endpoint.id, now, { clearFailure: true });
+    await stopSending(ctx, tx, endpoint, { clearFailure: true });
     await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_deleted');
   });
   await cancelQueued(ctx, reached.id);

@@ -5,8 +5,9 @@ import type { Queryable } from '@/lib/platform/database/database';
 import type { FromForm } from '@/lib/values/edit';
 import { Refusal } from '@/lib/values/refusal';
 import { readEndpointView, type EndpointView } from './endpoint-view';
-import { lockEndpoint, reviseLane } from '@/lib/delivery/lock-endpoint';
 import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
+import { lockEndpoint } from '@/lib/delivery/store/locks';
+import { reviseLane } from '@/lib/delivery/changes';
 
 export function secretReplaced(): Refusal {
   const message = 'Someone else has made a new secret in the meantime.';
@@ -40,7 +41,7 @@ export async function endOverlap(
       where: { endpointId: endpoint.id, expiresAt: { not: null } },
     });
     if (count === 0) return;
-    await reviseLane(tx, endpoint.id);
+    await reviseLane(ctx, tx, endpoint);
     await recordEndpointChange(ctx, tx, actor, endpoint, 'overlap_ended');
   });
   return readEndpointView(ctx, actor, endpoint.id);

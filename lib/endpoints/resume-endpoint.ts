@@ -2,10 +2,10 @@ import type { Actor } from '@/lib/access/actor';
 import { reachEndpoint } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
 import { openWindow } from '@/lib/delivery/summaries/change-window';
-import { cancelQueued } from '@/lib/delivery/cancel-queued';
 import { readEndpointView, type EndpointView } from './endpoint-view';
-import { lockEndpoint, startEpoch } from '@/lib/delivery/lock-endpoint';
 import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
+import { cancelQueued, startEpoch } from '@/lib/delivery/changes';
+import { lockEndpoint } from '@/lib/delivery/store/locks';
 
 export async function resumeEndpoint(
   ctx: Context,
@@ -24,7 +24,7 @@ export async function resumeEndpoint(
       where: { id: endpoint.id },
       data: { pausedAt: null, pauseReason: null },
     });
-    await startEpoch(tx, endpoint.id, { clearFailure: true });
+    await startEpoch(ctx, tx, endpoint, { clearFailure: true });
     await openWindow(tx, endpoint.id, ctx.clock.now());
     await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_resumed');
   });

@@ -12,8 +12,9 @@ import { reachEndpoint } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
 import { endOverlap, refuseIfRotatedMeanwhile, secretReplaced } from './end-overlap';
 import { readEndpointView, type EndpointWithSecret } from './endpoint-view';
-import { lockEndpoint, reviseLane } from '@/lib/delivery/lock-endpoint';
 import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
+import { lockEndpoint } from '@/lib/delivery/store/locks';
+import { reviseLane } from '@/lib/delivery/changes';
 
 export const rotateSecretInput = z.strictObject({
   end_overlap: z.boolean().default(false).describe('Stop signing with all older secrets at once.'),
@@ -73,7 +74,7 @@ export async function rotateSecret(
     const { id: version } = await tx.endpointSecret.create({
       data: { endpointId, secretEncrypted: ctx.cipher.encrypt(secret), createdAt: now },
     });
-    await reviseLane(tx, endpointId);
+    await reviseLane(ctx, tx, endpoint);
     await recordEndpointChange(ctx, tx, actor, endpoint, 'secret_rotated', {
       endOverlap: endsOverlap,
     });

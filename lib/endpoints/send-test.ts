@@ -12,10 +12,11 @@ import { lockOrganization } from '@/lib/access/lock-organization';
 import { reachEndpoint, type EndpointWithOrganization } from '@/lib/access/reach';
 import { takeTurn } from '@/lib/access/take-turn';
 import type { Context } from '@/lib/context';
-import { writeBody } from '@/lib/delivery/draft-delivery';
 import { openEndpoint, type OpenEndpoint } from '@/lib/destinations/open-endpoint';
 import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
-import { bringRetriesForward } from './retry-endpoint';
+import { bringRetriesForward } from '@/lib/delivery/store/requeue';
+import { writeBody } from '@/lib/delivery/draft';
+import { recordTest } from '@/lib/delivery/store/end';
 
 const TEST_RATE = { limit: 10, perMs: MINUTE };
 
@@ -82,27 +83,12 @@ export async function sendTest(
 
   await ctx.db.$transaction(async (tx) => {
     await lockOrganization(tx, endpoint.organizationId);
-    await tx.delivery.create({
-      data: {
-        id: deliveryId,
-        organizationId: endpoint.organizationId,
-        endpointId: endpoint.id,
-        kind: 'test',
-        format: endpoint.format,
-        type,
-        eventId,
-        batchEventIds: [],
-        body,
-        status: ok ? 'delivered' : 'failed',
-        attemptCount: 1,
-        createdAt: now,
-        endedAt: ctx.clock.now(),
-      },
-    });
-    await tx.attempt.create({ data: { ...attempt, number: 1, startedAt: now } });
+    const { id: endpointId, organizationId, format } = endpoint;
+    const test = { id: deliveryId, organizationId, endpointId, format, type, eventId, body };
+    await recordTest(tx, test, { ...attempt, startedAt: now }, ctx.clock.now());
     await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_tested', { ok });
   });
 
-  if (ok) await bringRetriesForward(ctx, endpoint.id, { asExtra: true });
+  if (ok) await bringRetriesForward(ctx, endpoint, { asExtra: true });
   return { ...attempt, ok };
 }

@@ -18,10 +18,11 @@ import type { Context } from '@/lib/context';
 import { closeWindowEarly, openWindow } from '@/lib/delivery/summaries/change-window';
 import { editableSettings } from './editable-settings';
 import { readEndpointView, toSettingsView, type EndpointView } from './endpoint-view';
-import { lockEndpoint, reviseLane, startEpoch } from '@/lib/delivery/lock-endpoint';
 import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
-import { bringRetriesForward } from './retry-endpoint';
+import { bringRetriesForward } from '@/lib/delivery/store/requeue';
 import { sealHeaders, sealUrl } from './seal-settings';
+import { lockEndpoint } from '@/lib/delivery/store/locks';
+import { reviseLane, startEpoch } from '@/lib/delivery/changes';
 
 /** What is left out stays as it is. */
 export const updateEndpointInput = endpointSettingsInput.partial();
@@ -84,17 +85,6 @@ function toChanges(
   return changes;
 }
 
-/** A delivery keeps its bytes, and a receiver of the new format would refuse those of the old. */
-async function refuseIfQueued(tx: Queryable, endpointId: string): Promise<void> {
-  const where = { endpointId, status: 'pending' } as const;
-  if ((await tx.delivery.findFirst({ where, select: { id: true } })) === null) return;
-
-  const message =
-    'format: deliveries are still queued in the present format. Wait until they are sent, ' +
-    'or pause the endpoint, which cancels them.';
-  throw new Refusal('conflict', message, { field: 'format', reason: 'format_in_use' });
-}
-
 /** Returns the names of the settings that changed. */
 async function applyChanges(
   ctx: Context,
@@ -110,8 +100,6 @@ async function applyChanges(
     .map(([name]) => name);
   if (changed.length === 0) return changed;
 
-  if (changed.includes('format')) await refuseIfQueued(tx, before.id);
-
   const now = ctx.clock.now();
   if (changed.includes('summary_minutes')) {
     await closeWindowEarly(ctx, tx, { ...before, format: changes.format ?? before.format }, now);
@@ -119,8 +107,13 @@ async function applyChanges(
   const after = await tx.endpoint.update({ where: { id: before.id }, data: changes });
   await openWindow(tx, before.id, now);
 
-  if (changed.includes('url')) await startEpoch(tx, before.id, { clearFailure: true });
-  else await reviseLane(tx, before.id);
+  if (changed.includes('url')) {
+    await startEpoch(ctx, tx, before, { clearFailure: true });
+  } else {
+    // The wait that the old limit asked for must not outlast it.
+    const isNewRate = changed.includes('rate_limit_per_minute') || changed.includes('format');
+    await reviseLane(ctx, tx, before, isNewRate ? { notBefore: null } : {});
+  }
   await recordEndpointChange(ctx, tx, actor, after, 'endpoint_updated', { changed });
   return changed;
 }
@@ -157,7 +150,8 @@ export async function updateEndpoint(
     }
     return applyChanges(ctx, tx, actor, endpoint, wanted);
   });
-  if (changed.includes('url')) await bringRetriesForward(ctx, reached.id, { asExtra: false });
-  await ctx.queue.wakeLanes([reached.id]);
+  if (changed.includes('url') || changed.includes('format')) {
+    await bringRetriesForward(ctx, reached, { asExtra: false });
+  }
   return readEndpointView(ctx, actor, reached.id);
 }

@@ -6,7 +6,7 @@ import { reachOrganization } from '@/lib/access/reach';
 import { recordOrganizationDeletion } from '@/lib/audit/record-organization-change';
 import type { Context } from '@/lib/context';
 import { eraseOrganization } from '@/lib/retention/erase-organization';
-import { lockHistory } from '@/lib/delivery/lock-history';
+import { lockHistory } from '@/lib/delivery/store/locks';
 
 /** The address of someone who is known for this organization alone is part of its data. */
 async function forgetItsPeople(tx: Queryable, organizationId: number): Promise<void> {

@@ -1,8 +1,8 @@
-import { addMs, SECOND } from '@/lib/values/time';
+import { SECOND } from '@/lib/values/time';
 import type { Context } from '@/lib/context';
-
-/** A worker reports every 5 seconds, and may miss two reports under load. */
-const WORKER_SILENCE_MS = 20 * SECOND;
+import { headsSql } from '@/lib/delivery/store/read-due';
+import { isAliveSql } from '@/lib/delivery/worker-presence';
+import type { Row } from '@/lib/platform/database/database';
 
 export interface QueueHealth {
   /** How long the oldest due delivery has waited. 0 when none is due. */
@@ -10,31 +10,31 @@ export interface QueueHealth {
   workersAlive: number;
   /** When any worker last reported. */
   workerSeenAt: Date | null;
+  /** Since when no endpoint has answered a living worker, whose own network then seems down. */
+  networkDownSince: Date | null;
   /** Whether a living worker has a mail server. */
   sendsMail: boolean;
   unsentMails: number;
 }
 
-/**
- * Hops through the index from lane to lane and reads only the head of each, so the depth of a
- * backlog costs nothing. A wait that the endpoint's rate limit asks for is no delay of ours.
- */
+/** A wait that the endpoint or its rate limit asks for is no delay of ours. */
 async function readOldestDue(ctx: Context): Promise<Date | null> {
   const [row] = await ctx.db.$queryRaw<{ dueAt: Date | null }[]>`
-    WITH RECURSIVE heads AS (
-      (SELECT endpoint_id, background, due_at FROM deliveries WHERE status = 'pending'
-       ORDER BY endpoint_id, background, due_at LIMIT 1)
-      UNION ALL
-      SELECT next.* FROM heads, LATERAL (
-        SELECT endpoint_id, background, due_at FROM deliveries
-        WHERE status = 'pending'
-          AND (endpoint_id, background, due_at) > (heads.endpoint_id, heads.background, 'infinity')
-        ORDER BY endpoint_id, background, due_at LIMIT 1
-      ) next
-    )
+    WITH RECURSIVE ${headsSql}
     SELECT min(greatest(heads.due_at, lanes.not_before)) AS "dueAt"
     FROM heads JOIN lanes USING (endpoint_id)`;
   return row?.dueAt ?? null;
+}
+
+interface WorkerRow extends Pick<Row.WorkerPresence, 'seenAt' | 'sendsMail' | 'networkDownSince'> {
+  isAlive: boolean;
+}
+
+function readWorkers(ctx: Context): Promise<WorkerRow[]> {
+  return ctx.db.$queryRaw<WorkerRow[]>`
+    SELECT seen_at AS "seenAt", sends_mail AS "sendsMail", network_down_since AS "networkDownSince",
+      ${isAliveSql} AS "isAlive"
+    FROM worker_presences ORDER BY seen_at DESC`;
 }
 
 /** For the overview, the metrics and the doctor, whose callers do their own authorizing. */
@@ -42,14 +42,15 @@ export async function readQueueHealth(ctx: Context): Promise<QueueHealth> {
   const now = ctx.clock.now();
   const [oldestDue, workers, unsentMails] = await Promise.all([
     readOldestDue(ctx),
-    ctx.db.workerPresence.findMany({ orderBy: { seenAt: 'desc' } }),
+    readWorkers(ctx),
     ctx.db.mail.count({ where: { sentAt: null } }),
   ]);
-  const alive = workers.filter((worker) => worker.seenAt > addMs(now, -WORKER_SILENCE_MS));
+  const alive = workers.filter((worker) => worker.isAlive);
   return {
     oldestDueSeconds: Math.max(0, now.getTime() - (oldestDue ?? now).getTime()) / SECOND,
     workersAlive: alive.length,
     workerSeenAt: workers[0]?.seenAt ?? null,
+    networkDownSince: alive.find((worker) => worker.networkDownSince)?.networkDownSince ?? null,
     sendsMail: alive.some((worker) => worker.sendsMail),
     unsentMails,
   };

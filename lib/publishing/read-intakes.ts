@@ -7,11 +7,11 @@ import type { OrganizationRef } from '@/lib/values/vocabulary';
 import type { RawSql, Row } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 import type { Context } from '@/lib/context';
-import type { Destination } from '@/lib/delivery/draft-delivery';
-import { isHeldSql } from '@/lib/delivery/lane-sql';
 import { toQuota, type OrganizationQuota, type Usage } from '@/lib/plans/quota';
+import { isHeldSql } from '@/lib/delivery/batches';
+import type { Recipient } from '@/lib/delivery/draft';
 
-export type EndpointRoute = Route & Destination;
+export type EndpointRoute = Route & Recipient;
 
 /** All that decides what becomes of an organization's events. */
 export interface Intake {
@@ -23,7 +23,7 @@ export interface Intake {
 
 type LockedOrganization = Pick<Row.Organization, 'id' | 'productId' | 'externalId' | 'plan'>;
 
-type RouteRow = Destination &
+type RouteRow = Recipient &
   Usage &
   Pick<Row.Endpoint, 'environment' | 'mode' | 'eventTypes' | 'pausedAt'> &
   Pick<Row.Endpoint, 'windowFrom' | 'windowTo' | 'summaryMinutes'> & {

@@ -1,4 +1,4 @@
-import { admit, isToBeSent } from './admission';
+import { admit } from './admission';
 import { groupBy } from '@/lib/values/group-by';
 import { newEventId } from '@/lib/values/ids';
 import type { IncomingEvent } from './publish-input';
@@ -7,10 +7,10 @@ import type { Environment, OrganizationRef } from '@/lib/values/vocabulary';
 import { coalesce } from '@/lib/platform/coalesce';
 import type { RawSql } from '@/lib/platform/database/database';
 import { perContext, type Context } from '@/lib/context';
-import { draftDelivery } from '@/lib/delivery/draft-delivery';
 import { KnownKeys, type Keyed } from './idempotency';
 import { intakeKey, lockOrganizations, readIntakes, type Intake } from './read-intakes';
-import { isDrop, writeAcceptance, type Acceptance, type OutcomeDraft } from './write-acceptance';
+import { isDrop, writeAcceptance, type Acceptance } from './write-acceptance';
+import { draftDelivery } from '@/lib/delivery/draft';
 
 /** The checked events of one request. */
 export interface Submission {
@@ -62,14 +62,17 @@ function accept(ctx: Context, acceptance: Acceptance, arrival: Arrival): string 
   acceptance.events.push(event);
 
   for (const [route, verdict] of admit(event, intake.routes, intake.quota, now)) {
-    const outcome: OutcomeDraft = { eventId: id, endpointId: route.id, type, ...verdict };
+    acceptance.outcomes.push({
+      eventId: id,
+      endpointId: route.id,
+      organizationId,
+      type,
+      ...verdict,
+    });
     if (verdict.decision === 'queued') {
       const message = { kind: 'event', event, livemode: environment === 'live' } as const;
-      const delivery = draftDelivery(ctx, intake.product, route, message, now);
-      acceptance.deliveries.push(delivery);
-      outcome.deliveryId = delivery.id;
+      acceptance.deliveries.push(draftDelivery(ctx, intake.product, route, message, now));
     }
-    acceptance.outcomes.push(outcome);
   }
   return id;
 }
@@ -108,7 +111,7 @@ async function acceptAll(
     ids.set(event, id);
   }
 
-  await writeAcceptance(tx, acceptance);
+  await writeAcceptance(ctx, tx, acceptance);
   return { acceptance, ids };
 }
 
@@ -128,8 +131,6 @@ async function storeGroup(ctx: Context, submissions: Submission[]): Promise<Stor
     acceptAll(ctx, tx, submissions),
   );
 
-  const toBeSent = acceptance.outcomes.filter(isToBeSent);
-  void ctx.queue.wakeLanes(toBeSent.map((outcome) => outcome.endpointId));
   countInMetrics(ctx, acceptance);
   return submissions.map(() => ids);
 }

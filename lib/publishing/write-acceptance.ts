@@ -3,28 +3,23 @@ import type { EventRecord } from '@/lib/destinations/message';
 import { floorTo, HOUR } from '@/lib/values/time';
 import type { RawSql } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
-import { queueDeliveriesSql, type DeliveryDraft } from '@/lib/delivery/draft-delivery';
 import { notifyOwnersOnceADay } from '@/lib/notifications/notify-owners';
 import { countInSummaries } from '@/lib/delivery/summaries/count-in-summaries';
 import type { Keyed } from './idempotency';
 import { saveQuotasSql } from '@/lib/plans/quota';
 import type { Intake } from './read-intakes';
+import { type DeliveryDraft } from '@/lib/delivery/draft';
+import type { Context } from '@/lib/context';
+import { acceptSql, type OutcomeDraft } from '@/lib/delivery/store/queue';
 
 export type EventDraft = EventRecord & Keyed & { refs: string[] };
-
-export interface OutcomeDraft extends Verdict {
-  eventId: string;
-  endpointId: string;
-  type: string;
-  deliveryId?: string;
-}
 
 /** What one transaction has decided, to be written in as few statements as can be. */
 export interface Acceptance {
   now: Date;
   intakes: Intake[];
   events: EventDraft[];
-  outcomes: OutcomeDraft[];
+  outcomes: (OutcomeDraft & { type: string })[];
   deliveries: DeliveryDraft[];
 }
 
@@ -32,7 +27,7 @@ export function isDrop({ decision }: Verdict): boolean {
   return decision === 'over_quota' || decision === 'backlog_full';
 }
 
-async function insertEvents(tx: RawSql, acceptance: Acceptance): Promise<void> {
+async function insertEvents(ctx: Context, tx: RawSql, acceptance: Acceptance): Promise<void> {
   const { now } = acceptance;
   const events = jsonRows(acceptance.events, {
     id: 'text',
@@ -44,28 +39,18 @@ async function insertEvents(tx: RawSql, acceptance: Acceptance): Promise<void> {
     refs: 'text[]',
     idempotencyKey: 'text',
   });
-  const outcomes = jsonRows(acceptance.outcomes, {
-    eventId: 'text',
-    endpointId: 'uuid',
-    decision: 'decision',
-    deliveryId: 'uuid',
-    since: 'timestamptz',
-    plan: 'text',
-    cap: 'int',
-  });
   const quotas = acceptance.intakes
     .map((intake) => intake.quota)
     .filter((quota) => quota.used + quota.dropped > 0);
 
   await tx.$executeRaw`
-    WITH new_outcomes AS (
-      INSERT INTO outcomes (event_id, endpoint_id, decision, delivery_id, since, plan, cap)
-      SELECT * FROM ${outcomes} outcome
+    WITH new_events AS (
+      INSERT INTO events (id, organization_id, environment, type, at, data, refs, idempotency_key, received_at)
+      SELECT id, "organizationId", environment, type, at, data, refs, "idempotencyKey", ${now}::timestamptz
+      FROM ${events} event
     ),
-    new_deliveries AS (${queueDeliveriesSql(acceptance.deliveries, now)}),
-    saved_quotas AS (${saveQuotasSql(quotas, now)})
-    INSERT INTO events (id, organization_id, environment, type, at, data, refs, idempotency_key, received_at)
-    SELECT *, ${now}::timestamptz FROM ${events} event`;
+    saved_quotas AS (${saveQuotasSql(quotas, now)}),
+    ${acceptSql(ctx, acceptance.outcomes, acceptance.deliveries, now)}`;
 }
 
 async function saveBacklogs(tx: RawSql, { intakes }: Acceptance): Promise<void> {
@@ -118,11 +103,15 @@ async function tellOfQuotaDrops(tx: RawSql, acceptance: Acceptance): Promise<voi
   }
 }
 
-export async function writeAcceptance(tx: RawSql, acceptance: Acceptance): Promise<void> {
+export async function writeAcceptance(
+  ctx: Context,
+  tx: RawSql,
+  acceptance: Acceptance,
+): Promise<void> {
   if (acceptance.events.length === 0) return;
 
   const summarized = acceptance.outcomes.filter((outcome) => outcome.decision === 'summarized');
-  await insertEvents(tx, acceptance);
+  await insertEvents(ctx, tx, acceptance);
   await countInSummaries(tx, summarized);
   await saveBacklogs(tx, acceptance);
   await countDrops(tx, acceptance);

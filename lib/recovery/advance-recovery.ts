@@ -1,10 +1,9 @@
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
-import { freshSchedule } from '@/lib/delivery/fresh-schedule';
-import { lockEndpoint } from '@/lib/delivery/lock-endpoint';
-import { lockHistory } from '@/lib/delivery/lock-history';
 import { recoverEvents } from './recover-events';
 import { recoverableDeliverySql, weightSql } from './recoverable-sql';
+import { lockEndpoint, lockHistory } from '@/lib/delivery/store/locks';
+import { sendAgain } from '@/lib/delivery/store/requeue';
 
 const DELIVERIES_PER_STEP = 500;
 
@@ -16,19 +15,10 @@ interface Ended {
 
 function findDeliveries(tx: Queryable, recovery: Row.Recovery): Promise<Ended[]> {
   return tx.$queryRaw`
-    SELECT id, ${weightSql} AS weight FROM deliveries
+    SELECT id, ${weightSql} AS weight FROM ended_deliveries
     WHERE endpoint_id = ${recovery.endpointId}::uuid AND ${recoverableDeliverySql(recovery)}
     ORDER BY status, type, id
     LIMIT ${DELIVERIES_PER_STEP}`;
-}
-
-/** Makes them due again, and returns how many events they hold. */
-async function recoverDeliveries(tx: Queryable, deliveries: Ended[], now: Date): Promise<number> {
-  await tx.delivery.updateMany({
-    where: { id: { in: deliveries.map(({ id }) => id) }, status: { in: ['failed', 'cancelled'] } },
-    data: freshSchedule(now, { background: true }),
-  });
-  return deliveries.reduce((sum, { weight }) => sum + weight, 0);
 }
 
 async function takeStep(
@@ -45,7 +35,9 @@ async function takeStep(
   if (recovery.status !== 'running') return false;
 
   const now = ctx.clock.now();
-  const resent = await recoverDeliveries(tx, found, now);
+  const ids = found.map((delivery) => delivery.id);
+  await sendAgain(ctx, tx, endpoint, ids, 'recovered');
+  const resent = found.reduce((sum, { weight }) => sum + weight, 0);
   const done = resent > 0 ? resent : await recoverEvents(ctx, tx, endpoint, recovery);
   await tx.recovery.update({
     where: { id },
@@ -62,7 +54,5 @@ export async function advanceRecovery(ctx: Context, id: string): Promise<boolean
   const endpoint = await ctx.db.endpoint.findFirst({ where: { recoveries: { some: { id } } } });
   if (endpoint === null) return false;
 
-  const goesOn = await ctx.db.$transaction((tx) => takeStep(ctx, tx, id, endpoint));
-  if (goesOn) await ctx.queue.wakeLanes([endpoint.id]);
-  return goesOn;
+  return ctx.db.$transaction((tx) => takeStep(ctx, tx, id, endpoint));
 }

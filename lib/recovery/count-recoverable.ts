@@ -40,13 +40,13 @@ async function countMissed(db: Queryable, endpointId: string, range: Range): Pro
 
   const [missed] = await db.$queryRaw<[Missed]>`
     SELECT
-      (SELECT coalesce(sum(${weightSql}), 0)::int FROM deliveries
+      (SELECT coalesce(sum(${weightSql}), 0)::int FROM ended_deliveries
        WHERE endpoint_id = ${endpointId}::uuid AND ${recoverableDeliverySql(range)}
          AND NOT ${inAnySql(running, recoverableDeliverySql)}) AS resent,
       count(*) FILTER (WHERE ${inRange})::int AS unsent,
       count(*) FILTER (WHERE ${competes})::int AS competing,
       count(*) FILTER (WHERE ${inRange} AND ${competes})::int AS "competingInRange"
-    FROM outcomes
+    FROM stored_outcomes
     WHERE endpoint_id = ${endpointId}::uuid AND (${inRange} OR ${competes})
       AND NOT ${inAnySql(unbounded, recoverableEventSql)}`;
   return missed;

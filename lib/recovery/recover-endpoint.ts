@@ -6,11 +6,11 @@ import { Refusal } from '@/lib/values/refusal';
 import { addMs } from '@/lib/values/time';
 import { reachEndpoint } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
-import { lockEndpoint, refuseIfPaused } from '@/lib/delivery/lock-endpoint';
 import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
-import { lockHistory } from '@/lib/delivery/lock-history';
 import { countRecoverable, type RecoveryCount } from './count-recoverable';
 import type { Range } from './recoverable-sql';
+import { lockEndpoint, lockHistory } from '@/lib/delivery/store/locks';
+import { refuseIfPaused } from '@/lib/delivery/changes';
 
 export type { RecoveryCount };
 

@@ -8,38 +8,51 @@ import {
   type OpenWindow,
 } from '@/lib/delivery/summaries/summary-window';
 import type { Queryable, Row } from '@/lib/platform/database/database';
-import { jsonRows } from '@/lib/platform/database/json-rows';
 import type { EndpointWithOrganization } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
-import { draftDelivery, type DeliveryDraft } from '@/lib/delivery/draft-delivery';
-import { draftBatches, queueForEvents } from '@/lib/delivery/queue-batches';
-import { readOutcomeEvents } from '@/lib/delivery/read-outcome-events';
 import { readQuota, saveQuotasSql } from '@/lib/plans/quota';
 import { countInSummaries } from '@/lib/delivery/summaries/count-in-summaries';
 import { recoverableEventSql } from './recoverable-sql';
+import { draftDelivery, type DeliveryDraft } from '@/lib/delivery/draft';
+import { draftBatches, takeDropped } from '@/lib/delivery/batches';
+import { markSummarized, queueDeliveries } from '@/lib/delivery/store/queue';
 
 const EVENTS_PER_STEP = 500;
 const BYTES_PER_STEP = 2 * MAX_BATCH_BYTES;
 
+/** The oldest that the recovery takes up. */
+function readUnsent(tx: Queryable, recovery: Row.Recovery, limit: number): Promise<EventRecord[]> {
+  return tx.$queryRaw<EventRecord[]>`
+    SELECT id, type, at, data
+    FROM (
+      SELECT event.*, sum(octet_length(data)) OVER (ROWS UNBOUNDED PRECEDING) AS bytes
+      FROM (
+        SELECT event_id FROM stored_outcomes
+        WHERE endpoint_id = ${recovery.endpointId}::uuid AND ${recoverableEventSql(recovery)}
+        ORDER BY event_id
+        LIMIT ${limit}
+      ) outcome
+      CROSS JOIN LATERAL (SELECT id, type, at, data FROM events WHERE id = event_id LIMIT 1) event
+    ) sized
+    WHERE bytes - octet_length(data) < ${BYTES_PER_STEP}`;
+}
+
 /** Their own windows are past, so they count in the earliest that is still open. */
 async function summarize(
   tx: Queryable,
-  endpointId: string,
+  { id: endpointId, organizationId }: Row.Endpoint,
   open: OpenWindow,
   events: readonly EventRecord[],
 ): Promise<void> {
   const counted = events.map(({ id, type, at }) => ({
-    id,
+    eventId: id,
     endpointId,
+    organizationId,
     type,
     since: countingWindow(open, at),
   }));
   await countInSummaries(tx, counted);
-  await tx.$executeRaw`
-    UPDATE outcomes
-    SET decision = 'summarized', recovered_from = decision, since = event.since, plan = NULL, cap = NULL
-    FROM ${jsonRows(counted, { id: 'text', since: 'timestamptz' })} event
-    WHERE event_id = event.id AND endpoint_id = ${endpointId}::uuid`;
+  await markSummarized(tx, counted);
 }
 
 async function draftDeliveries(
@@ -51,7 +64,8 @@ async function draftDeliveries(
 ): Promise<DeliveryDraft[]> {
   const product = productById(ctx.products, endpoint.organization.productId);
   if (endpoint.mode === 'batch') {
-    return draftBatches(ctx, tx, product, endpoint, cutIntoBatches(product, events), now);
+    const dropped = (await takeDropped(tx, [endpoint.id])).get(endpoint.id) ?? 0;
+    return draftBatches(ctx, product, endpoint, cutIntoBatches(product, events), { dropped, now });
   }
   const livemode = endpoint.environment === 'live';
   return events.map((event) =>
@@ -74,17 +88,18 @@ export async function recoverEvents(
   const usesQuota = recovery.usesQuota && open === null;
   const quota = await readQuota(tx, ctx.products, endpoint.organizationId, now);
 
-  const events = await readOutcomeEvents(tx, endpoint.id, recoverableEventSql(recovery), {
-    events: Math.min(EVENTS_PER_STEP, usesQuota ? roomIn(quota) : Infinity),
-    bytes: BYTES_PER_STEP,
-  });
+  const events = await readUnsent(
+    tx,
+    recovery,
+    Math.min(EVENTS_PER_STEP, usesQuota ? roomIn(quota) : Infinity),
+  );
   if (events.length === 0) return 0;
 
   if (open === null) {
     const drafts = await draftDeliveries(ctx, tx, endpoint, events, now);
-    await queueForEvents(tx, endpoint.id, drafts, now, { background: true });
+    await queueDeliveries(ctx, tx, drafts, 'recovered', now);
   } else {
-    await summarize(tx, endpoint.id, open, events);
+    await summarize(tx, endpoint, open, events);
   }
   if (usesQuota) {
     spend(quota, events.length, now);

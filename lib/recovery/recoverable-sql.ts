@@ -4,16 +4,12 @@ import { Prisma, type Row } from '@/lib/platform/database/database';
 
 export type Range = Pick<Row.Recovery, 'rangeFrom' | 'rangeTo' | 'createdAt'>;
 
-/** Of a row of `deliveries`. A receiver would refuse the bytes of another format. */
-export const isInPresentFormatSql = Prisma.sql`
-  deliveries.format = (SELECT format FROM endpoints WHERE endpoints.id = deliveries.endpoint_id)`;
-
 /** Of a row of `deliveries`. One that fails again meanwhile has ended later, and is not taken twice. */
 export function recoverableDeliverySql({ rangeFrom, rangeTo, createdAt }: Range): Prisma.Sql {
   return Prisma.sql`(
     status IN ('failed', 'cancelled') AND kind <> 'test' AND ended_at <= ${createdAt}
     AND id >= ${uuidFloor(rangeFrom)}::uuid AND id < ${uuidFloor(rangeTo)}::uuid
-    AND ${isInPresentFormatSql}
+    AND NOT is_repeat AND replaced_by IS NULL
   )`;
 }
 

@@ -6,10 +6,10 @@ import type { Row } from '@/lib/platform/database/database';
 import { authorizeKey } from '@/lib/access/reach';
 import { endpointScope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
-import { lockEndpoint, refuseIfPaused } from '@/lib/delivery/lock-endpoint';
 import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
-import { lockHistory } from '@/lib/delivery/lock-history';
-import { freshSchedule } from '@/lib/delivery/fresh-schedule';
+import { lockEndpoint, lockHistory } from '@/lib/delivery/store/locks';
+import { refuseIfPaused } from '@/lib/delivery/changes';
+import { sendAgain } from '@/lib/delivery/store/requeue';
 
 async function reachEndpointOf(ctx: Context, actor: Actor, id: string): Promise<Row.Endpoint> {
   authorizeKey(actor, 'resend');
@@ -39,7 +39,7 @@ export async function resendDelivery(ctx: Context, actor: Actor, id: string): Pr
     const { endpoint } = await lockEndpoint(tx, reached, { includeDeleted: true });
     const delivery = await tx.delivery.findUnique({
       where: { id },
-      select: { id: true, kind: true, format: true, status: true },
+      select: { id: true, kind: true, status: true },
     });
 
     if (delivery === null) throw notFound('delivery');
@@ -49,20 +49,14 @@ export async function resendDelivery(ctx: Context, actor: Actor, id: string): Pr
     if (delivery.kind === 'test') {
       throw notResendable('resend_test', 'A test is not resent. Send a new one.');
     }
-    if (delivery.format !== endpoint.format) {
-      const message = 'This delivery was made in a format that the endpoint no longer has.';
-      throw notResendable('resend_other_format', message);
-    }
     refuseIfPaused(endpoint);
     if (delivery.status === 'pending') {
       throw notResendable('resend_pending', 'This delivery is still being tried. Use Retry now.');
     }
 
-    const data = freshSchedule(ctx.clock.now(), { background: false });
-    await tx.delivery.updateMany({ where: { id }, data });
+    await sendAgain(ctx, tx, endpoint, [id], 'asked');
     await recordEndpointChange(ctx, tx, actor, endpoint, 'delivery_resent', {
       deliveryId: delivery.id,
     });
   });
-  await ctx.queue.wakeLanes([reached.id]);
 }

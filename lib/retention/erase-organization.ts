@@ -1,6 +1,12 @@
 import { fromPrisma } from 'pg-boss';
-import type { Queryable } from '@/lib/platform/database/database';
+import { Prisma, type Queryable } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
+import { announce, newsOf } from '@/lib/delivery/store/news';
+import {
+  removeEndedDeliveriesSql,
+  removeEventsSql,
+  removeUnsentSql,
+} from '@/lib/delivery/store/remove';
 
 const ROWS_PER_STEP = 2000;
 
@@ -14,21 +20,20 @@ export interface EraseJob {
  * left. Nothing can add to that history any more.
  */
 export async function eraseSomeHistory(db: Queryable, job: EraseJob): Promise<boolean> {
+  const eventIds = Prisma.sql`SELECT id FROM event`;
+  const deliveryIds = Prisma.sql`SELECT id FROM delivery`;
   const [erased] = await db.$queryRaw<{ most: number }[]>`
     WITH event AS (
-      DELETE FROM events WHERE id = ANY(ARRAY(
-        SELECT id FROM events WHERE organization_id = ${job.organizationId}
-        ORDER BY environment, type, id LIMIT ${ROWS_PER_STEP}
-      )) RETURNING id
+      SELECT id FROM events WHERE organization_id = ${job.organizationId}
+      ORDER BY environment, type, id LIMIT ${ROWS_PER_STEP}
     ),
     delivery AS (
-      DELETE FROM deliveries WHERE id = ANY(ARRAY(
-        SELECT id FROM deliveries WHERE endpoint_id = ANY(${job.endpointIds}::uuid[])
-        ORDER BY endpoint_id, status, type, id LIMIT ${ROWS_PER_STEP}
-      )) RETURNING id
+      SELECT id FROM deliveries WHERE endpoint_id = ANY(${job.endpointIds}::uuid[])
+      LIMIT ${ROWS_PER_STEP}
     ),
-    outcome AS (DELETE FROM outcomes WHERE event_id = ANY(ARRAY(SELECT id FROM event))),
-    attempt AS (DELETE FROM attempts WHERE delivery_id = ANY(ARRAY(SELECT id FROM delivery)))
+    ${removeEventsSql(eventIds)},
+    ${removeEndedDeliveriesSql(deliveryIds)},
+    ${removeUnsentSql(deliveryIds, eventIds)}
     SELECT greatest((SELECT count(*) FROM event), (SELECT count(*) FROM delivery))::int AS most`;
   return erased?.most === ROWS_PER_STEP;
 }
@@ -52,6 +57,10 @@ export async function eraseOrganization(
   await tx.refusedPublish.deleteMany({ where: { productId, organization: externalId } });
 
   const job: EraseJob = { organizationId, endpointIds: lanes.map(({ id }) => id) };
+  await tx.attemptStat.deleteMany({ where: { endpointId: { in: job.endpointIds } } });
+  // A worker that has read some of its deliveries ahead must not send them.
+  const gone = job.endpointIds.map((endpointId) => ({ endpointId, organizationId }));
+  await announce(ctx, tx, newsOf(gone, 'settings', ctx.clock.now()));
   if (await eraseSomeHistory(tx, job)) {
     await ctx.queue.boss.send('erase', job, { db: fromPrisma(tx) });
   }

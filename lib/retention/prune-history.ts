@@ -3,8 +3,9 @@ import { productById } from '@/lib/catalog/product';
 import { addMs, DAY } from '@/lib/values/time';
 import { Prisma, type Queryable } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
-import { lockHistory } from '@/lib/delivery/lock-history';
 import { readStreams, type Stream } from './read-streams';
+import { lockHistory } from '@/lib/delivery/store/locks';
+import { removeEndedDeliveriesSql, removeEventsSql } from '@/lib/delivery/store/remove';
 
 const EVENTS_PER_STEP = 1000;
 /** A batch is checked for each of its events, and its body is large. */
@@ -13,18 +14,8 @@ const DELIVERIES_PER_STEP = 200;
 /** Prunes among the next ids of a stream after `after` and below `floor`. Returns the last seen. */
 type Step = (tx: Queryable, stream: Stream, after: string, floor: string) => Promise<string | null>;
 
-function deleteDeliveriesSql(ids: Prisma.Sql): Prisma.Sql {
-  return Prisma.sql`
-    gone_deliveries AS (DELETE FROM deliveries WHERE id = ANY(ARRAY(${ids})) RETURNING id),
-    gone_attempts AS (
-      DELETE FROM attempts WHERE delivery_id = ANY(ARRAY(SELECT id FROM gone_deliveries))
-    )`;
-}
-
 /** An event goes with its outcomes and its own deliveries, whose bodies are made from it. */
 const pruneEvents: Step = async (tx, stream, after, floor) => {
-  const ownDeliveries = Prisma.sql`
-    SELECT delivery_id FROM outcome WHERE kind = 'event' AND event_id NOT IN (SELECT event_id FROM kept)`;
   const [step] = await tx.$queryRaw<{ last: string | null }[]>`
     WITH old AS (
       SELECT id FROM events
@@ -32,17 +23,15 @@ const pruneEvents: Step = async (tx, stream, after, floor) => {
         AND type = ${stream.type} AND id > ${after} AND id < ${floor}
       ORDER BY id LIMIT ${EVENTS_PER_STEP}
     ),
-    outcome AS (
-      SELECT event_id, decision, delivery_id, delivery.kind, delivery.status
-      FROM outcomes
-      LEFT JOIN LATERAL (SELECT kind, status FROM deliveries WHERE id = delivery_id LIMIT 1) delivery ON true
-      WHERE event_id = ANY(ARRAY(SELECT id FROM old))
+    ended AS (
+      SELECT id FROM old WHERE id NOT IN (
+        SELECT event_id FROM outcomes
+        WHERE event_id = ANY(ARRAY(SELECT id FROM old)) AND (
+          decision = 'waiting' OR (SELECT true FROM pending_deliveries WHERE id = delivery_id LIMIT 1)
+        )
+      )
     ),
-    kept AS (SELECT event_id FROM outcome WHERE decision = 'waiting' OR status = 'pending'),
-    ended AS (SELECT id FROM old WHERE id NOT IN (SELECT event_id FROM kept)),
-    gone_events AS (DELETE FROM events WHERE id = ANY(ARRAY(SELECT id FROM ended))),
-    gone_outcomes AS (DELETE FROM outcomes WHERE event_id = ANY(ARRAY(SELECT id FROM ended))),
-    ${deleteDeliveriesSql(ownDeliveries)}
+    ${removeEventsSql(Prisma.sql`SELECT id FROM ended`)}
     SELECT max(id) AS last FROM old`;
   return step?.last ?? null;
 };
@@ -55,19 +44,19 @@ const pruneDeliveries: Step = async (tx, stream, after, floor) => {
       AND (SELECT true FROM events WHERE id = ANY(old.batch_event_ids) LIMIT 1) IS NULL`;
   const [step] = await tx.$queryRaw<{ last: string | null }[]>`
     WITH old AS (
-      SELECT id, kind, batch_event_ids FROM deliveries
+      SELECT id, kind, batch_event_ids FROM ended_deliveries
       WHERE endpoint_id = ${stream.endpointId}::uuid AND status = ${stream.state}::delivery_status
         AND type = ${stream.type} AND id > ${after}::uuid AND id < ${floor}::uuid
       ORDER BY id LIMIT ${DELIVERIES_PER_STEP}
     ),
-    ${deleteDeliveriesSql(unneeded)}
+    ${removeEndedDeliveriesSql(unneeded)}
     SELECT max(id::text) AS last FROM old`;
   return step?.last ?? null;
 };
 
 const passes = [
   { table: 'events', floorOf: eventIdFloor, step: pruneEvents },
-  { table: 'deliveries', floorOf: uuidFloor, step: pruneDeliveries },
+  { table: 'ended_deliveries', floorOf: uuidFloor, step: pruneDeliveries },
 ] as const;
 
 /** Removes the events and deliveries that are past their retention, but nothing still to be sent. */
@@ -76,7 +65,7 @@ export async function pruneHistory(ctx: Context, stop?: AbortSignal): Promise<vo
     for (const stream of await readStreams(ctx.db, table)) {
       const { retentionDays } = productById(ctx.products, stream.productId);
       const floor = floorOf(addMs(ctx.clock.now(), -retentionDays * DAY));
-      if (stream.state === 'pending' || stream.oldestId >= floor) continue;
+      if (stream.oldestId >= floor) continue;
 
       let cursor: string | null = floorOf(new Date(0));
       while (cursor !== null && !stop?.aborted) {

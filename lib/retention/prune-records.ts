@@ -23,7 +23,10 @@ export async function pruneRecords(ctx: Context): Promise<void> {
     const old = daysAgo(retentionDays);
     const organization = { productId };
     await db.quotaUsage.deleteMany({ where: { organization, hour: old } });
-    await db.attemptStat.deleteMany({ where: { endpoint: { organization }, hour: old } });
+    await db.$executeRaw`
+      DELETE FROM attempt_stats USING endpoints, organizations
+      WHERE endpoints.id = endpoint_id AND organizations.id = organization_id
+        AND product_id = ${productId} AND hour < ${old.lt}`;
     await db.dropStat.deleteMany({ where: { endpoint: { organization }, hour: old } });
     await db.recovery.deleteMany({ where: { endpoint: { organization }, endedAt: old } });
   }

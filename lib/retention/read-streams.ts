@@ -14,7 +14,7 @@ export interface Stream {
 
 const layouts = {
   events: { key: 'organization_id, environment, type', endpoint: 'NULL', state: 'environment' },
-  deliveries: { key: 'endpoint_id, status, type', endpoint: 'endpoint_id', state: 'status' },
+  ended_deliveries: { key: 'endpoint_id, status, type', endpoint: 'endpoint_id', state: 'status' },
 };
 
 /** Hops through the index, with one probe for each stream. */

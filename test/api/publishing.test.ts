@@ -17,7 +17,7 @@ describe('an event', () => {
 
     expect(answer.status).toBe(202);
     expect(answer.json).toEqual({ id: expect.stringMatching(/^evt_[A-Za-z0-9]{22}$/) });
-    const stored = await world.ctx.db.event.findUniqueOrThrow({ where: answer.json });
+    const stored = await world.ctx.db.event.findFirstOrThrow({ where: answer.json });
     expect(stored.data).toBe('{"mark_id":"mark_7"}');
 
     await world.work();

@@ -142,10 +142,20 @@ describe.each(['slack', 'discord', 'teams'] as const)('%s', (format) => {
 
   test('any other refusal is a failure', async () => {
     const { channel, organization, current } = await connect(format, 'kennmarq');
-    channel.respond = () => 404;
+    channel.respond = () => 403;
     await world.publish(organization);
     await world.work();
     expect(await current()).toMatchObject({ status: 'failing' });
+  });
+
+  test.each([404, 410])('a webhook that answers %i is paused, with the mail', async (status) => {
+    const { channel, organization, current } = await connect(format, 'kennmarq');
+    channel.respond = () => status;
+    await world.publish(organization);
+    await world.work();
+    expect(await current()).toMatchObject({ status: 'paused', pauseReason: 'failures' });
+    const mails = await world.ctx.db.mail.findMany({ where: { organizationId: organization.id } });
+    expect(mails).toMatchObject([{ content: { kind: 'endpoint_paused', status } }]);
   });
 });
 
@@ -177,28 +187,20 @@ test('a new channel does not inherit the wait that the old one asked for', async
   expect(next.posts).toHaveLength(1);
 });
 
-test('the format changes only once nothing is queued in the old one', async () => {
+test('what is queued when the format changes is drafted anew', async () => {
   const { channel, organization, endpoint } = await connect('slack', 'korzen', { format: 'json' });
-  await world.publish(organization);
+  const id = await world.publish(organization);
   await world.work(1);
   expect(channel.refusals).toHaveLength(1);
 
-  const toSlack = () => updateEndpoint(world.ctx, systemActor, endpoint.id, { format: 'slack' });
-  await expect(toSlack()).rejects.toMatchObject({ code: 'conflict', details: { field: 'format' } });
-  await pauseEndpoint(world.ctx, systemActor, endpoint.id);
-  await toSlack();
-  await resumeEndpoint(world.ctx, systemActor, endpoint.id);
-
-  const old = await world.ctx.db.delivery.findFirstOrThrow({ where: { endpointId: endpoint.id } });
-  await expect(resendDelivery(world.ctx, systemActor, old.id)).rejects.toThrow(/format/);
-  const range = { from: '2020-01-01T00:00:00Z' };
-  expect(await recoverEndpoint(world.ctx, systemActor, endpoint.id, range)).toMatchObject({
-    count: 0,
-  });
-  await world.publish(organization);
-  await world.work(60);
+  await updateEndpoint(world.ctx, systemActor, endpoint.id, { format: 'slack' });
+  await world.work();
   expect(channel.posts).toHaveLength(1);
-  expect(channel.refusals).toHaveLength(1);
+  const where = { endpointId: endpoint.id };
+  const [old, anew] = await world.ctx.db.delivery.findMany({ where, orderBy: { id: 'asc' } });
+  expect(old).toMatchObject({ status: 'cancelled', cancelReason: 'replaced', replacedBy: anew.id });
+  expect(anew).toMatchObject({ status: 'delivered', format: 'slack', batchEventIds: [id] });
+  expect(await world.ctx.db.outcome.findMany({ where })).toMatchObject([{ deliveryId: anew.id }]);
 });
 
 test('the format comes from the URL unless it is given', async () => {

@@ -11,6 +11,7 @@ import { publishEvents } from '@/lib/publishing/publish-events';
 import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
 import { START } from '../support/world';
 import { HOUR, pipelineWorld, tally } from './fixture';
+import { getDelivery } from '@/lib/history/deliveries/get-delivery';
 
 // Limits so low that a short story meets them all.
 const korzen = {
@@ -106,9 +107,9 @@ async function checkBatches({ endpoint, eventIds, firstOutcomes, accepted }) {
   const delivered = outcomes.flatMap((outcome, index) => (outcome === 'delivered' ? index : []));
   expect(arrived.sort((first, second) => first - second)).toEqual(delivered);
 
-  const batches = (await world.ctx.db.delivery.findMany({ where: { kind: 'batch' } })).map(
-    ({ body }) => JSON.parse(body),
-  );
+  const rows = await world.ctx.db.delivery.findMany({ where: { kind: 'batch' } });
+  const details = await Promise.all(rows.map(({ id }) => world.call(getDelivery, id)));
+  const batches = details.map(({ body }) => JSON.parse(body));
   const batched = batches.flatMap(({ decisions }) => decisions.map((d) => d.request_id));
   expect(new Set(batched).size).toBe(batched.length);
   for (const { decisions } of batches) expect(decisions).not.toEqual([]);

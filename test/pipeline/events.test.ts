@@ -64,7 +64,7 @@ describe('an event for an endpoint in event mode', () => {
     const data = { request_id: 'r', picture_hash: 'private', picture: 'file' };
     const id = await world.publish(organization, { type: 'check.blocked', data });
 
-    const stored = await world.ctx.db.event.findUniqueOrThrow({ where: { id } });
+    const stored = await world.ctx.db.event.findFirstOrThrow({ where: { id } });
     expect(stored.data).toBe('{"request_id":"r","picture":"file"}');
   });
 

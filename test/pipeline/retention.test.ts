@@ -161,7 +161,7 @@ describe('deleting an organization', () => {
     const kept = await world.publish(other.organization);
     await world.work();
     const linesOf = async () =>
-      (await dumpDatabase(world.ctx.db)).filter((line) => line.startsWith('public.'));
+      (await dumpDatabase(world.ctx.db)).filter((line) => /^public\.(?!shards )/.test(line));
     const before = await linesOf();
 
     const { organization, endpoint, answerWith } = await world.setUp('korzen', { plan: 'trial' });

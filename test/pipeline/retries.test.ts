@@ -178,7 +178,10 @@ describe('behind a backlog', () => {
     await world.publishMany(organization, 4100);
     const dueAt = new Date(world.clock.now().getTime() + 60_000);
     const where = { endpointId: endpoint.id };
-    await world.ctx.db.delivery.updateMany({ where, data: { failures: 1, dueAt } });
+    await world.ctx.db.pendingDelivery.updateMany({
+      where,
+      data: { line: 'retry', failures: 1, dueAt },
+    });
 
     expect(await retryEndpoint(world.ctx, systemActor, endpoint.id)).toEqual({ count: 4100 });
     const brought = { ...where, dueAt: world.clock.now(), scheduledAt: dueAt };

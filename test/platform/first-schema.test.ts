@@ -26,7 +26,7 @@ type Tables = Record<string, Row[]>;
 type EndpointName = keyof typeof known.endpoints;
 
 /** Columns that held nothing but the state of a running worker, which a migration may drop. */
-const WORKING_STATE = ['lanes.fence'];
+const WORKING_STATE = ['lanes.fence', 'deliveries.background'];
 
 let database: TestDatabase;
 let world: World;
@@ -85,7 +85,12 @@ describe('a database of the first release, once migrated', () => {
       const columns = Object.keys(rows[0]!).filter(
         (column) => !WORKING_STATE.includes(`${table}.${column}`),
       );
-      const toText = (row: Row) => JSON.stringify(columns.map((column) => [column, row[column]]));
+      const toText = (row: Row) => {
+        const { batch_event_ids: events, failures } = row;
+        // No list stands for an empty one, and only a pending delivery has a schedule to keep.
+        const plain = { ...row, batch_event_ids: events ?? [], failures: row.ended_at ?? failures };
+        return JSON.stringify(columns.map((column) => [column, plain[column]]));
+      };
       // An event that once arrived counts as delivered, so that one status may be corrected.
       const [resent] = oldDeliveries('resentThenFailed', 'failed');
       const kept = new Set(after[table]!.map(toText));

@@ -11,7 +11,7 @@ import { closeContext, createContext, type ProcessRole } from '@/lib/runtime';
 import { createEndpoint } from '@/lib/endpoints/create-endpoint';
 import { putOrganization } from '@/lib/organizations/put-organization';
 import { publishEvent, publishEvents } from '@/lib/publishing/publish-events';
-import { workUntilIdle } from '@/lib/delivery/work-until-idle';
+import { workUntilIdle } from '@/worker/work-until-idle';
 import { testCa } from './certificates';
 import { createTestDatabase } from './database';
 import { startDnsServer } from './dns-server';
@@ -197,7 +197,9 @@ export async function createWorld(options: WorldOptions = {}) {
   async function reset() {
     await ctx.db.$executeRaw`
       WITH a AS (DELETE FROM organizations), b AS (DELETE FROM users), c AS (DELETE FROM events),
-        d AS (DELETE FROM outcomes), e AS (DELETE FROM deliveries), f AS (DELETE FROM attempts),
+        d AS (DELETE FROM stored_outcomes), e AS (DELETE FROM ended_deliveries),
+        f AS (DELETE FROM stored_attempts), l AS (DELETE FROM pending_deliveries),
+        m AS (DELETE FROM waiting_events), n AS (DELETE FROM attempt_stats),
         g AS (DELETE FROM mails), h AS (DELETE FROM refused_publishes), i AS (DELETE FROM api_keys),
         j AS (DELETE FROM audit_entries), k AS (DELETE FROM rate_limits)
       DELETE FROM pgboss.job`;

@@ -7,6 +7,7 @@ import type { Queryable } from '@/lib/platform/database/database';
 import type { EndpointWithOrganization } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
 import { writeSummaries } from './write-summaries';
+import { moveToLastWindow } from '../store/queue';
 
 /**
  * An event's `at` may be minutes ahead, in a window that will now never come. Such events count in
@@ -28,13 +29,7 @@ async function moveLaterEventsInto(
     ON CONFLICT (endpoint_id, window_from, type) DO UPDATE SET count = old.count + excluded.count`;
   if (moved === 0) return;
 
-  await tx.$executeRaw`
-    UPDATE outcomes SET since = ${last.from}
-    FROM events
-    WHERE events.organization_id = ${endpoint.organizationId}
-      AND events.id >= ${eventIdFloor(addMs(now, -2 * MAX_AHEAD_MS))}
-      AND event_id = events.id AND endpoint_id = ${endpoint.id}::uuid
-      AND decision = 'summarized' AND since >= ${last.to}`;
+  await moveToLastWindow(tx, endpoint, last, eventIdFloor(addMs(now, -2 * MAX_AHEAD_MS)));
 }
 
 /** Makes the summaries of all that has been counted, and leaves no window open. */

@@ -18,7 +18,7 @@ async function closeSome(ctx: Context, tx: Queryable, now: Date): Promise<string
       ORDER BY window_to LIMIT ${ENDPOINTS_PER_STEP}
     )
     ORDER BY id
-    FOR NO KEY UPDATE`;
+    FOR NO KEY UPDATE SKIP LOCKED`;
   if (locked.length === 0) return [];
 
   const endpoints = await tx.endpoint.findMany({
@@ -37,6 +37,5 @@ async function closeSome(ctx: Context, tx: Queryable, now: Date): Promise<string
 /** Makes the summaries of some windows that have ended. Returns whether it found any. */
 export async function closeDueWindows(ctx: Context): Promise<boolean> {
   const endpointIds = await ctx.db.$transaction((tx) => closeSome(ctx, tx, ctx.clock.now()));
-  await ctx.queue.wakeLanes(endpointIds);
   return endpointIds.length > 0;
 }

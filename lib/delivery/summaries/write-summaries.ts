@@ -7,7 +7,8 @@ import type { Queryable, Row } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 import type { EndpointWithOrganization } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
-import { draftDelivery, queueDeliveriesSql } from '../draft-delivery';
+import { draftDelivery } from '../draft';
+import { queueDeliveries } from '../store/queue';
 
 export interface EndpointClosing extends Closing {
   endpoint: EndpointWithOrganization;
@@ -59,5 +60,5 @@ export async function writeSummaries(
       draftDelivery(ctx, product, endpoint, summaryOf(product, window, counts, now), now),
     );
   });
-  await tx.$executeRaw(queueDeliveriesSql(drafts, now));
+  await queueDeliveries(ctx, tx, drafts, 'new', now);
 }

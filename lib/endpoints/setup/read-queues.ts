@@ -22,20 +22,13 @@ export async function readQueues(
     SELECT
       endpoint.id,
       (SELECT count(*)::int FROM (
-         SELECT FROM deliveries
-         WHERE endpoint_id = endpoint.id AND status = 'pending' LIMIT ${COUNT_LIMIT}
+         SELECT FROM pending_deliveries WHERE endpoint_id = endpoint.id LIMIT ${COUNT_LIMIT}
        ) counted) AS pending,
       (SELECT count(*)::int FROM (
-         SELECT FROM outcomes
-         WHERE endpoint_id = endpoint.id AND decision = 'waiting' LIMIT ${COUNT_LIMIT}
+         SELECT FROM waiting_events WHERE endpoint_id = endpoint.id LIMIT ${COUNT_LIMIT}
        ) counted) AS waiting,
-      -- Asked once for each value of background, as the index is sorted by time only within one.
-      (SELECT min(first.due_at) FROM (VALUES (false), (true)) part (background), LATERAL (
-         SELECT due_at FROM deliveries
-         WHERE endpoint_id = endpoint.id AND status = 'pending' AND background = part.background
-           AND due_at > ${ctx.clock.now()}
-         ORDER BY due_at LIMIT 1
-       ) first) AS "nextRetryAt"
+      (SELECT min(due_at) FROM pending_deliveries
+       WHERE endpoint_id = endpoint.id AND line = 'retry' AND due_at > ${ctx.clock.now()}) AS "nextRetryAt"
     FROM unnest(${endpointIds}::uuid[]) endpoint (id)`;
   return new Map(rows.map(({ id, ...queue }) => [id, queue]));
 }

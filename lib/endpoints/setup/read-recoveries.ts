@@ -20,7 +20,7 @@ async function countLeft(ctx: Context, recovery: Row.Recovery): Promise<number> 
 
   const [row] = await ctx.db.$queryRaw<{ count: number }[]>`
     SELECT count(*)::int FROM (
-      SELECT FROM outcomes
+      SELECT FROM stored_outcomes
       WHERE endpoint_id = ${recovery.endpointId}::uuid AND ${recoverableEventSql(recovery)}
       LIMIT ${COUNT_LIMIT}
     ) counted`;

@@ -2,7 +2,6 @@ import type { Actor } from '@/lib/access/actor';
 import type { Context } from '@/lib/context';
 import { getEndpoint } from '../get-endpoint';
 import { resumeEndpoint } from '../resume-endpoint';
-import { isInPresentFormatSql } from '@/lib/recovery/recoverable-sql';
 
 /**
  * Resumes an endpoint, and returns from when a recovery must start to take up all that the pause
@@ -23,9 +22,9 @@ export async function resumeAndFindLoss(
     SELECT least(
       (SELECT min(created_at) FROM deliveries
        WHERE endpoint_id = ${id}::uuid AND status IN ('failed', 'cancelled') AND kind <> 'test'
-         AND ended_at >= ${troubleSince} AND ${isInPresentFormatSql}),
+         AND ended_at >= ${troubleSince}),
       (SELECT received_at FROM events WHERE id = (
-         SELECT min(event_id) FROM outcomes
+         SELECT min(event_id) FROM stored_outcomes
          WHERE endpoint_id = ${id}::uuid AND decision IN ('backlog_full', 'paused')
            AND since >= ${troubleSince}))
     ) AS since`;

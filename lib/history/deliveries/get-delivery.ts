@@ -1,7 +1,8 @@
 import type { Actor } from '@/lib/access/actor';
 import type { AttemptView, DeliveryView } from '../history';
 import { isUuid } from '@/lib/values/ids';
-import { eventBody } from '@/lib/destinations/json-body';
+import { productById } from '@/lib/catalog/product';
+import { bodyOf, eventIdsOf, readEventRecords, type DeliveryDetails } from '@/lib/delivery/draft';
 import { can } from '@/lib/access/permissions';
 import { notFound } from '@/lib/values/refusal';
 import type { Queryable, Row } from '@/lib/platform/database/database';
@@ -12,7 +13,7 @@ import { readAttempts } from './read-attempts';
 import { readDeliveries } from './read-deliveries';
 
 export interface DeliveryDetail extends DeliveryView {
-  /** The bytes that every attempt sends. Null once the event that it is made from was pruned. */
+  /** The bytes that every attempt sends. Null once an event that it is made from was pruned. */
   body: string | null;
   attempts: AttemptView[];
   /** A batch's events in its order, or the single event. Empty for summaries and tests. */
@@ -22,10 +23,15 @@ export interface DeliveryDetail extends DeliveryView {
   mayManage: boolean;
 }
 
-async function bodyOf(db: Queryable, delivery: Row.Delivery): Promise<string | null> {
-  if (delivery.body !== null || delivery.eventId === null) return delivery.body;
-  const event = await db.event.findUnique({ where: { id: delivery.eventId } });
-  return event && eventBody({ kind: 'event', event, livemode: event.environment === 'live' });
+async function readBody(
+  ctx: Context,
+  row: Row.Delivery,
+  view: DeliveryView,
+): Promise<string | null> {
+  const contents = { ...row, details: row.details as DeliveryDetails | null };
+  const events = await readEventRecords(ctx.db, row.body === null ? eventIdsOf(row) : []);
+  const product = productById(ctx.products, view.organization.productId);
+  return bodyOf(product, view.endpoint.environment === 'live', contents, (id) => events.get(id));
 }
 
 /** Null for what does not exist, and for what lies outside the actor's scope. */
@@ -40,10 +46,6 @@ export async function findDeliveryRow(
   return (await db.endpoint.count({ where })) === 0 ? null : delivery;
 }
 
-export function eventIdsOf({ kind, eventId, batchEventIds }: Row.Delivery): string[] {
-  return kind === 'event' && eventId !== null ? [eventId] : batchEventIds;
-}
-
 export async function getDelivery(ctx: Context, actor: Actor, id: string): Promise<DeliveryDetail> {
   authorizeKey(actor, 'read');
   const row = await findDeliveryRow(ctx.db, actor, id);
@@ -53,7 +55,7 @@ export async function getDelivery(ctx: Context, actor: Actor, id: string): Promi
   if (delivery === undefined) throw notFound('delivery');
   return {
     ...delivery,
-    body: await bodyOf(ctx.db, row),
+    body: await readBody(ctx, row, delivery),
     attempts: await readAttempts(ctx.db, row.id),
     eventIds: eventIdsOf(row),
     mayResend: can(actor, 'resend', row.organizationId),

@@ -15,7 +15,8 @@ export async function readDeliveries(
     SELECT d.id, d.endpoint_id AS "endpointId", d.kind, d.type, d.event_id AS "eventId",
       CASE WHEN d.kind = 'batch' THEN cardinality(d.batch_event_ids) END AS "batchSize",
       d.window_from AS "windowFrom", d.window_to AS "windowTo",
-      d.status, d.cancel_reason AS "cancelReason", d.attempt_count AS "attemptCount",
+      d.status, d.cancel_reason AS "cancelReason", d.is_repeat AS "isRepeat",
+      d.attempt_count AS "attemptCount",
       d.due_at AS "nextAttemptAt", d.created_at AS "createdAt", d.ended_at AS "endedAt",
       last.number, last.started_at AS "startedAt", last.duration_ms AS "durationMs", last.extra,
       last.status AS "httpStatus", last.cause, last.error

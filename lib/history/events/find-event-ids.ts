@@ -5,8 +5,9 @@ import { toReference } from '@/lib/publishing/references';
 import { addMs, MINUTE } from '@/lib/values/time';
 import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
-import { eventIdsOf, findDeliveryRow } from '../deliveries/get-delivery';
+import { findDeliveryRow } from '../deliveries/get-delivery';
 import { amongRecent, matches, queryIds, type Selection } from '../newest-ids';
+import { eventIdsOf } from '@/lib/delivery/draft';
 
 const { sql } = Prisma;
 

@@ -19,7 +19,7 @@ export interface EventDetail extends EventView {
 
 async function reachEvent(ctx: Context, actor: Actor, id: string): Promise<number> {
   if (!isEventId(id)) throw notFound('event');
-  const event = await ctx.db.event.findUnique({
+  const event = await ctx.db.event.findFirst({
     where: { id, environment: scopeOf(actor).environment ?? undefined },
     select: { organizationId: true },
   });

@@ -8,7 +8,7 @@ async function readOutcomes(
   db: Queryable,
   eventIds: readonly string[],
 ): Promise<Map<string, OutcomeView[]>> {
-  const rows = await db.$queryRaw<Row.Outcome[]>`
+  const rows = await db.$queryRaw<Omit<Row.Outcome, 'organizationId'>[]>`
     SELECT event_id AS "eventId", endpoint_id AS "endpointId", decision, plan, cap,
       recovered_from AS "recoveredFrom",
       CASE WHEN decision = 'cancelled' THEN (
@@ -16,7 +16,8 @@ async function readOutcomes(
       ) ELSE since END AS since,
       CASE WHEN decision = 'summarized' THEN (
         SELECT id FROM deliveries
-        WHERE endpoint_id = outcomes.endpoint_id AND window_from = outcomes.since
+        WHERE endpoint_id = outcomes.endpoint_id AND window_from = outcomes.since AND replaced_by IS NULL
+        LIMIT 1
       ) ELSE delivery_id END AS "deliveryId"
     FROM outcomes WHERE event_id = ANY(${eventIds}::text[])
     ORDER BY endpoint_id`;

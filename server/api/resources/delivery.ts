@@ -34,7 +34,7 @@ export const deliveryResource = z
     kind: z.enum(deliveryKinds),
     type: z.string().describe('The type of its JSON body.'),
     status: z.enum(deliveryStatuses),
-    cancel_reason: z.enum(['paused', 'deleted']).nullable(),
+    cancel_reason: z.enum(['paused', 'deleted', 'replaced']).nullable(),
     event_id: z.string().nullable().describe('Of a single event.'),
     batch_size: z.int().nullable(),
     attempt_count: z.int(),

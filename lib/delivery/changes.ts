@@ -1,0 +1,92 @@
+// What a change to an endpoint means for its deliveries and for the worker that sends them.
+import type { Actor } from '@/lib/access/actor';
+import type { EndpointWithOrganization } from '@/lib/access/reach';
+import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
+import type { Context } from '@/lib/context';
+import type { Prisma, Queryable, Row } from '@/lib/platform/database/database';
+import { Refusal } from '@/lib/values/refusal';
+import { cancelSome } from './store/end';
+import { lockLane } from './store/locks';
+import { announce, newsOf } from './store/news';
+import { closeWindowEarly } from './summaries/change-window';
+
+type EndpointRef = Pick<Row.Endpoint, 'id' | 'organizationId'>;
+
+/** Makes the worker read the settings anew before it sends anything more. Needs `lockEndpoint`. */
+export async function reviseLane(
+  ctx: Context,
+  tx: Queryable,
+  { id: endpointId, organizationId }: EndpointRef,
+  changes: Prisma.LaneUpdateInput = {},
+): Promise<void> {
+  await tx.lane.update({ where: { endpointId }, data: { ...changes, revision: { increment: 1 } } });
+  await announce(ctx, tx, newsOf([{ endpointId, organizationId }], 'settings', ctx.clock.now()));
+}
+
+/** The same, and attempts that are under way will leave the endpoint's health alone. */
+export function startEpoch(
+  ctx: Context,
+  tx: Queryable,
+  endpoint: EndpointRef,
+  { clearFailure }: { clearFailure: boolean },
+): Promise<void> {
+  return reviseLane(ctx, tx, endpoint, {
+    epoch: { increment: 1 },
+    notBefore: null,
+    failingSince: clearFailure ? null : undefined,
+  });
+}
+
+/**
+ * For an endpoint that has just been paused or deleted, under `lockEndpoint`. Of a deep backlog it
+ * cancels only the first part.
+ */
+export async function stopSending(
+  ctx: Context,
+  tx: Queryable,
+  endpoint: EndpointRef,
+  options: { clearFailure: boolean },
+): Promise<void> {
+  const now = ctx.clock.now();
+  await startEpoch(ctx, tx, endpoint, options);
+  // A recovery must not come back with Resume.
+  await tx.recovery.updateMany({
+    where: { endpointId: endpoint.id, status: 'running' },
+    data: { status: 'stopped', endedAt: now },
+  });
+  await cancelSome(tx, endpoint.id, now);
+}
+
+/** Ends all that a paused or deleted endpoint has queued, a short transaction at a time. */
+export async function cancelQueued(ctx: Context, endpointId: string): Promise<void> {
+  let mayBeMore = true;
+  while (mayBeMore) {
+    mayBeMore = await ctx.db.$transaction(async (tx) => {
+      await lockLane(tx, endpointId);
+      return cancelSome(tx, endpointId, ctx.clock.now());
+    });
+  }
+}
+
+/** Pauses an endpoint under `lockEndpoint`. */
+export async function pauseLocked(
+  ctx: Context,
+  tx: Queryable,
+  actor: Actor,
+  endpoint: EndpointWithOrganization,
+  reason: Row.PauseReason,
+): Promise<void> {
+  const now = ctx.clock.now();
+  await closeWindowEarly(ctx, tx, endpoint, now);
+  await tx.endpoint.update({
+    where: { id: endpoint.id },
+    data: { pausedAt: now, pauseReason: reason },
+  });
+  await stopSending(ctx, tx, endpoint, { clearFailure: false });
+  await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_paused', { reason });
+}
+
+export function refuseIfPaused(endpoint: Pick<Row.Endpoint, 'pausedAt'>): void {
+  if (endpoint.pausedAt === null) return;
+  throw new Refusal('endpoint_paused', 'The endpoint is paused. Resume it first.');
+}

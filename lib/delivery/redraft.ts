@@ -1,0 +1,102 @@
+// A delivery keeps its bytes, and a receiver of one format would refuse those of another. So after
+// a change of format, what is still to be sent is drafted anew from its events, under a new id.
+import type { Product } from '@/lib/catalog/product';
+import type { Context } from '@/lib/context';
+import type { EventRecord, Message } from '@/lib/destinations/message';
+import type { Queryable, Row } from '@/lib/platform/database/database';
+import { productById } from '@/lib/catalog/product';
+import { newUuid } from '@/lib/values/ids';
+import {
+  draftDelivery,
+  eventIdsOf,
+  readEventRecords,
+  type DeliveryDetails,
+  type DeliveryDraft,
+  type Recipient,
+} from './draft';
+import type { Line, Place } from './lines';
+import { markReplaced } from './store/end';
+import { lockAsHolder, type HeldLane } from './store/locks';
+import type { News } from './store/news';
+import { queueDeliveries } from './store/queue';
+
+const DELIVERIES_PER_STEP = 200;
+const BYTES_PER_STEP = 4 * 1024 * 1024;
+
+type Original = Pick<
+  Row.PendingDelivery,
+  'id' | 'kind' | 'eventId' | 'batchEventIds' | 'windowFrom' | 'windowTo' | 'details' | 'isRepeat'
+>;
+
+/** What the delivery said, as far as its events are still kept. */
+function messageOf(
+  original: Original,
+  known: ReadonlyMap<string, EventRecord>,
+  livemode: boolean,
+  now: Date,
+): Message {
+  const { dropped = 0, counts = [] } = (original.details ?? {}) as DeliveryDetails;
+  const { windowFrom: from, windowTo: to } = original;
+  if (from !== null && to !== null) {
+    return { kind: 'summary', id: newUuid(now), from, to, counts: new Map(counts) };
+  }
+
+  const events = eventIdsOf(original).flatMap((id) => known.get(id) ?? []);
+  if (original.kind === 'event' && events[0] !== undefined) {
+    return { kind: 'event', event: events[0], livemode };
+  }
+  return { kind: 'batch', id: newUuid(now), events, dropped };
+}
+
+/** Queues a successor for each, of the same kind and in the endpoint's present format. */
+export async function redraft(
+  ctx: Context,
+  tx: Queryable,
+  product: Product,
+  endpoint: Recipient & Pick<Row.Endpoint, 'environment'>,
+  originals: readonly Original[],
+  line: Line,
+): Promise<News[]> {
+  const now = ctx.clock.now();
+  const events = await readEventRecords(tx, originals.flatMap(eventIdsOf));
+  const drafts: DeliveryDraft[] = [];
+  const replacements = originals.map((original) => {
+    const message = messageOf(original, events, endpoint.environment === 'live', now);
+    const draft = draftDelivery(ctx, product, endpoint, message, now);
+    drafts.push({ ...draft, isRepeat: original.isRepeat });
+    return { oldId: original.id, newId: draft.id };
+  });
+
+  await markReplaced(tx, replacements, now);
+  return queueDeliveries(ctx, tx, drafts, line, now);
+}
+
+/** For a worker that has met a delivery of an earlier format: it and some that follow in its line. */
+export function redraftPending(
+  ctx: Context,
+  lane: HeldLane,
+  { line, from, skip }: { line: Line; from: Place; skip: string[] },
+): Promise<News[]> {
+  return ctx.db.$transaction(async (tx) => {
+    const locked = await lockAsHolder(tx, lane);
+    if (locked === null) return [];
+    const { endpoint } = locked;
+
+    const found = await tx.pendingDelivery.findMany({
+      where: {
+        ...{ endpointId: lane.id, line },
+        dueAt: { gte: from.dueAt },
+        format: { not: endpoint.format },
+        id: { notIn: skip },
+      },
+      omit: { body: true },
+      orderBy: [{ dueAt: 'asc' }, { id: 'asc' }],
+      take: DELIVERIES_PER_STEP,
+    });
+    let bytes = 0;
+    const originals = found.filter((row) => (bytes += row.bytes) - row.bytes < BYTES_PER_STEP);
+
+    const product = productById(ctx.products, endpoint.organization.productId);
+    return redraft(ctx, tx, product, endpoint, originals, line === 'retry' ? 'asked' : line);
+  });
+}

@@ -1,0 +1,31 @@
+// Removing: how pruning and erasure take rows out of the history. Each piece is a list of `WITH`
+// parts, and takes a query for the ids.
+import { Prisma } from '@/lib/platform/database/database';
+
+/** An event's own deliveries go with it, as their bodies are made from it. */
+export function removeEventsSql(ids: Prisma.Sql): Prisma.Sql {
+  return Prisma.sql`
+    gone_events AS (DELETE FROM events WHERE id = ANY(ARRAY(${ids}))),
+    gone_outcomes AS (DELETE FROM stored_outcomes WHERE event_id = ANY(ARRAY(${ids}))),
+    gone_own_deliveries AS (
+      DELETE FROM ended_deliveries WHERE event_id = ANY(ARRAY(${ids}))
+      RETURNING id, attempt_count > 1 OR attempt_started_at IS NULL AS has_stored_attempts
+    ),
+    gone_own_attempts AS (
+      DELETE FROM stored_attempts
+      WHERE delivery_id = ANY(ARRAY(SELECT id FROM gone_own_deliveries WHERE has_stored_attempts))
+    )`;
+}
+
+export function removeEndedDeliveriesSql(ids: Prisma.Sql): Prisma.Sql {
+  return Prisma.sql`
+    gone_deliveries AS (DELETE FROM ended_deliveries WHERE id = ANY(ARRAY(${ids}))),
+    gone_attempts AS (DELETE FROM stored_attempts WHERE delivery_id = ANY(ARRAY(${ids})))`;
+}
+
+/** Only erasure removes what is still to be sent. */
+export function removeUnsentSql(deliveryIds: Prisma.Sql, eventIds: Prisma.Sql): Prisma.Sql {
+  return Prisma.sql`
+    gone_pending AS (DELETE FROM pending_deliveries WHERE id = ANY(ARRAY(${deliveryIds}))),
+    gone_waiting AS (DELETE FROM waiting_events WHERE event_id = ANY(ARRAY(${eventIds})))`;
+}

@@ -1,0 +1,39 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Context } from '@/lib/context';
+import { Scheduler } from '@/lib/delivery/scheduler/scheduler';
+import { allShardNumbers } from '@/lib/delivery/store/shards';
+import { closeDueWindows } from '@/lib/delivery/summaries/close-due-windows';
+import { advanceRecovery } from '@/lib/recovery/advance-recovery';
+
+/** Returns whether there was anything to do. */
+async function stepThroughJobs(ctx: Context): Promise<boolean> {
+  const madeSummaries = await closeDueWindows(ctx);
+  const recoveries = await ctx.db.recovery.findMany({ where: { status: 'running' } });
+  for (const { id } of recoveries) await advanceRecovery(ctx, id);
+  return madeSummaries || recoveries.length > 0;
+}
+
+/**
+ * Runs a worker's scheduler until all that is due by the context's clock has been sent, without
+ * waiting for jobs. With a clock that is moved by hand, days of traffic and retries take seconds.
+ * It takes every shard, also from a worker that is running.
+ */
+export async function workUntilIdle(ctx: Context): Promise<void> {
+  const faults: unknown[] = [];
+  const scheduler = new Scheduler(ctx, { gathers: false, onFault: (error) => faults.push(error) });
+  try {
+    let hadJobs = await stepThroughJobs(ctx);
+    await scheduler.take(allShardNumbers);
+    for (let attempts = 0; ;) {
+      while (!scheduler.isIdle && faults.length === 0) await sleep(1);
+      if (faults.length > 0) throw faults[0];
+      if (!hadJobs && scheduler.attemptCount === attempts) return;
+
+      attempts = scheduler.attemptCount;
+      hadJobs = await stepThroughJobs(ctx);
+      await scheduler.catchUp();
+    }
+  } finally {
+    scheduler.close();
+  }
+}
