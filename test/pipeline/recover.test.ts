@@ -45,7 +45,9 @@ describe('Recover', () => {
     const id = await world.publish(organization, { data: { mark_id: 'mark_7' } });
 
     const { hits } = await world.call(search, { q: 'mark_7' });
-    expect(hits.events).toMatchObject([{ id, outcomes: [{ outcome: 'paused', since: pausedAt }] }]);
+    expect(hits.events.items).toMatchObject([
+      { id, outcomes: [{ outcome: 'paused', since: pausedAt }] },
+    ]);
     for (const input of [{}, { dry_run: true }]) {
       await expect(recover(endpoint, input)).rejects.toMatchObject({ code: 'endpoint_paused' });
     }
