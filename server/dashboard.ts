@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { exportVariables } from '@/lib/config';
+import { SetupError } from '@/lib/values/setup-error';
 import { packageRoot } from '@/lib/platform/package-root';
 import type { Context } from '@/lib/context';
 import type { Handler } from './http/listen';
@@ -23,6 +26,11 @@ function forwardedHeaders(publicUrl: string): Record<string, string> {
 function ownOrigin(host: string, port: number): string {
   const reachable = ['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host;
   return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
+}
+
+export function requireBuiltDashboard(): void {
+  if (existsSync(join(packageRoot(), '.next', 'BUILD_ID'))) return;
+  throw new SetupError('The dashboard is not built yet. Run: npm run build');
 }
 
 /** Starts Next inside this process. `port` is the one that the web server listens on. */

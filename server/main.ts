@@ -1,5 +1,5 @@
 import type { Context } from '@/lib/context';
-import { startDashboard, type Dashboard } from './dashboard';
+import { requireBuiltDashboard, startDashboard, type Dashboard } from './dashboard';
 import type { Check } from './health';
 import { listen, type RunningServer } from './http/listen';
 import { createWebHandler } from './web-handler';
@@ -11,29 +11,33 @@ export interface WebOptions {
   dev?: boolean;
 }
 
-/** The web process: the API and the operator's paths on node:http, and all else in Next. */
+/**
+ * The web process. Next takes more memory than all the rest, and a process that only serves the API
+ * never needs it, so it starts when the first page is asked for.
+ */
 export async function startWeb(
   ctx: Context,
   { isReady, dev = false }: WebOptions,
 ): Promise<RunningServer> {
+  if (!dev) requireBuiltDashboard();
+  let starting: Promise<Dashboard> | undefined;
+
   const handler = createWebHandler(ctx, {
     isReady,
-    handlePage: async (request, response) => (await starting).handle(request, response),
+    async handlePage(request, response) {
+      starting ??= startDashboard(ctx, { port: server.port, dev });
+      await (await starting).handle(request, response);
+    },
   });
   const server = await listen(handler, { ...ctx.config, log: ctx.log });
-  const starting: Promise<Dashboard> = startDashboard(ctx, { port: server.port, dev });
 
-  try {
-    const dashboard = await starting;
-    return {
-      port: server.port,
-      async stop() {
-        await server.stop();
-        await dashboard.close();
-      },
-    };
-  } catch (error) {
-    await server.stop();
-    throw error;
-  }
+  return {
+    port: server.port,
+    async stop() {
+      await server.stop();
+      // A failure to start was logged with the request that met it.
+      const dashboard = await starting?.catch(() => undefined);
+      await dashboard?.close();
+    },
+  };
 }
