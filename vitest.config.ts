@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
+import { recordSqlPlugin } from './scripts/sql/recording-plugin';
 
 const faultTests = ['test/faults/**/*.test.ts'];
 /** Tests that run the built processes. Only a run that includes one of them builds. */
@@ -48,6 +49,7 @@ export default defineConfig({
     sequence: { sequencer: LongestFirst },
     projects: projects.map((project) => ({
       resolve: { alias },
+      plugins: [recordSqlPlugin()],
       // Loading the modules anew for each file would take longer than most files' tests.
       test: { isolate: false, setupFiles: 'test/support/file-setup.ts', ...project },
     })),

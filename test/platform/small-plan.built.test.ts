@@ -1,9 +1,9 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { freePort } from '@/lib/platform/free-port';
 import { apiClient } from '../support/api';
 import { createHostedDatabase, runSql } from '../support/database';
 import { startDatabaseProxy } from '../support/database-proxy';
 import { createInstallation } from '../support/installation';
+import { reservePort } from '../support/ports';
 import { PATIENCE } from './hosted';
 
 it('runs start and doctor on a plan of 20 connections, and stops when that goes silent', async () => {
@@ -13,8 +13,9 @@ it('runs start and doctor on a plan of 20 connections, and stops when that goes 
   await runSql(adminUrl, `GRANT CREATE ON DATABASE ${name} TO ${name}`);
   const proxy = await startDatabaseProxy(url);
   onTestFinished(proxy.close);
-  const workerPort = await freePort();
-  const [port, workerHealth] = [await freePort(), `http://127.0.0.1:${workerPort}/healthz`];
+  const workerPort = await reservePort();
+  const port = await reservePort();
+  const workerHealth = `http://127.0.0.1:${workerPort}/healthz`;
   const app = await createInstallation({
     databaseUrl: `${proxy.url}?schema=hooks`,
     env: { PORT: String(port), POSTBODE_WORKER_PORT: String(workerPort) },

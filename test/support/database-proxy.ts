@@ -5,7 +5,7 @@ import { chmod, writeFile } from 'node:fs/promises';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { freePort } from '@/lib/platform/free-port';
+import { reservePort } from './ports';
 import { temporaryFolder } from './temporary-folder';
 
 function atPort(url: string, port: number) {
@@ -64,7 +64,7 @@ export async function startDatabaseProxy(databaseUrl: string) {
 export async function startPgBouncer(databaseUrl: string, mode: 'session' | 'transaction') {
   const { username, password, port: serverPort } = new URL(databaseUrl);
   const folder = await temporaryFolder();
-  const port = await freePort();
+  const port = await reservePort();
   const settings = [
     '[databases]',
     `* = host=127.0.0.1 port=${serverPort}`,
