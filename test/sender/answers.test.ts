@@ -18,6 +18,7 @@ test('path, headers and body arrive exactly', async () => {
       body,
       headers: {
         host: `127.0.0.1:${receiver.port}`,
+        accept: '*/*',
         authorization: 'Bearer abc',
         'content-type': 'application/json',
         'content-length': String(body.length),

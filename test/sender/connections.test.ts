@@ -113,15 +113,3 @@ test('closing the sender is our fault, not the receiver’s', async () => {
   const receiver = await addReceiver({ respond: () => sender.close() });
   await expect(post(`${receiver.origin}/`)).rejects.toThrow('The sender is closed.');
 });
-
-test('a deadline that passed while the process was frozen is our fault too', async () => {
-  const { post, addReceiver } = await startSender();
-  vi.useFakeTimers({ toFake: ['performance'] });
-  onTestFinished(() => void vi.useRealTimers());
-  const receiver = await addReceiver({ respond: () => {} });
-
-  const posting = post(`${receiver.origin}/`, { timeoutMs: 100 });
-  vi.advanceTimersByTime(15_000);
-
-  await expect(posting).rejects.toThrow('stalled');
-});

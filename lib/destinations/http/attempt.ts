@@ -1,8 +1,8 @@
-import type { RequestOptions } from 'node:http';
+// One POST, from its wait for a connection to its result.
+import type { Dispatcher } from 'undici';
 import type { AttemptResult } from '../attempt';
 import type { Answer } from './answer';
-import { excerptOf } from './excerpt';
-import { exchange } from './exchange';
+import type { Connection, Ending } from './connection';
 import {
   connectionFailure,
   isOwnFault,
@@ -10,61 +10,85 @@ import {
   timeoutFailure,
   type Failure,
 } from './failures';
-import type { Pool } from './pools';
-import { retryAfterSeconds } from './retry-after';
+import type { Origin, Waiter } from './origin';
 import type { Post } from './sender';
 
 /** All that the attempts at one endpoint have in common. */
-export interface Route {
-  options: RequestOptions;
-  /** Names and values in turn. Node sends such a list as it is, which is its quickest way. */
-  headers: readonly string[];
-  pool: Pool;
+export interface AttemptSettings {
+  readonly path: string;
+  /** Names and values in turn. */
+  readonly headers: readonly string[];
   /** What to mask in answers. */
-  secrets: readonly string[];
-  timeoutMs: number;
-  closed: AbortSignal;
+  readonly secrets: readonly string[];
+  readonly timeoutMs: number;
+  readonly closed: AbortSignal;
 }
 
 export function unanswered(failure: Failure, durationMs: number): AttemptResult {
   return { ...failure, status: null, durationMs, response: null, retryAfterSeconds: null };
 }
 
-function answered(answer: Answer, secrets: readonly string[], startedAt: number): AttemptResult {
-  const failure = statusFailure(answer.status);
-  return {
-    cause: failure?.cause ?? null,
-    error: failure?.error ?? null,
-    status: answer.status,
-    durationMs: Math.round(answer.at - startedAt),
-    response: answer.body.length === 0 ? null : excerptOf(answer, secrets),
-    retryAfterSeconds: retryAfterSeconds(answer),
-  };
-}
+export class Attempt implements Waiter {
+  private request: Dispatcher.DispatchOptions = { method: 'POST', path: '' };
+  private startedAt = 0;
 
-export async function attempt(
-  route: Route,
-  start: () => Post | null,
-): Promise<AttemptResult | null> {
-  const { options, pool, timeoutMs, closed } = route;
-  const post = start();
-  if (post === null) return null;
-  const { body } = post;
-  const startedAt = performance.now();
-  const headers = [...route.headers, 'Content-Length', String(body.length), ...post.headers.flat()];
+  constructor(
+    private readonly settings: AttemptSettings,
+    private readonly start: () => Post | null,
+    private readonly resolve: (result: AttemptResult | null) => void,
+    readonly fail: (error: unknown) => void,
+  ) {}
 
-  closed.throwIfAborted();
-  let ending = await exchange({ headers, agent: pool.reusing, ...options }, body, timeoutMs);
-  if (ending.kind === 'error' && ending.isStale && !closed.aborted) {
-    const remainingMs = Math.max(1, startedAt + timeoutMs - performance.now());
-    ending = await exchange({ headers, agent: pool.fresh, ...options }, body, remainingMs);
+  begin(): boolean {
+    try {
+      const post = this.start();
+      this.settings.closed.throwIfAborted();
+      if (post === null) {
+        this.resolve(null);
+        return false;
+      }
+      const headers = this.settings.headers.slice();
+      for (const [name, value] of post.headers) headers.push(name, value);
+      this.request = { method: 'POST', path: this.settings.path, headers, body: post.body };
+      this.startedAt = performance.now();
+      return true;
+    } catch (error) {
+      this.fail(error);
+      return false;
+    }
   }
-  if (ending.kind === 'answer') return answered(ending.answer, route.secrets, startedAt);
 
-  closed.throwIfAborted();
-  const durationMs = Math.round(performance.now() - startedAt);
-  if (ending.kind === 'timeout')
-    return unanswered(timeoutFailure(ending.stage, timeoutMs), durationMs);
-  if (isOwnFault(ending.error)) throw ending.error;
-  return unanswered(connectionFailure(ending.error), durationMs);
+  run(connection: Connection, origin: Origin, timeoutMs = this.settings.timeoutMs): void {
+    connection.send(this.request, timeoutMs, (ending) => this.end(ending, origin));
+  }
+
+  private end(ending: Ending, origin: Origin): void {
+    if (ending.kind === 'answer') return this.resolve(this.answered(ending.answer, ending.status));
+
+    const { closed, timeoutMs } = this.settings;
+    const durationMs = Math.round(performance.now() - this.startedAt);
+    if (closed.aborted) {
+      this.fail(closed.reason);
+    } else if (ending.kind === 'timeout') {
+      this.resolve(unanswered(timeoutFailure(ending.stage, timeoutMs), durationMs));
+    } else if (isOwnFault(ending.error)) {
+      this.fail(ending.error);
+    } else if (ending.isStale) {
+      this.run(origin.open(), origin, Math.max(1, timeoutMs - durationMs));
+    } else {
+      this.resolve(unanswered(connectionFailure(ending.error), durationMs));
+    }
+  }
+
+  private answered(answer: Answer, status: number): AttemptResult {
+    const failure = statusFailure(status);
+    return {
+      cause: failure?.cause ?? null,
+      error: failure?.error ?? null,
+      status,
+      durationMs: Math.round((answer.at ?? this.startedAt) - this.startedAt),
+      response: answer.excerpt(this.settings),
+      retryAfterSeconds: answer.retryAfterSeconds(),
+    };
+  }
 }

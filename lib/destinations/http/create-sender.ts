@@ -1,12 +1,13 @@
-import type { RequestOptions } from 'node:https';
-import { isIP, type LookupFunction, type TcpNetConnectOpts } from 'node:net';
+// Sends POSTs to endpoints, and only to addresses that the guard allows.
+import type { AttemptResult } from '../attempt';
+import { Attempt, unanswered, type AttemptSettings } from './attempt';
 import { findBrokenOriginRule, pathAndQueryOf } from './endpoint-url';
-import { attempt, unanswered, type Route } from './attempt';
 import { failureOf } from './failures';
 import { createLookups } from './lookups';
 import { secretsOf } from './mask';
-import { createPools } from './pools';
-import type { Post, Sender, Target } from './sender';
+import { Pool } from './pool';
+import type { Hint, Post, Sender, Target, TargetSettings } from './sender';
+import { createSocketOpener } from './socket';
 
 export interface SenderOptions {
   allowedOrigins: ReadonlySet<string>;
@@ -14,66 +15,81 @@ export interface SenderOptions {
   ca?: string;
   /** As `address:port`. They are asked in place of the system's, for every name but localhost. */
   dnsServers?: readonly string[];
+  /** How many connections are kept open with nothing to do. */
+  maxIdleConnections?: number;
 }
 
-const MAX_HEADER_BYTES = 64 * 1024;
-/** Node gives up on an address after 250 ms, which is less than a round trip to some places. */
-const NEXT_ADDRESS_MS = 1000;
+/** Some firewalls refuse a request without `Accept`. */
+const USUAL_HEADERS = ['Accept', '*/*'];
 
-const refusedTarget = {
-  post: (start: () => Post | null) =>
-    Promise.resolve(start() && unanswered(failureOf('address_refused'), 0)),
-} as Target;
-
-function requestOptions(
-  url: URL,
-  path: string,
-  lookup: LookupFunction,
-): RequestOptions & Partial<Omit<TcpNetConnectOpts, 'port'>> {
-  const host = url.hostname.replace(/^\[|\]$/g, '');
-  return {
-    method: 'POST',
-    protocol: url.protocol,
-    host,
-    port: url.port,
-    path,
-    // TLS names a server neither by its address nor with a trailing dot.
-    servername: isIP(host) === 0 ? host.replace(/\.$/, '') : '',
-    lookup,
-    autoSelectFamily: true,
-    autoSelectFamilyAttemptTimeout: NEXT_ADDRESS_MS,
-    maxHeaderSize: MAX_HEADER_BYTES,
-  };
+function headersWith(customHeaders: TargetSettings['customHeaders']): readonly string[] {
+  const custom = Object.entries(customHeaders);
+  if (custom.length === 0) return USUAL_HEADERS;
+  const hasAccept = custom.some(([name]) => name.toLowerCase() === 'accept');
+  return [...(hasAccept ? [] : USUAL_HEADERS), ...custom.flat()];
 }
 
-export function createSender({ allowedOrigins, ca, dnsServers }: SenderOptions): Sender {
-  const lookups = createLookups(dnsServers);
-  const pools = createPools(ca);
+class HttpTarget implements Target, AttemptSettings {
+  readonly path: string;
+  readonly headers: readonly string[];
+  readonly timeoutMs: number;
+  private knownSecrets: string[] | undefined;
+
+  constructor(
+    private readonly pool: Pool,
+    readonly closed: AbortSignal,
+    /** Null if nothing may be sent there. */
+    private readonly origin: string | null,
+    { url, customHeaders, timeoutMs }: TargetSettings,
+  ) {
+    this.path = pathAndQueryOf(url);
+    this.headers = headersWith(customHeaders);
+    this.timeoutMs = timeoutMs;
+  }
+
+  /** Worked out at the first answer that has a body. */
+  get secrets(): readonly string[] {
+    const isOwnValue = (text: string, index: number): boolean => index % 2 === 1 && text !== '*/*';
+    return (this.knownSecrets ??= secretsOf(this.path, this.headers.filter(isOwnValue)));
+  }
+
+  post(start: () => Post, hint: Hint): Promise<AttemptResult>;
+  post(start: () => Post | null, hint: Hint): Promise<AttemptResult | null>;
+  post(start: () => Post | null, { answers }: Hint): Promise<AttemptResult | null> {
+    return new Promise((resolve, reject) => {
+      this.closed.throwIfAborted();
+      if (this.origin === null) {
+        return resolve(start() && unanswered(failureOf('address_refused'), 0));
+      }
+      const attempt = new Attempt(this, start, resolve, reject);
+      this.pool.originAt(this.origin).add(attempt, answers ? 'answering' : 'others');
+    });
+  }
+}
+
+export function createSender(options: SenderOptions): Sender {
+  const { allowedOrigins } = options;
+  const lookups = createLookups(options.dnsServers);
+  const openSocket = createSocketOpener(options.ca);
   const closing = new AbortController();
+  const pool = new Pool(
+    (url) => openSocket(url, allowedOrigins.has(url.origin) ? lookups.unguarded : lookups.guarded),
+    options.maxIdleConnections,
+  );
 
   return {
-    target({ url, customHeaders, timeoutMs }) {
-      const parsed = new URL(url);
-      const isAllowed = allowedOrigins.has(parsed.origin);
+    target(settings) {
+      const url = new URL(settings.url);
       // A URL may have been saved while its origin was allowed, and an IP address has no look-up.
-      if (!isAllowed && findBrokenOriginRule(parsed) !== null) return refusedTarget;
-
-      const path = pathAndQueryOf(url);
-      const route: Route = {
-        options: requestOptions(parsed, path, isAllowed ? lookups.unguarded : lookups.guarded),
-        headers: ['Host', parsed.host, ...Object.entries(customHeaders).flat()],
-        pool: parsed.protocol === 'https:' ? pools.https : pools.http,
-        secrets: secretsOf(path, Object.values(customHeaders)),
-        timeoutMs,
-        closed: closing.signal,
-      };
-      return { post: (start: () => Post | null) => attempt(route, start) } as Target;
+      const isAllowed = allowedOrigins.has(url.origin) || findBrokenOriginRule(url) === null;
+      return new HttpTarget(pool, closing.signal, isAllowed ? url.origin : null, settings);
     },
 
     close() {
-      closing.abort(new Error('The sender is closed.'));
+      const reason = new Error('The sender is closed.');
+      closing.abort(reason);
       lookups.cancel();
-      pools.close();
+      pool.close(reason);
     },
   };
 }

@@ -35,8 +35,8 @@ const wording: Record<ConnectionCause, string> = {
 
 const codePatterns: [RegExp, ConnectionCause][] = [
   [/^ECONNREFUSED$/, 'connection_refused'],
-  [/^(ECONNRESET|ECONNABORTED|EPIPE)$/, 'connection_reset'],
-  [/^HPE_/, 'invalid_answer'],
+  [/^(ECONNRESET|ECONNABORTED|EPIPE|UND_ERR_SOCKET|UND_ERR_INFO)$/, 'connection_reset'],
+  [/ALERT_CERTIFICATE_REQUIRED$/, 'client_certificate_required'],
   [/^CERT_HAS_EXPIRED$/, 'certificate_expired'],
   [/^(ERR_TLS_CERT_ALTNAME_|HOSTNAME_MISMATCH)/, 'certificate_wrong_name'],
   [/^UNABLE_TO_(VERIFY_LEAF_SIGNATURE|GET_ISSUER_CERT)/, 'certificate_incomplete_chain'],
@@ -44,8 +44,8 @@ const codePatterns: [RegExp, ConnectionCause][] = [
   [/CERT|^INVALID_(CA|PURPOSE)$|^PATH_LENGTH_EXCEEDED$|^UNSPECIFIED$/, 'certificate_untrusted'],
 ];
 
-/** This machine has run out of something, which says nothing about the receiver. */
-const OWN_FAULT_CODES = /^(EMFILE|ENFILE|ENOBUFS|ENOMEM|EAI_MEMORY)$/;
+/** This machine has run out of something, or we made a bad request, which says nothing about the receiver. */
+const OWN_FAULT_CODES = /^(EMFILE|ENFILE|ENOBUFS|ENOMEM|EAI_MEMORY|UND_ERR_INVALID_ARG)$/;
 
 /** Carries a cause through the socket's `error` event. */
 export class ConnectionError extends Error {
