@@ -102,12 +102,14 @@ test('a value is in no answer, row or log, even if the receiver echoes it', asyn
   expect(rows).not.toContain(token);
 });
 
-test('none can replace a header that a delivery has by itself', async () => {
+test('none can replace a header that a delivery has by itself, other than Accept', async () => {
   const { update, nextHeaders } = await endpointWithHeaders();
-  const ours = Object.keys(await nextHeaders()).filter((name) => !(name in received));
+  const ours = Object.keys(await nextHeaders()).filter(
+    (name) => !(name in received) && name !== 'accept',
+  );
   expect(ours).toContain('kennmarq-signature');
 
-  for (const name of ours) {
+  for (const name of [...ours, 'kennmarq-test']) {
     await expect(update({ headers: { [name.toUpperCase()]: 'mine' } }), name).rejects.toThrow(
       /cannot be replaced/,
     );

@@ -21,6 +21,7 @@ test.each(cases)('the example of $type is a test in $mode mode', async (sample) 
   expect(await sendTest(world.ctx, owner, id, { event_type: type })).toMatchObject({ ok: true });
 
   const [{ body, headers }] = receiver.requests;
+  expect(headers[`${product.id}-test`]).toBe('true');
   const signature = headers[`${product.id}-signature`];
   const data = JSON.parse(product.eventTypes.get(type).exampleJson);
   const expected = {

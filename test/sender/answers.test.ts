@@ -153,3 +153,26 @@ test.each([
   });
   expect(await post(`${receiver.origin}/`)).toMatchObject({ status, retryAfterSeconds });
 });
+
+const WAIT = 'Retry-After: 120\r\n';
+
+test.each([
+  ['a length and chunks', `${WAIT}Content-Length: 2\r\nTransfer-Encoding: chunked\r\n\r\n`, 120],
+  ['a broken header before it', `No colon here\r\n${WAIT}\r\n`, 120],
+  ['bare line feeds', 'retry-after:120\n\n', 120],
+  ['a second wait', `${WAIT}Retry-After: 5\r\n\r\n`, 120],
+  ['broken chunks', `${WAIT}Transfer-Encoding: chunked\r\n\r\nzz\r\n`, 120],
+  ['the wait in its JSON', 'No colon here\r\n\r\n{"retry_after":120}', 120],
+  ['such a line only in its body', `\r\n${WAIT}`, null],
+])('a 429 with %s asks for the wait that it names', async (_name, rest, retryAfterSeconds) => {
+  const { post, addRawServer } = await startSender();
+  const origin = await addRawServer((socket) => socket.end(`${HINTS}HTTP/1.1 429 No\r\n${rest}`));
+  expect(await post(`${origin}/`)).toMatchObject({ status: 429, retryAfterSeconds });
+});
+
+test('a custom Accept replaces ours', async () => {
+  const { post, addReceiver } = await startSender();
+  const receiver = await addReceiver();
+  await post(`${receiver.origin}/`, { customHeaders: { accept: 'text/plain' } });
+  expect(receiver.requests[0].headers.accept).toBe('text/plain');
+});

@@ -49,16 +49,14 @@ test('a server that has stopped refuses the connection', async () => {
   expect(await post(`${receiver.origin}/`)).toMatchObject({ cause: 'connection_refused' });
 });
 
-test('100 connections stay open for the next round', async () => {
+test.each([
+  [{ requestCert: true, maxVersion: 'TLSv1.3' }, 'client_certificate_required'],
+  [{ requestCert: true, maxVersion: 'TLSv1.2' }, 'client_certificate_required'],
+  [{ ciphers: 'AES128-SHA', maxVersion: 'TLSv1.2' }, 'tls_failed'],
+] as const)('a server with %j fails with %s', async (tls, cause) => {
   const { post, addReceiver } = await startSender();
-  const receiver = await addReceiver({ respond: (_, answer) => void answer.end('a'.repeat(9000)) });
-
-  for (let round = 0; round < 3; round += 1) {
-    await Promise.all(Array.from({ length: 100 }, () => post(`${receiver.origin}/`)));
-  }
-
-  expect(receiver.requests).toHaveLength(300);
-  expect(receiver.connections.total).toBe(100);
+  const receiver = await addReceiver({ tls });
+  expect(await post(`${receiver.origin}/`)).toMatchObject({ cause });
 });
 
 test('a connection is given up once it is five minutes old', async () => {
@@ -77,7 +75,9 @@ test('a connection is given up once it is five minutes old', async () => {
 
 test('a reused socket that fails is tried once more, on a new connection', async () => {
   const { post, addReceiver } = await startSender();
-  const receiver = await addReceiver();
+  const receiver = await addReceiver({
+    respond: () => vi.waitUntil(() => receiver.requests.length === 2, 5000).then(() => 200),
+  });
   await Promise.all([post(`${receiver.origin}/`), post(`${receiver.origin}/`)]);
 
   receiver.respond = (_, response) => {

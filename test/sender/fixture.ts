@@ -2,17 +2,22 @@ import { once } from 'node:events';
 import type { AddressInfo, Socket } from 'node:net';
 import { createServer } from 'node:net';
 import { onTestFinished } from 'vitest';
-import { createSender } from '@/lib/destinations/http/create-sender';
+import { createSender, type SenderOptions } from '@/lib/destinations/http/create-sender';
 import type { TargetSettings } from '@/lib/destinations/http/sender';
 import { testCa } from '../support/certificates';
 import { startDnsServer } from '../support/dns-server';
 import { startReceiver, type ReceiverOptions } from '../support/receiver';
 
 /** A sender whose every look-up goes to a name server of the test's own. */
-export async function startSender() {
+export async function startSender(options: Partial<SenderOptions> = {}) {
   const dns = await startDnsServer();
   const allowedOrigins = new Set<string>();
-  const sender = createSender({ allowedOrigins, ca: testCa().pem, dnsServers: [dns.address] });
+  const sender = createSender({
+    allowedOrigins,
+    ca: testCa().pem,
+    dnsServers: [dns.address],
+    ...options,
+  });
   onTestFinished(async () => {
     sender.close();
     await dns.close();

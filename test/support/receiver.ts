@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 import { createServer, type Server } from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
+import type { TlsOptions } from 'node:tls';
 import { serverCertificate, type Certificate } from './certificates';
 
 export interface ReceivedRequest {
@@ -33,11 +34,12 @@ export interface Receiver {
 export interface ReceiverOptions {
   respond?: Responder;
   certificate?: Certificate;
+  tls?: TlsOptions;
 }
 
 /** A real HTTPS server on loopback, with a certificate from `testCa()`. */
 export async function startReceiver(options: ReceiverOptions = {}): Promise<Receiver> {
-  const server = createServer(options.certificate ?? serverCertificate());
+  const server = createServer({ ...(options.certificate ?? serverCertificate()), ...options.tls });
   server.keepAliveTimeout = 60_000;
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;

@@ -19,7 +19,7 @@ const GROWTH = 4;
 /** The quickest answer is slowly forgotten, in case the receiver has changed. */
 const FORGETTING = 1.002;
 
-/** Endpoints that answered their last attempt have a line of their own, so none that hang is ahead. */
+/** Endpoints that answered their last attempt have their own line, clear of those that hang. */
 export const lines = ['answering', 'others'] as const;
 export type Line = (typeof lines)[number];
 
@@ -47,6 +47,8 @@ export class Origin implements ConnectionOwner {
   /** The last is used first, so that a surplus runs out its idle time. */
   private readonly idle: Connection[] = [];
   private opening = 0;
+  /** Those of `opening` that were slow at the last review. */
+  private slowOpening = 0;
   private limit = 1;
   /** Since a connection last found nobody waiting. */
   private served = 0;
@@ -72,7 +74,8 @@ export class Origin implements ConnectionOwner {
 
   /** More than a handshake each millisecond would queue at the receiver, ahead of our requests. */
   private get mayOpen(): boolean {
-    return this.connections.size < this.limit && this.opening < this.patienceMs;
+    const handshakes = this.opening - this.slowOpening;
+    return this.connections.size < this.limit && handshakes < this.patienceMs;
   }
 
   add(waiter: Waiter, line: Line): void {
@@ -105,11 +108,13 @@ export class Origin implements ConnectionOwner {
   review(now: number): void {
     if (this.waiting === 0) return;
     const { patienceMs, connections } = this;
-    let slow = 0;
+    let slowBusy = 0;
+    this.slowOpening = 0;
     for (const { state, since } of connections) {
-      if (state === 'busy' && now - since > patienceMs) slow += 1;
-      if (state === 'opening' && now - since > SLOW_HANDSHAKE_MS) slow += 1;
+      if (state === 'busy' && now - since > patienceMs) slowBusy += 1;
+      if (state === 'opening' && now - since > SLOW_HANDSHAKE_MS) this.slowOpening += 1;
     }
+    const slow = slowBusy + this.slowOpening;
 
     // Slow requests count against no limit. Beside them there is room for what the full rate needs
     // at the quickest answer's pace, or for as many again if some endpoints here are slow.
