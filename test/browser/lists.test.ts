@@ -50,6 +50,18 @@ describeInBrowser('numbers and lists', () => {
     await page.getByText(STALE).waitFor({ state: 'hidden' });
   });
 
+  test("the overview says so while a worker's own network seems down", async () => {
+    const page = await openAsSupport();
+    const now = new Date();
+    // A report from the future keeps this worker alive for the whole test.
+    const seenAt = new Date(now.getTime() + 3_600_000);
+    const times = { startedAt: now, seenAt, networkDownSince: now };
+    await world.ctx.db.workerPresence.create({
+      data: { id: crypto.randomUUID(), host: 'worker-1', sendsMail: true, ...times },
+    });
+    await see(page, 'Nothing is counted against customers');
+  });
+
   test('a link that names nothing is not found, and a filter that cannot match is cleared', async () => {
     const page = await openAsSupport();
     const unknownId = crypto.randomUUID();

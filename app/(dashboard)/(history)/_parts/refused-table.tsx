@@ -57,7 +57,7 @@ export function RefusedPublishes({ notes }: { notes: Listing<Note> }): ReactNode
         columns={[
           {
             header: t('history.fields.reason'),
-            className: 'md:w-2/5',
+            className: 'md:w-1/3',
             cell: (note) => <Reason note={note} />,
           },
           {
@@ -73,7 +73,7 @@ export function RefusedPublishes({ notes }: { notes: Listing<Note> }): ReactNode
           },
           {
             header: t('history.fields.type'),
-            className: 'wrap-anywhere',
+            className: 'wrap-anywhere md:min-w-36',
             cell: ({ type }) => type,
           },
           {

@@ -39,13 +39,15 @@ export function LiveOverview({
     initialData: first,
     refetchInterval: REFRESH_MS,
   });
-  const { failing, paused, atLimit } = overview;
+  const { failing, paused, atLimit, queue } = overview;
+  const isCalm =
+    failing.total + paused.total + atLimit.total === 0 && queue.networkDownSince === null;
 
   return (
     <>
       <StaleNotice isStale={isError} />
-      <QueueFigures queue={overview.queue} organizations={overview.organizations} />
-      {failing.total + paused.total + atLimit.total === 0 && <NoTrouble />}
+      <QueueFigures queue={queue} organizations={overview.organizations} />
+      {isCalm && <NoTrouble />}
       <TroubledEndpoints kind="failing" listing={failing} products={products} />
       <TroubledEndpoints kind="paused" listing={paused} products={products} />
       <OrganizationsAtLimit listing={atLimit} products={products} />

@@ -1,7 +1,7 @@
 import { useFormatter, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Notice } from '@/components/ui/notice';
-import { RelativeTime } from '@/components/ui/time';
+import { RelativeTime, Time } from '@/components/ui/time';
 import type { QueueHealth } from '@/lib/overview/read-queue-health';
 import { Figure, Figures } from '../_parts/figure';
 
@@ -17,6 +17,7 @@ export function QueueFigures(props: { queue: QueueHealth; organizations: number 
   const t = useTranslations('overview');
   const format = useFormatter();
   const { oldestDueSeconds, workersAlive, workerSeenAt, sendsMail, unsentMails } = props.queue;
+  const { networkDownSince } = props.queue;
   const [delay, unit] = inLargestUnit(oldestDueSeconds);
   const lastSeen =
     workerSeenAt === null
@@ -28,6 +29,13 @@ export function QueueFigures(props: { queue: QueueHealth; organizations: number 
       {workersAlive === 0 && (
         <Notice tone="danger" title={t('noWorker')}>
           {t('noWorkerHint')}
+        </Notice>
+      )}
+      {networkDownSince !== null && (
+        <Notice tone="danger" title={t('networkDown')}>
+          {t.rich('networkDownHint', {
+            time: () => <Time value={networkDownSince} format="minute" />,
+          })}
         </Notice>
       )}
       {workersAlive > 0 && !sendsMail && (

@@ -76,7 +76,7 @@ export function RecoverDialog({ endpoint, request, onClose }: RecoverDialogProps
     >
       <Form state={recover} onSubmit={() => recover.run(endpoint.id, { from, to: to || null })}>
         <p>{t(request.afterResume ? 'resumedText' : 'text')}</p>
-        <div className="grid gap-3 sm:grid-cols-2">
+        <div className="grid gap-3">
           <Field name="from" label={t('from')} hint={t('zone', { zone })}>
             <TimeFilter value={from} onChange={setFrom} />
           </Field>
