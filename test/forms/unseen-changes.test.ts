@@ -103,6 +103,19 @@ describe('editing an endpoint', () => {
     await expect(save({ summary_minutes: 5 })).rejects.toMatchObject(conflictOn('mode'));
   });
 
+  it('sends the queue at once when a rate limit is removed', async () => {
+    const { organization, endpoint, save } = await openEdit('kennmarq', {
+      rate_limit_per_minute: 1,
+    });
+    await world.publishMany(organization, 5);
+    await world.work();
+    expect(endpoint.bodies()).toHaveLength(1);
+
+    await save({ rate_limit_per_minute: null });
+    await world.work();
+    expect(endpoint.bodies()).toHaveLength(5);
+  });
+
   it('refuses a deleted endpoint', async () => {
     const { endpoint, save } = await openEdit();
     await call(deleteEndpoint, endpoint.id);
