@@ -1,4 +1,3 @@
-import type { Quota } from '@/lib/publishing/admission';
 import { productById, type Products } from '@/lib/catalog/product';
 import { floorTo, HOUR } from '@/lib/values/time';
 import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
@@ -7,8 +6,26 @@ import { jsonRows } from '@/lib/platform/database/json-rows';
 type Planned = Pick<Row.Organization, 'id' | 'productId' | 'plan'>;
 export type Usage = Pick<Row.QuotaUsage, 'used' | 'dropped' | 'exhaustedAt'>;
 
+/** An organization's use of its plan in the present hour. */
+export interface Quota {
+  plan: string;
+  limit: number | null;
+  used: number;
+  dropped: number;
+  exhaustedAt: Date | null;
+}
+
 export interface OrganizationQuota extends Quota {
   organizationId: number;
+}
+
+export function roomIn(quota: Quota): number {
+  return quota.limit === null ? Infinity : Math.max(0, quota.limit - quota.used);
+}
+
+export function spend(quota: Quota, events: number, now: Date): void {
+  quota.used += events;
+  quota.exhaustedAt = roomIn(quota) === 0 ? now : null;
 }
 
 export function toQuota(

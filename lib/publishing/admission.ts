@@ -1,5 +1,6 @@
 import type { Decision } from '@/lib/delivery/outcome';
 import { countingWindow, type OpenWindow } from '@/lib/delivery/summaries/summary-window';
+import { roomIn, spend, type Quota } from '@/lib/plans/quota';
 import type { EndpointMode, Environment } from '@/lib/values/vocabulary';
 
 /** An endpoint as publishing sees it. */
@@ -12,15 +13,6 @@ export interface Route {
   window: OpenWindow | null;
   /** Set while a batch endpoint is failing with a retry ahead. `held` counts the events let in since. */
   backlog: { since: Date; held: number; limit: number } | null;
-}
-
-/** An organization's use of its plan in the present hour. */
-export interface Quota {
-  plan: string;
-  limit: number | null;
-  used: number;
-  dropped: number;
-  exhaustedAt: Date | null;
 }
 
 export interface Verdict {
@@ -53,15 +45,6 @@ function judge(route: Route, event: Candidate): Verdict {
 
 export function isToBeSent({ decision }: Verdict): boolean {
   return decision === 'waiting' || decision === 'queued';
-}
-
-export function roomIn(quota: Quota): number {
-  return quota.limit === null ? Infinity : Math.max(0, quota.limit - quota.used);
-}
-
-export function spend(quota: Quota, events: number, now: Date): void {
-  quota.used += events;
-  quota.exhaustedAt = roomIn(quota) === 0 ? now : null;
 }
 
 /** Gives an event its verdict at each route, and counts it in the quota and the backlogs. */

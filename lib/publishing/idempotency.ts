@@ -1,14 +1,17 @@
 import { isSameJson } from '@/lib/values/exact-json';
 import { Refusal } from '@/lib/values/refusal';
-import type { Environment } from '@/lib/values/vocabulary';
+import type { Environment, OrganizationRef } from '@/lib/values/vocabulary';
 import type { RawSql } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
+import { organizationIdSql } from './read-intakes';
 
 export interface Keyed {
   organizationId: number;
   environment: Environment;
   idempotencyKey: string | null;
 }
+
+type WantedKey = OrganizationRef & Omit<Keyed, 'organizationId'>;
 
 interface Content {
   type: string;
@@ -22,23 +25,24 @@ type FirstEvent = Content & { id: string };
 export class KnownKeys {
   private readonly firstEvents = new Map<string, FirstEvent>();
 
-  static async read(tx: RawSql, events: readonly Keyed[]): Promise<KnownKeys> {
+  static async read(tx: RawSql, events: readonly WantedKey[]): Promise<KnownKeys> {
     const known = new KnownKeys();
     const keyed = events.filter((event) => event.idempotencyKey !== null);
     if (keyed.length === 0) return known;
 
     const wanted = jsonRows(keyed, {
-      organizationId: 'int',
+      productId: 'text',
+      externalId: 'text',
       environment: 'environment',
       idempotencyKey: 'text',
     });
     const rows = await tx.$queryRaw<(Keyed & FirstEvent)[]>`
-      SELECT "organizationId", wanted.environment::text, "idempotencyKey",
+      SELECT event.organization_id AS "organizationId", wanted.environment::text, "idempotencyKey",
              event.id, event.type, event.data
       FROM ${wanted} wanted
       CROSS JOIN LATERAL (
-        SELECT id, type, data FROM events
-        WHERE organization_id = "organizationId" AND environment = wanted.environment
+        SELECT id, organization_id, type, data FROM events
+        WHERE organization_id = ${organizationIdSql} AND environment = wanted.environment
           AND idempotency_key = "idempotencyKey"
         LIMIT 1
       ) event`;

@@ -23,6 +23,11 @@ export interface PublishOptions {
   /** From the header Idempotency-Key. */
   idempotencyKey?: string;
   waitLimit?: WaitLimit;
+  /**
+   * Given for a key that was recalled instead of looked up. Storing checks such a key in passing.
+   * Before any other answer this is called, and rejects if the key has been revoked.
+   */
+  confirmKey?: () => Promise<unknown>;
 }
 
 /** An event as it came: its text, and the key that the header gives it. */
@@ -116,7 +121,11 @@ async function checkAndStore(
 
   const { productId, environment } = actor;
   const events = checked.flatMap((event) => (event instanceof Refusal ? [] : event));
-  const ids = events.length > 0 ? await storeEvents(ctx)({ productId, environment, events }) : null;
+  const { waitLimit, confirmKey } = options;
+  const unconfirmedKeyId = confirmKey && actor.keyId;
+  const submission = { productId, environment, events, unconfirmedKeyId, waitLimit };
+  if (events.length === 0) await confirmKey?.();
+  const ids = events.length > 0 ? await storeEvents(ctx, submission) : null;
   return checked.map((event) =>
     event instanceof Refusal ? event : (ids?.get(event) ?? unknownOrganization()),
   );
@@ -140,6 +149,7 @@ async function publish(
     return answers;
   } catch (refusal) {
     if (isRefusal(refusal) && refusal.code !== 'unavailable') {
+      await options.confirmKey?.();
       const noted = parts.length > 0 ? parts : [partOf('', options)];
       await note(
         ctx,
@@ -190,6 +200,7 @@ export async function refuseUnreadRequest(
   unreadable: Refusal,
   options: PublishOptions,
 ): Promise<never> {
+  await options.confirmKey?.();
   const refusal = orRefusal(() => authorize(actor, 'publish')) ?? unreadable;
   await note(ctx, actor, [{ ...partOf('', options), refusal }]);
   throw refusal;

@@ -6,13 +6,12 @@ import type { Product } from '@/lib/catalog/product';
 import { keepPaths } from '@/lib/values/json-path';
 import { referencesOf } from './references';
 import { Refusal } from '@/lib/values/refusal';
-import { MINUTE } from '@/lib/values/time';
+import { MAX_AHEAD_MS } from '@/lib/values/time';
 import { isOrganizationId, ORGANIZATION_ID_RULE } from '@/lib/values/vocabulary';
 
 export const MAX_BULK_EVENTS = 1000;
 const MAX_DATA_BYTES = 256 * 1024;
 export const MAX_DATA_DEPTH = 64;
-export const MAX_AHEAD_MS = 5 * MINUTE;
 
 export const idempotencyKeyInput = storableText.min(1, 'must not be empty').max(255);
 

@@ -2,12 +2,11 @@ import type { Route } from './admission';
 import { groupBy } from '@/lib/values/group-by';
 import { productById, type Product } from '@/lib/catalog/product';
 import { openWindowOf } from '@/lib/delivery/summaries/summary-window';
-import { floorTo, HOUR } from '@/lib/values/time';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
-import type { RawSql, Row } from '@/lib/platform/database/database';
+import { Prisma, type RawSql, type Row } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 import type { Context } from '@/lib/context';
-import { toQuota, type OrganizationQuota, type Usage } from '@/lib/plans/quota';
+import { roomIn, toQuota, type OrganizationQuota, type Usage } from '@/lib/plans/quota';
 import { isHeldSql } from '@/lib/delivery/batches';
 import type { Recipient } from '@/lib/delivery/draft';
 
@@ -16,12 +15,25 @@ export type EndpointRoute = Route & Recipient;
 /** All that decides what becomes of an organization's events. */
 export interface Intake {
   organizationId: number;
+  /** As `intakeKey` spells it. */
+  key: string;
   product: Product;
   quota: OrganizationQuota;
   routes: EndpointRoute[];
 }
 
-type LockedOrganization = Pick<Row.Organization, 'id' | 'productId' | 'externalId' | 'plan'>;
+export interface Intakes {
+  /** Of the organizations that exist, and that this transaction has locked. */
+  byKey: Map<string, Intake>;
+  /** The organizations that another transaction holds. */
+  heldKeys: Set<string>;
+}
+
+/** Whether to pass over an organization that is locked, or to wait a moment for it. */
+export type Locking = 'skip' | 'wait';
+
+/** One without a plan could not be locked. */
+type OrganizationRow = OrganizationRef & { id: number; plan: string | null };
 
 type RouteRow = Recipient &
   Usage &
@@ -35,18 +47,57 @@ export function intakeKey({ productId, externalId }: OrganizationRef): string {
   return `${productId}/${externalId}`;
 }
 
-/** Takes the locks of those that exist, in the order of their ids so that no two publishes deadlock. */
-export function lockOrganizations(
+/**
+ * The id of the organization that a row names with "productId" and "externalId". As a subquery it
+ * always goes by the index, where a join would read a table of some thousands of rows whole.
+ */
+export const organizationIdSql = Prisma.sql`(
+  SELECT id FROM organizations WHERE product_id = "productId" AND external_id = "externalId"
+)`;
+
+/** The locks are taken in the order of the ids, so that no two publishes deadlock. */
+function lockOrganizations(
   tx: RawSql,
-  wanted: readonly OrganizationRef[],
-): Promise<LockedOrganization[]> {
-  const distinct = [...new Map(wanted.map((ref) => [intakeKey(ref), ref])).values()];
-  return tx.$queryRaw`
-    SELECT id, product_id AS "productId", external_id AS "externalId", plan
-    FROM organizations
-    WHERE (product_id, external_id) IN ${jsonRows(distinct, { productId: 'text', externalId: 'text' })}
-    ORDER BY id
-    FOR NO KEY UPDATE`;
+  wanted: Prisma.Sql,
+  locking: Locking,
+): Promise<OrganizationRow[]> {
+  return tx.$queryRaw<OrganizationRow[]>`
+    WITH found AS MATERIALIZED (
+      SELECT ${organizationIdSql} AS id, "productId", "externalId" FROM ${wanted} wanted
+    ),
+    locked AS MATERIALIZED (
+      SELECT id, plan FROM organizations WHERE id = ANY(ARRAY(SELECT id FROM found))
+      ORDER BY id
+      FOR NO KEY UPDATE ${locking === 'skip' ? Prisma.sql`SKIP LOCKED` : Prisma.empty}
+    )
+    SELECT id, "productId", "externalId", plan FROM found LEFT JOIN locked USING (id)
+    WHERE id IS NOT NULL`;
+}
+
+/** OFFSET 0 keeps the planner from turning these look-ups into joins over whole tables. */
+function readRoutes(tx: RawSql, wanted: Prisma.Sql, hour: Date): Promise<RouteRow[]> {
+  return tx.$queryRaw<RouteRow[]>`
+    SELECT endpoint.id, endpoint.organization_id AS "organizationId",
+           environment::text, mode::text, format::text, event_types AS "eventTypes",
+           paused_at AS "pausedAt", window_from AS "windowFrom", window_to AS "windowTo",
+           summary_minutes AS "summaryMinutes",
+           backlog.since AS "heldSince", coalesce(backlog.held, 0) AS held,
+           usage.used, usage.dropped, usage.exhausted_at AS "exhaustedAt"
+    FROM ${wanted} wanted
+    CROSS JOIN LATERAL (
+      SELECT * FROM endpoints WHERE organization_id = ${organizationIdSql} AND deleted_at IS NULL
+      OFFSET 0
+    ) endpoint
+    LEFT JOIN LATERAL (
+      SELECT * FROM quota_usage WHERE organization_id = endpoint.organization_id AND hour = ${hour}
+      OFFSET 0
+    ) usage ON true
+    LEFT JOIN LATERAL (
+      SELECT lane.failing_since AS since, CASE WHEN held_since = lane.failing_since THEN held END AS held
+      FROM lanes lane JOIN backlogs USING (endpoint_id)
+      WHERE endpoint.mode = 'batch' AND endpoint_id = endpoint.id AND ${isHeldSql}
+      OFFSET 0
+    ) backlog ON true`;
 }
 
 function toRoute(product: Product, row: RouteRow): EndpointRoute {
@@ -56,41 +107,64 @@ function toRoute(product: Product, row: RouteRow): EndpointRoute {
   return { ...row, window: openWindowOf(row), backlog };
 }
 
-/** A statement of its own, as one that has waited for a lock does not see what was done meanwhile. */
-export async function readIntakes(
+/**
+ * Locks the organizations and reads their intakes, in one round trip. The reading is a statement of
+ * its own, as the one that takes a lock does not see what its last holder did.
+ */
+export async function lockIntakes(
   ctx: Context,
   tx: RawSql,
-  organizations: readonly LockedOrganization[],
-  now: Date,
-): Promise<Map<string, Intake>> {
-  const rows = await tx.$queryRaw<RouteRow[]>`
-    SELECT endpoint.id, endpoint.organization_id AS "organizationId",
-           environment::text, mode::text, format::text, event_types AS "eventTypes",
-           paused_at AS "pausedAt", window_from AS "windowFrom", window_to AS "windowTo",
-           summary_minutes AS "summaryMinutes",
-           CASE WHEN mode = 'batch' AND ${isHeldSql} THEN lane.failing_since END AS "heldSince",
-           CASE WHEN backlog.held_since = lane.failing_since THEN backlog.held ELSE 0 END AS held,
-           usage.used, usage.dropped, usage.exhausted_at AS "exhaustedAt"
-    FROM endpoints endpoint
-    JOIN lanes lane ON lane.endpoint_id = endpoint.id
-    JOIN backlogs backlog ON backlog.endpoint_id = endpoint.id
-    LEFT JOIN quota_usage usage
-      ON usage.organization_id = endpoint.organization_id AND usage.hour = ${floorTo(now, HOUR)}
-    WHERE endpoint.organization_id = ANY(${organizations.map(({ id }) => id)}::int[])
-      AND deleted_at IS NULL`;
+  refs: readonly OrganizationRef[],
+  { hour, locking }: { hour: Date; locking: Locking },
+): Promise<Intakes> {
+  const distinct = [...new Map(refs.map((ref) => [intakeKey(ref), ref])).values()];
+  const wanted = jsonRows(distinct, { productId: 'text', externalId: 'text' });
+  // The locks that it has by then are kept from other publishes, so it does not wait for long.
+  const [, organizations, , rows] = await Promise.all([
+    locking === 'wait' && tx.$executeRaw`SET LOCAL lock_timeout = '250ms'`,
+    lockOrganizations(tx, wanted, locking),
+    locking === 'wait' && tx.$executeRaw`SET LOCAL lock_timeout TO DEFAULT`,
+    readRoutes(tx, wanted, hour),
+  ]);
   const rowsByOrganization = groupBy(rows, (row) => row.organizationId);
 
-  return new Map(
-    organizations.map((organization) => {
-      const product = productById(ctx.products, organization.productId);
-      const ownRows = rowsByOrganization.get(organization.id);
-      const intake: Intake = {
-        organizationId: organization.id,
-        product,
-        quota: toQuota(ctx.products, organization, ownRows?.[0] ?? null),
-        routes: ownRows?.map((row) => toRoute(product, row)) ?? [],
-      };
-      return [intakeKey(organization), intake];
-    }),
+  const intakes: Intakes = { byKey: new Map(), heldKeys: new Set() };
+  for (const organization of organizations) {
+    const { id, productId, plan } = organization;
+    const key = intakeKey(organization);
+    if (plan === null) {
+      intakes.heldKeys.add(key);
+      continue;
+    }
+    const product = productById(ctx.products, productId);
+    const ownRows = rowsByOrganization.get(id) ?? [];
+    const quota = toQuota(ctx.products, { id, productId, plan }, ownRows[0] ?? null);
+    const routes = ownRows.map((row) => toRoute(product, row));
+    intakes.byKey.set(key, { organizationId: id, key, product, quota, routes });
+  }
+  return intakes;
+}
+
+/**
+ * Counting an event in a summary, a backlog or the drops needs its endpoint's rows. This locks them
+ * where that may happen within so many events, and names the organizations of those that are held.
+ */
+export async function lockCountingEndpoints(
+  tx: RawSql,
+  intakes: readonly Intake[],
+  events: number,
+): Promise<string[]> {
+  const needed = intakes.flatMap(({ key, quota, routes }) =>
+    routes
+      .filter((route) => route.window !== null || route.backlog !== null || roomIn(quota) < events)
+      .map(({ id }) => ({ id, key })),
   );
+  if (needed.length === 0) return [];
+
+  const rows = await tx.$queryRaw<{ id: string }[]>`
+    SELECT id FROM endpoints JOIN backlogs ON endpoint_id = id
+    WHERE id = ANY(${needed.map(({ id }) => id)}::uuid[])
+    FOR KEY SHARE OF endpoints SKIP LOCKED FOR NO KEY UPDATE OF backlogs SKIP LOCKED`;
+  const locked = new Set(rows.map(({ id }) => id));
+  return needed.filter(({ id }) => !locked.has(id)).map(({ key }) => key);
 }

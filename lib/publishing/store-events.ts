@@ -1,144 +1,111 @@
-import { admit } from './admission';
-import { groupBy } from '@/lib/values/group-by';
-import { newEventId } from '@/lib/values/ids';
-import type { IncomingEvent } from './publish-input';
-import type { Refusal } from '@/lib/values/refusal';
-import type { Environment, OrganizationRef } from '@/lib/values/vocabulary';
+// Concurrent publishes share a transaction, and none may be held up by another's organization. So
+// a group passes over an organization that is locked, and whoever needs it tries again in a group
+// that waits. Large requests have groups of their own, so that small ones never queue behind them.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { unknownKey } from '@/lib/values/refusal';
+import { SECOND } from '@/lib/values/time';
 import { coalesce } from '@/lib/platform/coalesce';
-import type { RawSql } from '@/lib/platform/database/database';
+import { tooBusy } from '@/lib/platform/wait-limit';
 import { perContext, type Context } from '@/lib/context';
-import { KnownKeys, type Keyed } from './idempotency';
-import { intakeKey, lockOrganizations, readIntakes, type Intake } from './read-intakes';
-import { isDrop, writeAcceptance, type Acceptance } from './write-acceptance';
-import { draftDelivery } from '@/lib/delivery/draft';
+import type { Locking } from './read-intakes';
+import {
+  intakeKeysOf,
+  storeGroup,
+  type StoredIds,
+  type StoreResult,
+  type Submission,
+} from './store-group';
 
-/** The checked events of one request. */
-export interface Submission {
-  productId: string;
-  environment: Environment;
-  events: readonly IncomingEvent[];
-}
-
-/** The id of each event, or why its key is refused. One of an unknown organization is absent. */
-export type StoredIds = ReadonlyMap<IncomingEvent, string | Refusal>;
-
-interface Arrival extends Keyed {
-  intake: Intake;
-  event: IncomingEvent;
-}
-
-/** A transaction takes about 2,000 small events or 8 MiB, so that it holds its locks only briefly. */
-const MAX_GROUP_WEIGHT = 2000;
+/** An event weighs 1 for each 4 KiB or part of it. */
 const BYTES_PER_WEIGHT = 4096;
+const MAX_SMALL_WEIGHT = 100;
+/** These keep a transaction, and so its locks, to some tens or hundreds of milliseconds. */
+const MAX_GROUP_WEIGHT = { small: 500, large: 2000 };
+
+/** Once an organization has been held this long, nobody waits in line for it, which costs others. */
+const POLL_AFTER_MS = 1.5 * SECOND;
+const POLL_MS = 100;
+/** From then on its publishes are refused at their first try, so that they do not pile up. */
+const REFUSE_AFTER_MS = 6 * SECOND;
+/** An organization that nobody has found held for this long may have been free in between. */
+const FORGET_AFTER_MS = 2 * SECOND;
+const RETRY_MS = 5;
 
 function weigh({ events }: Submission): number {
   return events.reduce((sum, event) => sum + Math.ceil(event.data.length / BYTES_PER_WEIGHT), 0);
 }
 
-function organizationOf({ productId }: Submission, event: IncomingEvent): OrganizationRef {
-  return { productId, externalId: event.organization };
-}
+/** Since when each organization has been found locked, without a publish getting through. */
+class Holds {
+  private readonly byKey = new Map<string, { since: number; lastSeen: number }>();
 
-function toArrivals(submissions: Submission[], intakes: Map<string, Intake>): Arrival[] {
-  return submissions.flatMap((submission) =>
-    submission.events.flatMap((event) => {
-      const intake = intakes.get(intakeKey(organizationOf(submission, event)));
-      if (intake === undefined) return [];
-      const { organizationId } = intake;
-      const { environment } = submission;
-      return { intake, event, organizationId, environment, idempotencyKey: event.idempotencyKey };
-    }),
-  );
-}
-
-/** Adds a new event to the acceptance, with its outcome at each endpoint, and returns its id. */
-function accept(ctx: Context, acceptance: Acceptance, arrival: Arrival): string {
-  const { now } = acceptance;
-  const { intake, organizationId, environment, idempotencyKey } = arrival;
-  const { type, data, refs } = arrival.event;
-  const id = newEventId(now);
-  const at = arrival.event.at ?? now;
-  const event = { id, organizationId, environment, type, at, data, refs, idempotencyKey };
-  acceptance.events.push(event);
-
-  for (const [route, verdict] of admit(event, intake.routes, intake.quota, now)) {
-    acceptance.outcomes.push({
-      eventId: id,
-      endpointId: route.id,
-      organizationId,
-      type,
-      ...verdict,
-    });
-    if (verdict.decision === 'queued') {
-      const message = { kind: 'event', event, livemode: environment === 'live' } as const;
-      acceptance.deliveries.push(draftDelivery(ctx, intake.product, route, message, now));
+  note(submission: Submission, result: StoreResult): void {
+    const now = performance.now();
+    if (result.kind === 'later') {
+      for (const key of result.heldKeys) {
+        this.byKey.set(key, { since: now - this.lengthOf(key), lastSeen: now });
+      }
+    } else if (result.kind === 'stored' && this.byKey.size > 0) {
+      for (const key of intakeKeysOf(submission)) this.byKey.delete(key);
     }
   }
-  return id;
+
+  /** In milliseconds, of the submission's organizations. */
+  longest(submission: Submission): number {
+    if (this.byKey.size === 0) return 0;
+    return Math.max(...intakeKeysOf(submission).map((key) => this.lengthOf(key)));
+  }
+
+  private lengthOf(key: string): number {
+    const hold = this.byKey.get(key);
+    if (hold === undefined) return 0;
+    const now = performance.now();
+    if (now - hold.lastSeen <= FORGET_AFTER_MS) return now - hold.since;
+    this.byKey.delete(key);
+    return 0;
+  }
 }
 
-async function acceptAll(
-  ctx: Context,
-  tx: RawSql,
-  submissions: Submission[],
-): Promise<{ acceptance: Acceptance; ids: StoredIds }> {
-  const wanted = submissions.flatMap((submission) =>
-    submission.events.map((event) => organizationOf(submission, event)),
-  );
-  const organizations = await lockOrganizations(tx, wanted);
-  const now = ctx.clock.now();
-  const intakes = await readIntakes(ctx, tx, organizations, now);
-  const arrivals = toArrivals(submissions, intakes);
-  const knownKeys = await KnownKeys.read(tx, arrivals);
+type Groups = Record<Locking, (submission: Submission) => Promise<StoreResult>>;
 
-  const acceptance: Acceptance = {
-    now,
-    intakes: [...intakes.values()],
-    events: [],
-    outcomes: [],
-    deliveries: [],
+function createGroups(ctx: Context, maxWeight: number): Groups {
+  const options = { maxWeight, weigh };
+  return {
+    skip: coalesce((group: Submission[]) => storeGroup(ctx, group, 'skip'), options),
+    wait: coalesce((group: Submission[]) => storeGroup(ctx, group, 'wait'), options),
   };
-  const ids = new Map<IncomingEvent, string | Refusal>();
-  for (const arrival of arrivals) {
-    const { event } = arrival;
-    const repeat = knownKeys.answerRepeat(arrival, event);
-    if (repeat !== undefined) {
-      ids.set(event, repeat);
-      continue;
+}
+
+const storeOf = perContext((ctx) => ({
+  small: createGroups(ctx, MAX_GROUP_WEIGHT.small),
+  large: createGroups(ctx, MAX_GROUP_WEIGHT.large),
+  holds: new Holds(),
+}));
+
+/** Resolves once the events are committed. It stores none if it rejects with a Refusal. */
+export async function storeEvents(ctx: Context, submission: Submission): Promise<StoredIds> {
+  const { small, large, holds } = storeOf(ctx);
+  const isSmall = weigh(submission) <= MAX_SMALL_WEIGHT;
+  // One that needs many organizations would seldom find them all free at once.
+  let locking: Locking = isSmall || holds.longest(submission) > POLL_AFTER_MS ? 'skip' : 'wait';
+
+  for (;;) {
+    const result = await (isSmall ? small : large)[locking](submission);
+    holds.note(submission, result);
+    if (result.kind === 'stored') return result.ids;
+    if (result.kind === 'revoked') throw unknownKey();
+
+    const heldMs = holds.longest(submission);
+    if (heldMs > REFUSE_AFTER_MS || submission.waitLimit?.isOver) throw tooBusy();
+    if (heldMs > POLL_AFTER_MS) {
+      locking = 'skip';
+      await sleep(POLL_MS);
+    } else if (locking === 'wait') {
+      // Only passing over tells which organization it was, and frees those who waited beside it.
+      locking = 'skip';
+      await sleep(RETRY_MS);
+    } else {
+      locking = 'wait';
     }
-    const id = accept(ctx, acceptance, arrival);
-    knownKeys.add(arrival, { id, type: event.type, data: event.data });
-    ids.set(event, id);
-  }
-
-  await writeAcceptance(ctx, tx, acceptance);
-  return { acceptance, ids };
-}
-
-function countInMetrics(ctx: Context, { intakes, events, outcomes }: Acceptance): void {
-  const eventsByOrganization = groupBy(events, (event) => event.organizationId);
-  for (const { organizationId, product } of intakes) {
-    const count = eventsByOrganization.get(organizationId)?.length ?? 0;
-    ctx.metrics.accepted.inc({ product: product.id }, count);
-  }
-  for (const [reason, drops] of groupBy(outcomes.filter(isDrop), (drop) => drop.decision)) {
-    ctx.metrics.dropped.inc({ reason }, drops.length);
   }
 }
-
-async function storeGroup(ctx: Context, submissions: Submission[]): Promise<StoredIds[]> {
-  const { acceptance, ids } = await ctx.prepared.$transaction((tx) =>
-    acceptAll(ctx, tx, submissions),
-  );
-
-  countInMetrics(ctx, acceptance);
-  return submissions.map(() => ids);
-}
-
-/** Resolves once the events are committed. Concurrent requests share one transaction. */
-export const storeEvents = perContext((ctx) =>
-  coalesce((submissions: Submission[]) => storeGroup(ctx, submissions), {
-    maxWeight: MAX_GROUP_WEIGHT,
-    weigh,
-  }),
-);

@@ -3,6 +3,7 @@ import type { EventRecord } from '@/lib/destinations/message';
 import { floorTo, HOUR } from '@/lib/values/time';
 import type { RawSql } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
+import type { PreparedTransaction } from '@/lib/platform/database/prepared-database';
 import { notifyOwnersOnceADay } from '@/lib/notifications/notify-owners';
 import { countInSummaries } from '@/lib/delivery/summaries/count-in-summaries';
 import type { Keyed } from './idempotency';
@@ -27,7 +28,11 @@ export function isDrop({ decision }: Verdict): boolean {
   return decision === 'over_quota' || decision === 'backlog_full';
 }
 
-async function insertEvents(ctx: Context, tx: RawSql, acceptance: Acceptance): Promise<void> {
+async function insertAndCommit(
+  ctx: Context,
+  tx: PreparedTransaction,
+  acceptance: Acceptance,
+): Promise<void> {
   const { now } = acceptance;
   const events = jsonRows(acceptance.events, {
     id: 'text',
@@ -43,7 +48,7 @@ async function insertEvents(ctx: Context, tx: RawSql, acceptance: Acceptance): P
     .map((intake) => intake.quota)
     .filter((quota) => quota.used + quota.dropped > 0);
 
-  await tx.$executeRaw`
+  const inserting = tx.$executeRaw`
     WITH new_events AS (
       INSERT INTO events (id, organization_id, environment, type, at, data, refs, idempotency_key, received_at)
       SELECT id, "organizationId", environment, type, at, data, refs, "idempotencyKey", ${now}::timestamptz
@@ -51,6 +56,7 @@ async function insertEvents(ctx: Context, tx: RawSql, acceptance: Acceptance): P
     ),
     saved_quotas AS (${saveQuotasSql(quotas, now)}),
     ${acceptSql(ctx, acceptance.outcomes, acceptance.deliveries, now)}`;
+  await Promise.all([inserting, tx.$commit()]);
 }
 
 async function saveBacklogs(tx: RawSql, { intakes }: Acceptance): Promise<void> {
@@ -103,17 +109,18 @@ async function tellOfQuotaDrops(tx: RawSql, acceptance: Acceptance): Promise<voi
   }
 }
 
-export async function writeAcceptance(
+/** Writes and commits, which for most events is one round trip. */
+export async function commitAcceptance(
   ctx: Context,
-  tx: RawSql,
+  tx: PreparedTransaction,
   acceptance: Acceptance,
 ): Promise<void> {
   if (acceptance.events.length === 0) return;
 
   const summarized = acceptance.outcomes.filter((outcome) => outcome.decision === 'summarized');
-  await insertEvents(ctx, tx, acceptance);
   await countInSummaries(tx, summarized);
   await saveBacklogs(tx, acceptance);
   await countDrops(tx, acceptance);
   await tellOfQuotaDrops(tx, acceptance);
+  await insertAndCommit(ctx, tx, acceptance);
 }

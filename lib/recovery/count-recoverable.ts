@@ -1,7 +1,6 @@
-import { roomIn } from '@/lib/publishing/admission';
 import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
-import { readQuota } from '@/lib/plans/quota';
+import { readQuota, roomIn } from '@/lib/plans/quota';
 import {
   recoverableDeliverySql,
   recoverableEventSql,

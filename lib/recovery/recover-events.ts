@@ -1,4 +1,3 @@
-import { roomIn, spend } from '@/lib/publishing/admission';
 import { cutIntoBatches, MAX_BATCH_BYTES } from '@/lib/destinations/batching';
 import type { EventRecord } from '@/lib/destinations/message';
 import { productById } from '@/lib/catalog/product';
@@ -10,7 +9,7 @@ import {
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import type { EndpointWithOrganization } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
-import { readQuota, saveQuotasSql } from '@/lib/plans/quota';
+import { readQuota, saveQuotasSql, roomIn, spend } from '@/lib/plans/quota';
 import { countInSummaries } from '@/lib/delivery/summaries/count-in-summaries';
 import { recoverableEventSql } from './recoverable-sql';
 import { draftDelivery, type DeliveryDraft } from '@/lib/delivery/draft';

@@ -57,3 +57,7 @@ export function isRefusal(error: unknown): error is Refusal {
 export function notFound(noun: string): Refusal {
   return new Refusal('not_found', `There is no such ${noun}.`);
 }
+
+export function unknownKey(): Refusal {
+  return new Refusal('unauthorized', 'This key is unknown or revoked.');
+}

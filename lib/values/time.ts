@@ -19,3 +19,6 @@ export function unixSeconds(time: Date): number {
 export function latest(first: Date, second: Date | null): Date {
   return second !== null && second > first ? second : first;
 }
+
+/** How far ahead of the server's clock an event's time may be. */
+export const MAX_AHEAD_MS = 5 * MINUTE;

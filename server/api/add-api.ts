@@ -1,12 +1,11 @@
 import type { FastifyInstance } from 'fastify';
 import { once } from '@/lib/values/once';
 import { productFileJsonSchema } from '@/lib/catalog/product-file';
-import { authorize } from '@/lib/access/permissions';
 import type { Context } from '@/lib/context';
 import { jsonAnswer, type Answer } from '../http/answer';
 import { answering } from '../http/create-app';
 import { readQuery } from '../http/request';
-import { authenticate, waitLimitOf } from './authenticate';
+import { identifyCaller } from './identify-caller';
 import { API_ROOT, type PathParams, type Route } from './route';
 import { routeGroups } from './route-table';
 
@@ -16,13 +15,9 @@ function addRoute(app: FastifyInstance, ctx: Context, route: Route): void {
     method: route.method,
     url: API_ROOT + route.path.replace(/\{(\w+)\}/g, ':$1'),
     handler: answering(async ({ raw: request, params }) => {
-      const waitLimit = waitLimitOf(request);
-      const actor = await authenticate(ctx, request, waitLimit);
-      // A publish with the wrong one of the vendor's keys is read all the same, so that staff can find it.
-      const isNoted = route.permission === 'publish' && actor.organizationId === null;
-      if (!isNoted) authorize(actor, route.permission);
+      const caller = await identifyCaller(ctx, request, route.permission);
       const query = queryNames ? readQuery(request, queryNames) : {};
-      return route.handle({ ctx, actor, request, params: params as PathParams, query, waitLimit });
+      return route.handle({ ctx, request, params: params as PathParams, query, ...caller });
     }),
   });
 }
@@ -61,7 +56,7 @@ export function addApi(app: FastifyInstance, ctx: Context): void {
   app.post(
     `${API_ROOT}/mcp`,
     answering(async ({ raw: request }) => {
-      const actor = await authenticate(ctx, request);
+      const { actor } = await identifyCaller(ctx, request, 'read');
       const { answerMcp } = await import('./mcp/answer-mcp');
       return answerMcp(ctx, actor, request);
     }),

@@ -20,6 +20,8 @@ export interface Call {
   params: PathParams;
   query: Record<string, string>;
   waitLimit: WaitLimit;
+  /** Only a publish has this, if its key was recalled and may have been revoked since. */
+  confirmKey?: () => Promise<unknown>;
 }
 
 /** One call of the API. The router and the OpenAPI document both read these. */

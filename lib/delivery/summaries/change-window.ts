@@ -1,8 +1,7 @@
 // For a change to an endpoint, under its organization's lock.
 import { eventIdFloor } from '@/lib/values/ids';
-import { MAX_AHEAD_MS } from '@/lib/publishing/publish-input';
 import { closeEarly, firstWindow, openWindowOf, type Window } from './summary-window';
-import { addMs } from '@/lib/values/time';
+import { addMs, MAX_AHEAD_MS } from '@/lib/values/time';
 import type { Queryable } from '@/lib/platform/database/database';
 import type { EndpointWithOrganization } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';

@@ -1,5 +1,6 @@
 import type { KeyActor } from '@/lib/access/actor';
-import { Refusal } from '@/lib/values/refusal';
+import { can } from '@/lib/access/permissions';
+import { unknownKey } from '@/lib/values/refusal';
 import { coalesce } from '@/lib/platform/coalesce';
 import { hashToken } from '@/lib/platform/encryption';
 import { perContext, type Context } from '@/lib/context';
@@ -21,12 +22,27 @@ async function findActors(ctx: Context, tokens: string[]): Promise<(KeyActor | u
   return tokens.map((token) => actorByToken.get(token));
 }
 
-// Nothing is cached. A request joins only a look-up that starts after it came, so a revoked key
-// fails at its next request, in every process.
+// A request joins only a look-up that starts after it came, so a revoked key fails at its next
+// request, in every process.
 const lookUpOf = perContext((ctx) => coalesce((tokens: string[]) => findActors(ctx, tokens)));
+
+/** A key never changes, and only the vendor's few keys can publish. */
+const publishersOf = perContext(() => new Map<string, KeyActor>());
 
 export async function authenticateKey(ctx: Context, token: string): Promise<KeyActor> {
   const actor = await lookUpOf(ctx)(token);
-  if (actor === undefined) throw new Refusal('unauthorized', 'This key is unknown or revoked.');
+  if (actor === undefined) {
+    publishersOf(ctx).delete(token);
+    throw unknownKey();
+  }
+  if (can(actor, 'publish')) publishersOf(ctx).set(token, actor);
   return actor;
+}
+
+/**
+ * A key that could publish when it was last looked up. The caller must see to it that the key still
+ * exists, which a publish does in a round trip that it makes anyway.
+ */
+export function recallPublisher(ctx: Context, token: string): KeyActor | undefined {
+  return publishersOf(ctx).get(token);
 }

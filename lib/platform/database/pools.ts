@@ -72,8 +72,8 @@ export function createPools(url: string, limit: number, log: Logger): Pools {
   class PooledConnection extends Connection {
     hasMetReadOnly = false;
 
-    constructor() {
-      super({ ...connector.clientConfig, query_timeout: LONGEST_WORK_MS });
+    constructor({ pipeline }: pg.ClientConfig = {}) {
+      super({ ...connector.clientConfig, pipeline, query_timeout: LONGEST_WORK_MS });
       this.on('error', (err) => log.warn({ err }, 'A database connection broke'));
       this.connection.on('errorMessage', (error) => {
         this.hasMetReadOnly ||= errorCode(error) === READ_ONLY;
@@ -81,10 +81,16 @@ export function createPools(url: string, limit: number, log: Logger): Pools {
     }
   }
 
-  function createPool(max: number, waitMs: number, settings: SessionSettings = {}): pg.Pool {
+  function createPool(
+    max: number,
+    waitMs: number,
+    settings: SessionSettings = {},
+    pipeline = false,
+  ): pg.Pool {
     const pool = new Pool(connector, {
       Client: PooledConnection,
       max,
+      pipeline,
       connectionTimeoutMillis: waitMs,
       async onConnect(client) {
         await connector.setUp(client as Connection, { ...preferences, ...settings });
@@ -108,7 +114,7 @@ export function createPools(url: string, limit: number, log: Logger): Pools {
   const forPrepared = Math.floor((limit - 1 - forQueue) / 2);
   const pools = {
     queue: createPool(forQueue, 2 * ANSWER_MS),
-    prepared: createPool(forPrepared, ANSWER_MS, { plan_cache_mode: 'force_generic_plan' }),
+    prepared: createPool(forPrepared, ANSWER_MS, { plan_cache_mode: 'force_generic_plan' }, true),
     general: createPool(limit - 1 - forQueue - forPrepared, 2 * ANSWER_MS),
   };
 

@@ -7,8 +7,14 @@ import { Prisma, type RawSql } from './database';
 /** A plan that was made for an empty table must not outlive it, and statistics come too late. */
 const PLAN_LIFETIME_MS = 2000;
 
+/** Statements that are started together travel together, and run in the order of their starts. */
+export interface PreparedTransaction extends RawSql {
+  /** Commits now instead of at the end, to share a round trip with the last statement. */
+  $commit(): Promise<void>;
+}
+
 export interface PreparedDatabase extends RawSql {
-  $transaction<Result>(work: (tx: RawSql) => Promise<Result>): Promise<Result>;
+  $transaction<Result>(work: (tx: PreparedTransaction) => Promise<Result>): Promise<Result>;
 }
 
 type Run = (statement: pg.QueryConfig) => Promise<pg.QueryResult>;
@@ -32,6 +38,34 @@ function toRawSql(run: Run): RawSql {
       return (await run(toStatement(strings, parts))).rowCount ?? 0;
     },
   };
+}
+
+/** BEGIN travels with the first statements, which node-postgres would each write on their own. */
+async function transact<Result>(
+  client: pg.PoolClient,
+  work: (tx: PreparedTransaction) => Promise<Result>,
+): Promise<Result> {
+  const { stream } = client.connection;
+  function send(statement: pg.QueryConfig): Promise<pg.QueryResult> {
+    stream.cork();
+    process.nextTick(() => stream.uncork());
+    return client.query(statement);
+  }
+
+  let committing: Promise<pg.QueryResult> | undefined;
+  async function commit(): Promise<void> {
+    committing ??= send({ text: 'COMMIT' });
+    // After a statement that failed, PostgreSQL answers a COMMIT with ROLLBACK and no error.
+    if ((await committing).command !== 'COMMIT')
+      throw new Error('The transaction was rolled back.');
+  }
+
+  const [, result] = await Promise.all([
+    send({ text: 'BEGIN' }),
+    work({ ...toRawSql(send), $commit: commit }),
+  ]);
+  await commit();
+  return result;
 }
 
 export function createPreparedDatabase(pool: pg.Pool): PreparedDatabase {
@@ -58,12 +92,6 @@ export function createPreparedDatabase(pool: pg.Pool): PreparedDatabase {
 
   return {
     ...toRawSql((statement) => withClient((client) => client.query(statement))),
-    $transaction: (work) =>
-      withClient(async (client) => {
-        await client.query('BEGIN');
-        const result = await work(toRawSql((statement) => client.query(statement)));
-        await client.query('COMMIT');
-        return result;
-      }),
+    $transaction: (work) => withClient((client) => transact(client, work)),
   };
 }

@@ -3,7 +3,6 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import type { KeyActor } from '@/lib/access/actor';
-import { authorize } from '@/lib/access/permissions';
 import { productById } from '@/lib/catalog/product';
 import { Refusal } from '@/lib/values/refusal';
 import type { Context } from '@/lib/context';
@@ -60,7 +59,6 @@ export async function answerMcp(
   actor: KeyActor,
   request: IncomingMessage,
 ): Promise<Answer> {
-  authorize(actor, 'read');
   const parsedBody = await readJson(request, MESSAGE_LIMIT);
   // In a batch, one message can cancel another, whose answer would then be awaited for ever.
   if (Array.isArray(parsedBody)) {

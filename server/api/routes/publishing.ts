@@ -41,9 +41,9 @@ function idempotencyKeyOf({ headers }: IncomingMessage): string | undefined {
 /** The services take text, as parsing would round numbers and reorder members. */
 function publishWith<Result>(
   service: (ctx: Context, actor: Actor, body: string, options: PublishOptions) => Promise<Result>,
-  { ctx, actor, request, waitLimit }: Call,
+  { ctx, actor, request, waitLimit, confirmKey }: Call,
 ): Promise<Result> {
-  const options = { idempotencyKey: idempotencyKeyOf(request), waitLimit };
+  const options = { idempotencyKey: idempotencyKeyOf(request), waitLimit, confirmKey };
   return withPublishedText(request, waitLimit, (text) =>
     typeof text === 'string'
       ? service(ctx, actor, text, options)

@@ -1,0 +1,38 @@
+import type { IncomingMessage } from 'node:http';
+import { Refusal } from '@/lib/values/refusal';
+import { SECOND } from '@/lib/values/time';
+import { WaitLimit } from '@/lib/platform/wait-limit';
+import { authorize, type Permission } from '@/lib/access/permissions';
+import { authenticateKey, recallPublisher } from '@/lib/identity/keys/authenticate-key';
+import type { Context } from '@/lib/context';
+import { bearerToken } from '../http/request';
+import type { Call } from './route';
+
+/** Clients commonly give up after 10 s, and should hear their 503 before that. */
+const MAX_WAIT_MS = 8 * SECOND;
+
+/** Turns away an unknown key, and one whose role falls short, before its body is read. */
+export async function identifyCaller(
+  ctx: Context,
+  request: IncomingMessage,
+  permission: Permission,
+): Promise<Pick<Call, 'actor' | 'waitLimit' | 'confirmKey'>> {
+  const token = bearerToken(request);
+  if (token === undefined) {
+    const message = 'Send an API key in the header "Authorization: Bearer <key>".';
+    throw new Refusal('unauthorized', message);
+  }
+  const { socket } = request;
+  const waitLimit = new WaitLimit(MAX_WAIT_MS, () => socket.destroyed);
+
+  const isPublish = permission === 'publish';
+  const recalled = isPublish ? recallPublisher(ctx, token) : undefined;
+  if (recalled !== undefined) {
+    return { actor: recalled, waitLimit, confirmKey: () => authenticateKey(ctx, token) };
+  }
+
+  const actor = await waitLimit.wait(authenticateKey(ctx, token));
+  // A publish with the wrong one of the vendor's keys is read all the same, so that staff can find it.
+  if (!isPublish || actor.organizationId !== null) authorize(actor, permission);
+  return { actor, waitLimit };
+}
