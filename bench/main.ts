@@ -38,8 +38,9 @@ type Measure = (rig: Rig) => Promise<Finding[]>;
 const usualMeasures: Record<string, Measure> = {
   'event-few': (rig) => measureEventsAtOneHost(rig, 10),
   'event-many': (rig) => measureEventsAtOneHost(rig, rig.scaled(MANY_CUSTOMERS)),
-  'event-hosts': measureEventsAtOwnHosts,
+  // Outpost runs on between measures, so its memory is read before it has met thousands of hosts.
   'event-slow': measureSlowAnswers,
+  'event-hosts': measureEventsAtOwnHosts,
   'event-latency': measureEventLatency,
   backlog: measureBacklogCost,
   'bulk-spread': measureSpreadBulk,

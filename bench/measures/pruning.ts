@@ -5,9 +5,10 @@ import { eventIdFloor } from '@/lib/values/ids';
 import { addMs, DAY } from '@/lib/values/time';
 import { addCustomers, queueEvents, withContext } from '../rig/customers';
 import { describeLatency, medians, times, whole, type Finding, type Latency } from '../rig/figures';
+import { endDeliveries } from '../rig/fill-history';
 import { publisherOf, withBothParts } from '../rig/postbode';
 import type { Rig } from '../rig/rig';
-import { endDeliveries, hasEventsBefore, logBytes, runSql } from '../rig/sql';
+import { hasEventsBefore, logBytes, runSql } from '../rig/sql';
 import { timeArrivals, timeArrivalsUntil, WARM_UP_MS } from './latency';
 
 const OLD_EVENTS = 100_000;

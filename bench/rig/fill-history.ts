@@ -1,14 +1,20 @@
-// A history that is hard on its queries: half of it belongs to one organization, another has a
-// deep backlog, a third only failures, and the rare values lie in the very oldest rows.
+// The only file of the benchmark that knows in which tables deliveries are stored.
+//
+// It makes a history that is hard on its queries: half of it belongs to one organization, another
+// has a deep backlog, a third only failures, and the rare values lie in the very oldest rows.
+import type pg from 'pg';
 import { BASE62 } from '@/lib/values/random-text';
 import { addMs, DAY } from '@/lib/values/time';
 import { withConnection } from '@/lib/platform/database/with-connection';
 import type { Context } from '@/lib/context';
+import { runSql } from './sql';
 
 export const ORGANIZATIONS = 1000;
 export const RARE_TYPE = 'check.blocked';
 const RARE_ROWS = 30;
 export const SPAN_MS = 20 * DAY;
+
+const FILLED_TABLES = ['events', 'outcomes', 'deliveries', 'attempts'];
 
 const organizations = `
   INSERT INTO organizations (product_id, external_id, name, plan, created_at)
@@ -54,7 +60,7 @@ const history = `
   INSERT INTO events (id, organization_id, environment, type, at, received_at, data, refs,
     idempotency_key)
   SELECT event_id, organization_id, 'live', type, at, at,
-    '{"mark_id":"mark_' || n || '","manifest":"' || repeat(md5(n::text), 12) || '"}',
+    '{"mark_id":"mark_' || n || '","manifest":"' || repeat(md5(n::text), 14) || '"}',
     ARRAY['mark_' || n], CASE WHEN n % 10 = 0 THEN 'key_' || n END
   FROM samples;
 
@@ -78,13 +84,40 @@ const history = `
     40 * count(*), 40
   FROM samples GROUP BY 1, 2`;
 
+/** Building an index at the end is several times as fast as keeping it up. */
+async function insertWithoutIndexes(client: pg.Client, inserts: string): Promise<void> {
+  const { rows: indexes } = await client.query<{ name: string; definition: string }>(
+    `SELECT indexrelid::regclass AS name, pg_get_indexdef(indexrelid) AS definition
+     FROM pg_index WHERE indrelid = ANY($1::regclass[]) AND NOT indisprimary`,
+    [FILLED_TABLES],
+  );
+  const drops = indexes.map(({ name }) => `DROP INDEX ${name}`);
+  const builds = indexes.map(({ definition }) => definition);
+  await client.query([...drops, inserts, ...builds].join(';'));
+}
+
 /** Adds `rows` events, each with an outcome, a delivery and an attempt. No worker may be running. */
 export async function fillHistory(ctx: Context, rows: number): Promise<void> {
   const start = addMs(ctx.clock.now(), -SPAN_MS);
   await withConnection(ctx.config.databaseUrl, async (client) => {
+    await client.query("SET work_mem = '256MB'; SET maintenance_work_mem = '1GB'");
     await client.query(organizations);
     await client.query(samples(rows, start));
-    await client.query(history);
+    await insertWithoutIndexes(client, history);
     await client.query('VACUUM ANALYZE');
   });
+}
+
+/** Ends all deliveries as if their first attempt had succeeded. */
+export function endDeliveries(url: string): Promise<void> {
+  return runSql(
+    url,
+    `WITH ended AS (
+       UPDATE deliveries
+       SET status = 'delivered', attempt_count = 1, due_at = NULL, ended_at = created_at
+       RETURNING id, created_at
+     )
+     INSERT INTO attempts (delivery_id, number, started_at, duration_ms, status)
+     SELECT id, 1, created_at, 1, 200 FROM ended`,
+  );
 }

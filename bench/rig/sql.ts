@@ -47,20 +47,6 @@ export async function hasEventsBefore(url: string, eventId: string): Promise<boo
   return (await withConnection(url, (client) => readValue(client, sql, [eventId]))) === 'true';
 }
 
-/** Ends all deliveries as if their first attempt had succeeded. */
-export function endDeliveries(url: string): Promise<void> {
-  return runSql(
-    url,
-    `WITH ended AS (
-       UPDATE deliveries
-       SET status = 'delivered', attempt_count = 1, due_at = NULL, ended_at = created_at
-       RETURNING id, created_at
-     )
-     INSERT INTO attempts (delivery_id, number, started_at, duration_ms, status)
-     SELECT id, 1, created_at, 1, 200 FROM ended`,
-  );
-}
-
 /** Copies the rows that have this value in this column, once for each set of changed columns. */
 async function copyRows(
   client: pg.Client,
