@@ -19,12 +19,16 @@ function diskPerEvent(rig: Rig, options: Omit<CustomerOptions, 'count'>): Promis
   return rig.withDatabase(async (url) => {
     const customers = await addCustomers(rig, url, { ...options, count: 10 });
     return withBothParts(rig, url, async ({ port, processes }) => {
-      const before = await diskBytes(url);
-      await rig.receiver.reset();
-      await publishInBulk(port, customers, events, { bulkSize: 100 });
-      await rig.receiver.waitForEvents(events * (options.endpointsEach ?? 1));
-      await untilQuiet(processes);
-      return ((await diskBytes(url)) - before) / events;
+      async function bytesAfter(count: number): Promise<number> {
+        await rig.receiver.reset();
+        await publishInBulk(port, customers, count, { bulkSize: 100 });
+        await rig.receiver.waitForEvents(count * (options.endpointsEach ?? 1));
+        await untilQuiet(processes);
+        return diskBytes(url);
+      }
+      // The first rows give each table pages that it needs only once.
+      const before = await bytesAfter(Math.ceil(events / 20));
+      return ((await bytesAfter(events)) - before) / events;
     });
   });
 }
