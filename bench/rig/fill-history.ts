@@ -7,6 +7,7 @@ import { BASE62 } from '@/lib/values/random-text';
 import { addMs, DAY } from '@/lib/values/time';
 import { withConnection } from '@/lib/platform/database/with-connection';
 import type { Context } from '@/lib/context';
+import { DATA_BYTES } from './sample-events';
 import { runSql } from './sql';
 
 export const ORGANIZATIONS = 1000;
@@ -14,7 +15,7 @@ export const RARE_TYPE = 'check.blocked';
 const RARE_ROWS = 30;
 export const SPAN_MS = 20 * DAY;
 
-const FILLED_TABLES = ['events', 'outcomes', 'deliveries', 'attempts'];
+const FILLED_TABLES = ['events', 'pending_deliveries', 'ended_deliveries', 'stored_attempts'];
 
 const organizations = `
   INSERT INTO organizations (product_id, external_id, name, plan, created_at)
@@ -64,19 +65,25 @@ const history = `
     ARRAY['mark_' || n], CASE WHEN n % 10 = 0 THEN 'key_' || n END
   FROM samples;
 
-  INSERT INTO outcomes (event_id, endpoint_id, decision, delivery_id)
-  SELECT event_id, endpoint_id, 'queued', delivery_id FROM samples;
+  INSERT INTO pending_deliveries (id, organization_id, endpoint_id, kind, type, event_id, line,
+    attempt_count, failures, bytes, due_at, created_at)
+  SELECT delivery_id, organization_id, endpoint_id, 'event', type, event_id, 'retry',
+    1, 1, ${DATA_BYTES}, at, at
+  FROM samples WHERE status = 'pending';
 
-  INSERT INTO deliveries (id, organization_id, endpoint_id, kind, type, event_id, batch_event_ids,
-    status, attempt_count, due_at, created_at, ended_at)
-  SELECT delivery_id, organization_id, endpoint_id, 'event', type, event_id, '{}', status, 1,
-    CASE WHEN status = 'pending' THEN at END, at, CASE WHEN status <> 'pending' THEN at END
-  FROM samples;
+  INSERT INTO ended_deliveries (id, organization_id, endpoint_id, kind, type, event_id, status,
+    attempt_count, created_at, ended_at, attempt_started_at, attempt_duration_ms, attempt_status,
+    attempt_extra)
+  SELECT delivery_id, organization_id, endpoint_id, 'event', type, event_id, status, 1, at, at,
+    success.*
+  FROM samples LEFT JOIN LATERAL (SELECT at, 40, 200, false) success(started_at)
+    ON status = 'delivered'
+  WHERE status <> 'pending';
 
-  INSERT INTO attempts (delivery_id, number, started_at, duration_ms, status, cause)
-  SELECT delivery_id, 1, at, 40, CASE WHEN status = 'delivered' THEN 200 ELSE 500 END,
-    CASE WHEN status <> 'delivered' THEN 'status' END
-  FROM samples;
+  INSERT INTO stored_attempts (delivery_id, organization_id, number, started_at, duration_ms,
+    status, cause)
+  SELECT delivery_id, organization_id, 1, at, 40, 500, 'status'
+  FROM samples WHERE status <> 'delivered';
 
   INSERT INTO attempt_stats (endpoint_id, hour, attempts, delivered, failed, total_ms, slowest_ms)
   SELECT endpoint_id, date_trunc('hour', at), count(*),
@@ -112,12 +119,12 @@ export async function fillHistory(ctx: Context, rows: number): Promise<void> {
 export function endDeliveries(url: string): Promise<void> {
   return runSql(
     url,
-    `WITH ended AS (
-       UPDATE deliveries
-       SET status = 'delivered', attempt_count = 1, due_at = NULL, ended_at = created_at
-       RETURNING id, created_at
-     )
-     INSERT INTO attempts (delivery_id, number, started_at, duration_ms, status)
-     SELECT id, 1, created_at, 1, 200 FROM ended`,
+    `WITH ended AS (DELETE FROM pending_deliveries RETURNING *)
+     INSERT INTO ended_deliveries (id, organization_id, endpoint_id, kind, type, event_id, status,
+       attempt_count, created_at, ended_at, attempt_started_at, attempt_duration_ms,
+       attempt_status, attempt_extra)
+     SELECT id, organization_id, endpoint_id, kind, type, event_id, 'delivered',
+       1, created_at, created_at, created_at, 1, 200, false
+     FROM ended`,
   );
 }

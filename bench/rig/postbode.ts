@@ -1,6 +1,6 @@
 // The built processes, with default settings.
 import { resolve } from 'node:path';
-import { freePort } from '@/lib/platform/free-port';
+import { reservePort } from '@/test/support/ports';
 import { spawnPostbode } from '@/test/support/process';
 import { bulkBody, nthEvent, SECRET, type Customers } from './customers';
 import { accepted, createPost, flatOut, type Publish } from './load';
@@ -29,7 +29,7 @@ export async function withPart<Result>(
   databaseUrl: string,
   use: (part: Part) => Promise<Result>,
 ): Promise<Result> {
-  const port = await freePort();
+  const port = await reservePort();
   const started = spawnPostbode([name], {
     execArgv: profilerOptions(rig, name),
     env: {
