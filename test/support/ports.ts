@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
+import { errorCode } from '@/lib/platform/read-error';
 
 /** Below the ports that the kernel hands out, and above the last that fetch() refuses. */
 const FIRST_PORT = 11_000;
@@ -15,7 +16,7 @@ async function isFree(port: number) {
   try {
     await once(server, 'listening');
   } catch (error) {
-    if (error.code === 'EADDRINUSE') return false;
+    if (errorCode(error) === 'EADDRINUSE') return false;
     throw error;
   }
   await once(server.close(), 'close');
