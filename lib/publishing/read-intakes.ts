@@ -82,7 +82,8 @@ function readRoutes(tx: RawSql, wanted: Prisma.Sql, hour: Date): Promise<RouteRo
            paused_at AS "pausedAt", window_from AS "windowFrom", window_to AS "windowTo",
            summary_minutes AS "summaryMinutes",
            backlog.since AS "heldSince", coalesce(backlog.held, 0) AS held,
-           usage.used, usage.dropped, usage.exhausted_at AS "exhaustedAt"
+           coalesce(usage.used, 0) AS used, coalesce(usage.dropped, 0) AS dropped,
+           usage.exhausted_at AS "exhaustedAt"
     FROM ${wanted} wanted
     CROSS JOIN LATERAL (
       SELECT * FROM endpoints WHERE organization_id = ${organizationIdSql} AND deleted_at IS NULL
