@@ -43,7 +43,7 @@ function secondsUntil(httpDate: string, sentDate: string): number | null {
 }
 
 export class Answer {
-  /** When the last of the headers came, by `performance.now()`. Null until any byte has. */
+  /** When the latest bytes up to the headers' end came, by `performance.now()`. */
   at: number | null = null;
   /** Set once undici has accepted the headers. */
   parsedStatus: number | null = null;

@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import { Connection } from './connection';
 import { lines, Origin, type Line, type OriginPool } from './origin';
 
-/** A kept TLS connection takes about 50 KB, so these take about 200 MB at most. */
+/** A kept TLS connection takes about 55 KB, so these take about 225 MB at most. */
 const MAX_IDLE_CONNECTIONS = 4096;
 /**
  * For each line, in one turn of the event loop. Answers on kept connections are read between the

@@ -74,7 +74,7 @@ export interface SocketListener {
 export class SocketAdapter {
   /** Whether pieces of a body have yet to go out. */
   isSending = false;
-  /** Whether undici is done with the socket, which may be open only to finish a body. */
+  /** Whether the socket can carry no further request. It may be open only to finish a body. */
   isSpent = false;
   /** Whether we have done our whole part of a TLS handshake. */
   private hadFinished = false;
@@ -92,7 +92,11 @@ export class SocketAdapter {
       write: (data: string | Buffer) =>
         typeof data === 'string' ? this.write(respell(data), 'latin1') : this.writeBody(data),
 
-      push: (bytes: Buffer | null) => (bytes === null || listener.onBytes(bytes)) && push(bytes),
+      push: (bytes: Buffer | null) => {
+        if (bytes === null || listener.onBytes(bytes)) return push(bytes);
+        this.isSpent = true;
+        return false;
+      },
 
       destroy: (error?: Error) => {
         this.isSpent = true;
