@@ -62,3 +62,8 @@ const destinations: Record<EndpointFormat, Destination> = {
 export function destinationOf(format: EndpointFormat): Destination {
   return destinations[format];
 }
+
+/** The same as `isChat`, for callers that need the narrower type. */
+export function isChatFormat(format: EndpointFormat): format is ChatFormat {
+  return destinations[format].isChat;
+}

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Product } from '@/lib/catalog/product';
+import { destinationOf } from '@/lib/destinations/destination';
 import { Refusal } from '@/lib/values/refusal';
 import {
   endpointFormats,
@@ -60,7 +61,8 @@ export function chooseOffered<Choice extends string | number>(
 
 /** People read a chat channel, so it gets summaries where the product has them. */
 export function usualMode(product: Product, format: EndpointFormat): EndpointMode | undefined {
-  return format !== 'json' && product.modes.includes('summary') ? 'summary' : product.modes[0];
+  const { isChat } = destinationOf(format);
+  return isChat && product.modes.includes('summary') ? 'summary' : product.modes[0];
 }
 
 export function usualSummaryMinutes({ summaryMinutes }: Product): number | undefined {

@@ -3,7 +3,7 @@ import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
 import { Field, Input } from '@/components/ui/field';
 import { useFieldError } from '@/components/ui/form';
-import { chatServices } from '@/lib/destinations/chat';
+import { destinationOf } from '@/lib/destinations/destination';
 import type { DraftProps } from './draft';
 import { HeadersField } from './headers-field';
 
@@ -14,13 +14,11 @@ export function AdvancedFields(props: DraftProps & { savedHeaderNames: string[] 
   const errors = [useFieldError('headers'), useFieldError('rate_limit_per_minute')];
 
   const { format } = draft;
+  const rate = destinationOf(format).ratePerMinute;
   const rateHint =
-    format === 'json'
+    rate === null
       ? t('form.rateHint')
-      : t('form.rateHintChat', {
-          service: t(`format.${format}`),
-          rate: chatServices[format].ratePerMinute,
-        });
+      : t('form.rateHintChat', { service: t(`format.${format}`), rate });
 
   return (
     <details

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { RadioCard } from '@/components/ui/choice';
 import { Field, FieldGroup, Input, Select } from '@/components/ui/field';
 import { formatToAskAbout, suggestFormat } from '@/lib/destinations/chat';
+import { destinationOf } from '@/lib/destinations/destination';
 import { endpointFormats, type EndpointFormat } from '@/lib/values/vocabulary';
 import { withUrl, type DraftProps } from './draft';
 
@@ -31,7 +32,8 @@ export function DestinationFields(props: DraftProps & { savedUrl?: string }): Re
   const t = useTranslations('setup');
   const { draft, change, savedUrl } = props;
   const isMoving = savedUrl !== undefined && draft.url.trim() !== savedUrl;
-  const isSuggested = draft.format !== 'json' && draft.format === suggestFormat(draft.url);
+  const isSuggested =
+    destinationOf(draft.format).isChat && draft.format === suggestFormat(draft.url);
 
   return (
     <div className="grid gap-x-3 gap-y-5 sm:grid-cols-[1fr_10rem]">

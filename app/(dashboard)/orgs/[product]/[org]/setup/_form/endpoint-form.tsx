@@ -5,6 +5,7 @@ import type { ActionState } from '@/components/data/use-action';
 import { useDraft } from '@/components/data/use-edit';
 import { DialogActions } from '@/components/ui/dialog';
 import { Form, SubmitButton } from '@/components/ui/form';
+import { isChatFormat } from '@/lib/destinations/destination';
 import type { EditableSettings } from '@/lib/endpoints/editable-settings';
 import type { Fields } from '@/lib/values/edit';
 import { useSetup } from '../setup-context';
@@ -53,7 +54,7 @@ export function EndpointForm(props: EndpointFormProps): ReactNode {
       {saved === null && <EnvironmentField {...fields} />}
       <ModeFields {...fields} />
       <TypesField {...fields} />
-      {draft.format !== 'json' && <ChatPreview draft={draft} format={draft.format} />}
+      {isChatFormat(draft.format) && <ChatPreview draft={draft} format={draft.format} />}
       <AdvancedFields {...fields} savedHeaderNames={savedHeaderNames} />
       <DialogActions onCancel={onCancel}>
         <SubmitButton>{t(saved === null ? 'setup.add' : 'common.save')}</SubmitButton>
