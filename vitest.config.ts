@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
-import { recordSqlPlugin } from './scripts/sql/recording-plugin';
+import { recordSqlPlugin } from './scripts/sql/recording-plugin.ts';
 
 const faultTests = ['test/faults/**/*.test.ts'];
 /** Tests that run the built processes. Only a run that includes one of them builds. */

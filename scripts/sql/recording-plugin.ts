@@ -1,7 +1,7 @@
 import { relative, resolve, sep } from 'node:path';
 import ts from 'typescript';
 import type { Plugin } from 'vitest/config';
-import { CHECKED_FOLDERS, findCalls, SQL_METHOD } from './calls';
+import { CHECKED_FOLDERS, findCalls, SQL_METHOD } from './calls.ts';
 
 /** Turns `db.$queryRaw` into `recordSql(place, '$queryRaw', db).$queryRaw`, on the same lines. */
 export function addRecording(path: string, code: string): string {
