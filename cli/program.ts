@@ -108,6 +108,26 @@ function addProducts(program: Command, stopping: AbortSignal): void {
     });
 }
 
+function addOutbox(program: Command, stopping: AbortSignal): void {
+  const outbox = program.command('outbox').description('publish from your own transactions');
+
+  outbox
+    .command('sql')
+    .description('print the table for your own PostgreSQL')
+    .action(async () => {
+      (await import('./commands/outbox')).outboxSql();
+    });
+
+  outbox
+    .command('relay')
+    .description(
+      'publish its committed rows; needs OUTBOX_DATABASE_URL, POSTBODE_URL, POSTBODE_KEY',
+    )
+    .action(async () => {
+      await (await import('./commands/outbox')).outboxRelay(stopping);
+    });
+}
+
 function wholeNumber(min: number, max: number): (text: string) => number {
   return (text) => {
     const value = /^\d+$/.test(text) ? Number(text) : NaN;
@@ -141,6 +161,7 @@ export function createProgram(stopping: AbortSignal): Command {
   addProcesses(program, stopping);
   addAccess(program, stopping);
   addProducts(program, stopping);
+  addOutbox(program, stopping);
   addTools(program, stopping);
   return program;
 }

@@ -199,6 +199,38 @@ export function readSettings(variables: Variables = process.env): Settings {
   };
 }
 
+const relaySchema = z.object({
+  OUTBOX_DATABASE_URL: serverUrl(['postgres:', 'postgresql:'], 'postgres://user:pass@host/db'),
+  POSTBODE_URL: z
+    .string()
+    .refine(
+      (text) => isUrl(text, ['http:', 'https:']) && !text.includes('@'),
+      'must be the address of Postbode, such as https://hooks.example.com',
+    ),
+  POSTBODE_KEY: z.string().regex(/^[!-~]+$/, 'must be an API key that may publish'),
+  LOG_LEVEL: variablesSchema.shape.LOG_LEVEL,
+});
+
+export interface RelaySettings {
+  databaseUrl: string;
+  url: string;
+  key: string;
+  logLevel: string;
+}
+
+/** For `postbode outbox relay`. Throws a SetupError with a line for each fault. */
+export function readRelaySettings(variables: Variables = process.env): RelaySettings {
+  const given = givenVariables(variables);
+  const { data, error } = relaySchema.safeParse(given, { error: () => 'is needed' });
+  if (data === undefined) throw new SetupError(error.issues.map(describeIssue).join('\n'));
+  return {
+    databaseUrl: withLibpqVariables(data.OUTBOX_DATABASE_URL, given),
+    url: data.POSTBODE_URL,
+    key: data.POSTBODE_KEY,
+    logLevel: data.LOG_LEVEL,
+  };
+}
+
 /** This process's environment with some changes, to hand to another. */
 export function variablesWith(changes: Variables): NodeJS.ProcessEnv {
   return { ...process.env, ...changes };

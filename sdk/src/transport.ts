@@ -13,7 +13,7 @@ export interface Server {
 
 export type Reply =
   /** For each entry its id, or why it was refused. */
-  | { kind: 'answered'; results: (string | PostbodeError)[] }
+  | { kind: 'answered'; results: (string | PostbodeError)[]; ofWholeRequest?: PostbodeError }
   | { kind: 'too_large'; error: PostbodeError }
   | { kind: 'outage'; error: PostbodeError; retryAfterMs: number };
 
@@ -66,7 +66,8 @@ function toReply({ status, headers }: Response, body: AnswerBody | null, count: 
   const isFinal = status >= 400 && status < 500 && status !== 408 && status !== 429;
   if (isFinal && typeof body?.code === 'string') {
     const error = new PostbodeError(body.code, body.detail ?? `Refused with status ${status}.`);
-    return { kind: 'answered', results: Array.from({ length: count }, () => error) };
+    const results = Array.from({ length: count }, () => error);
+    return { kind: 'answered', results, ofWholeRequest: error };
   }
   const hint = status < 500 && status !== 429 ? ', so check the url' : '';
   return outage(`the answer was ${status}${hint}`, Number(headers.get('retry-after')) * 1000 || 0);
@@ -75,7 +76,7 @@ function toReply({ status, headers }: Response, body: AnswerBody | null, count: 
 /** Never rejects. */
 export async function sendBulk(
   server: Server,
-  entries: readonly Entry[],
+  entries: readonly Pick<Entry, 'json'>[],
   stop: AbortSignal,
 ): Promise<Reply> {
   // AbortSignal.any would keep memory for as long as `stop` lives.
