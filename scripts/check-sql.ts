@@ -13,6 +13,7 @@ import { CHECKED_FOLDERS } from './sql/calls';
 import { checkSql } from './sql/check';
 import { readRecords, type Statement } from './sql/record';
 import { withMigratedDatabase } from './with-migrated-database';
+import { OUTBOX_SQL } from '@/cli/outbox/table';
 
 function recordSourceTests(): Statement[] {
   const folder = mkdtempSync(join(tmpdir(), 'postbode-sql-'));
@@ -30,7 +31,11 @@ const records = SQL_RECORDS === undefined ? recordSourceTests() : readRecords(SQ
 const paths = CHECKED_FOLDERS.flatMap((folder) => ts.sys.readDirectory(folder, ['.ts', '.tsx']));
 
 const { statementCount, faults } = await withMigratedDatabase((url) =>
-  withConnection(url, (client) => checkSql(client, paths, records)),
+  withConnection(url, async (client) => {
+    // The relay's statements are for the vendor's database.
+    await client.query(OUTBOX_SQL);
+    return checkSql(client, paths, records);
+  }),
 );
 if (faults.length === 0) {
   console.error(`All ${statementCount} statements fit the schema and their row types.`);

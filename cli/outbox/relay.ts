@@ -50,7 +50,8 @@ export class Relay {
   private async relayOnOneConnection(stopping: AbortSignal): Promise<void> {
     const connection = await this.connector.connect();
     try {
-      const table = new OutboxTable(connection, this.connector.address.schema);
+      const table = new OutboxTable(connection);
+      await table.lookIn(this.connector.address.schema);
       await table.hasRows();
       this.log.info('The relay is ready');
 

@@ -1,6 +1,5 @@
-// The table in the vendor's own database, and all that the relay does to it. Nothing is set for the
-// session, so the relay also works through a transaction pooler.
-import pg from 'pg';
+// The table in the vendor's own database, and all that the relay does to it. Its lock and its
+// settings last for one transaction, so the relay also works through a transaction pooler.
 import { promptly, type Connection } from '@/lib/platform/database/connection';
 import { DEFAULT_SCHEMA } from '@/lib/platform/database/database-url';
 
@@ -39,24 +38,18 @@ export interface RefusedRow {
 }
 
 export class OutboxTable {
-  private readonly name: string;
+  constructor(private readonly connection: Connection) {}
 
   /** Unless the URL names a schema, the table is found as the vendor's own INSERT finds it. */
-  constructor(
-    private readonly connection: Connection,
-    schema: string,
-  ) {
-    const prefix = schema === DEFAULT_SCHEMA ? '' : `${pg.escapeIdentifier(schema)}.`;
-    this.name = `${prefix}postbode_outbox`;
-  }
-
-  private query<Row extends object>(text: string, values: unknown[] = []): Promise<Row[]> {
-    return this.connection.query<Row>(promptly(text, values)).then(({ rows }) => rows);
+  async lookIn(schema: string): Promise<void> {
+    if (schema === DEFAULT_SCHEMA) return;
+    const sql = `SELECT set_config('search_path', quote_ident($1), false)`;
+    await this.connection.query(promptly(sql, [schema]));
   }
 
   async hasRows(): Promise<boolean> {
-    const sql = `SELECT id FROM ${this.name} WHERE error IS NULL ORDER BY id LIMIT 1`;
-    return (await this.query(sql)).length > 0;
+    const sql = `SELECT id FROM postbode_outbox WHERE error IS NULL ORDER BY id LIMIT 1`;
+    return (await this.connection.query(promptly(sql))).rowCount === 1;
   }
 
   /**
@@ -64,14 +57,16 @@ export class OutboxTable {
    * their order, and locks none of them. After an error the connection must be closed.
    */
   async takeTurn<Result>(work: () => Promise<Result>): Promise<Result | null> {
-    await this.query('BEGIN ISOLATION LEVEL READ COMMITTED');
-    const [turn] = await this.query<{ isOurs: boolean }>(
-      `SELECT pg_try_advisory_xact_lock($1, $2::regclass::int) AS "isOurs",
-         set_config('idle_in_transaction_session_timeout', $3, true)`,
-      [RELAY_LOCK, this.name, LONGEST_TURN],
+    await this.connection.query(promptly('BEGIN ISOLATION LEVEL READ COMMITTED'));
+    const { rows } = await this.connection.query<{ isOurs: boolean; timeout: string }>(
+      promptly(
+        `SELECT pg_try_advisory_xact_lock($1, 'postbode_outbox'::regclass::int) AS "isOurs",
+         set_config('idle_in_transaction_session_timeout', $2, true) AS timeout`,
+        [RELAY_LOCK, LONGEST_TURN],
+      ),
     );
-    const result = turn?.isOurs ? await work() : null;
-    await this.query('COMMIT');
+    const result = rows[0]?.isOurs ? await work() : null;
+    await this.connection.query(promptly('COMMIT'));
     return result;
   }
 
@@ -79,31 +74,36 @@ export class OutboxTable {
    * The oldest rows, and at least one. It always starts at the beginning: an id is given out before
    * its commit, so a cursor would skip a transaction that commits late.
    */
-  read(limit: number, maxBytes: number): Promise<OutboxRow[]> {
-    return this.query<OutboxRow>(
-      `SELECT id::text, json
+  async read(limit: number, maxBytes: number): Promise<OutboxRow[]> {
+    const { rows } = await this.connection.query<OutboxRow>(
+      promptly(
+        `SELECT id::text, json
        FROM (
          SELECT id, json, sum(octet_length(json)) OVER (ORDER BY id) AS bytes
          FROM (
            SELECT id, json_build_object(
              'organization', organization, 'type', type, 'data', data, 'at', at,
              'idempotency_key', coalesce(idempotency_key, row_key::text))::text AS json
-           FROM ${this.name} WHERE error IS NULL ORDER BY id LIMIT $1
+           FROM postbode_outbox WHERE error IS NULL ORDER BY id LIMIT $1
          ) oldest
        ) sized
        WHERE bytes <= $2 OR bytes = octet_length(json)
        ORDER BY sized.id`,
-      [limit, maxBytes],
+        [limit, maxBytes],
+      ),
     );
+    return rows;
   }
 
   async settle(publishedIds: string[], refused: RefusedRow[]): Promise<void> {
-    await this.query(
-      `WITH published AS (DELETE FROM ${this.name} WHERE id = ANY($1::bigint[]))
-       UPDATE ${this.name} outbox SET error = refused.error
+    await this.connection.query(
+      promptly(
+        `WITH published AS (DELETE FROM postbode_outbox WHERE id = ANY($1::bigint[]))
+       UPDATE postbode_outbox outbox SET error = refused.error
        FROM json_to_recordset($2) AS refused (id bigint, error text)
        WHERE outbox.id = refused.id`,
-      [publishedIds, JSON.stringify(refused)],
+        [publishedIds, JSON.stringify(refused)],
+      ),
     );
   }
 }
