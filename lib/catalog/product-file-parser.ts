@@ -1,13 +1,10 @@
+import { createHash } from 'node:crypto';
 import type { z } from 'zod';
-import { compileDataSchema } from './data-schema';
-import { sliceMembers } from '@/lib/values/exact-json';
-import type { EventType, Product } from './product';
-import {
-  productFile,
-  type EventTypeEntry,
-  type ProductFault,
-  type ProductFile,
-} from './product-file';
+import { findSchemaFaults } from './data-schema';
+import { findTypeFaults, toEventType } from './event-type';
+import { joinMembers, sliceMembers } from '@/lib/values/exact-json';
+import type { Product } from './product';
+import { productFile, type ProductFault, type ProductFile } from './product-file';
 import { findRuleFaults } from './product-file-rules';
 
 export type ParsedProduct = { product: Product } | { faults: ProductFault[] };
@@ -36,27 +33,15 @@ function membersOf(objectText = '{}'): Map<string, string> {
   return new Map(sliceMembers(objectText).map(({ name, json }) => [name, json]));
 }
 
-function compileType(name: string, entry: EventTypeEntry, json?: string): EventType | ProductFault {
-  let findFault: EventType['findFault'];
-  try {
-    findFault = entry.schema === undefined ? () => null : compileDataSchema(entry.schema);
-  } catch (error) {
-    return { path: ['eventTypes', name, 'schema'], message: (error as Error).message };
-  }
-
-  const fault = entry.example === undefined ? null : findFault(entry.example);
-  if (fault !== null) {
-    return { path: ['eventTypes', name, 'example'], message: `breaks its own schema: ${fault}` };
-  }
-  return {
-    description: entry.description,
-    fields: entry.fields === undefined ? null : new Set(entry.fields),
-    findFault,
-    exampleJson: membersOf(json).get('example') ?? null,
-  };
-}
-
-function toProduct(file: ProductFile, eventTypes: Product['eventTypes']): Product {
+function toProduct(file: ProductFile, text: string): Product {
+  const json = joinMembers(sliceMembers(text));
+  const typeTexts = membersOf(membersOf(json).get('eventTypes'));
+  const eventTypes = new Map(
+    Object.entries(file.eventTypes).map(([name, entry]) => [
+      name,
+      toEventType(entry, typeTexts.get(name) ?? '{}', file.$defs),
+    ]),
+  );
   return {
     ...file,
     translations: new Map(Object.entries(file.translations)),
@@ -66,6 +51,8 @@ function toProduct(file: ProductFile, eventTypes: Product['eventTypes']): Produc
     backlogLimit: file.backlogLimit ?? null,
     plans: new Map(Object.entries(file.plans)),
     eventTypes,
+    archivedTypes: new Map(),
+    source: { json, digest: createHash('sha256').update(json).digest('hex') },
   };
 }
 
@@ -75,13 +62,20 @@ export function parseProductFile(text: string): ParsedProduct {
   if (!parsed.success) return { faults: parsed.error.issues.flatMap(toFaults) };
 
   const file = parsed.data;
-  const faults = [...findRepeatedNames(text), ...findRuleFaults(file)];
-  const typeTexts = membersOf(membersOf(text).get('eventTypes'));
-  const eventTypes = new Map<string, EventType>();
+  const faults = [
+    ...findRepeatedNames(text),
+    ...findRuleFaults(file),
+    ...findSchemaFaults({ $defs: file.$defs }, {}),
+  ];
   for (const [name, entry] of Object.entries(file.eventTypes)) {
-    const compiled = compileType(name, entry, typeTexts.get(name));
-    if ('path' in compiled) faults.push(compiled);
-    else eventTypes.set(name, compiled);
+    for (const { path, message } of findTypeFaults(file, name, entry)) {
+      faults.push({ path: ['eventTypes', name, ...path], message });
+    }
   }
-  return faults.length > 0 ? { faults } : { product: toProduct(file, eventTypes) };
+  return faults.length > 0 ? { faults } : { product: toProduct(file, text) };
+}
+
+/** For a file that was checked before it was stored. */
+export function parseStoredProduct(json: string): Product {
+  return toProduct(productFile.parse(JSON.parse(json)), json);
 }

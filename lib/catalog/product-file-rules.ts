@@ -1,5 +1,7 @@
 import { PING_TYPE } from '@/lib/values/vocabulary';
-import type { ProductFault, ProductFile } from './product-file';
+import type { Product } from './product';
+import type { EventTypeEntry, ProductFault, ProductFile } from './product-file';
+import { followRef, withDefinitions, type Schema } from './schema-parts';
 
 const OWN_BODY_TYPES = [PING_TYPE, 'test', 'summary'];
 const BATCH_MEMBERS = ['type', 'id', 'dropped'];
@@ -7,18 +9,21 @@ const SUMMARY_MEMBERS = ['type', 'id', 'from', 'to'];
 
 type Faults = Generator<ProductFault>;
 
-function* typeNameFaults(file: ProductFile): Faults {
-  const hasBatchesAndEvents = file.modes.includes('batch') && file.modes.includes('event');
-  for (const type of Object.keys(file.eventTypes)) {
-    const path = ['eventTypes', type];
-    if (OWN_BODY_TYPES.includes(type)) {
-      yield { path, message: "collides with the type of Postbode's own bodies" };
-    } else if (file.modes.includes('summary') && SUMMARY_MEMBERS.includes(type)) {
-      yield { path, message: 'collides with a member that every summary has' };
-    } else if (hasBatchesAndEvents && type === file.noun.plural) {
-      yield { path, message: 'collides with the type of a batch, which is noun.plural' };
-    }
+/** What a type has to fit in with. */
+export type TypeSetting = Pick<Product, 'modes' | 'noun' | '$defs'> & {
+  batchTypeField?: string | null;
+  batchIdField?: string | null;
+};
+
+function findNameCollision({ modes, noun }: TypeSetting, type: string): string | null {
+  if (OWN_BODY_TYPES.includes(type)) return "collides with the type of Postbode's own bodies";
+  if (modes.includes('summary') && SUMMARY_MEMBERS.includes(type)) {
+    return 'collides with a member that every summary has';
   }
+  if (modes.includes('batch') && modes.includes('event') && type === noun.plural) {
+    return 'collides with the type of a batch, which is noun.plural';
+  }
+  return null;
 }
 
 function* batchFaults(file: ProductFile): Faults {
@@ -37,20 +42,6 @@ function* batchFaults(file: ProductFile): Faults {
     }
     itemNames.push(name);
   }
-
-  for (const [type, { fields, schema, example }] of Object.entries(file.eventTypes)) {
-    const namesByKey = {
-      fields: fields ?? [],
-      schema: Array.isArray(schema?.required) ? schema.required : [],
-      example: Object.keys(example ?? {}),
-    };
-    for (const [key, names] of Object.entries(namesByKey)) {
-      for (const name of itemNames.filter((itemName) => names.includes(itemName))) {
-        const message = `"${name}" collides with a member that every batch item has`;
-        yield { path: ['eventTypes', type, key], message };
-      }
-    }
-  }
 }
 
 /** Whether all that is at the path passes, as it is listed or lies below a listed field. */
@@ -59,16 +50,25 @@ function passesWhole(fields: readonly string[], path: string): boolean {
 }
 
 /** The names that a schema requires, and those that it requires within them, as paths. */
-function requiredPaths(schema: unknown, prefix = ''): string[] {
-  const { required, properties, items } = Object(schema) as Record<string, unknown>;
+function requiredPaths(
+  root: Schema,
+  schema: unknown,
+  prefix = '',
+  above: unknown[] = [],
+): string[] {
+  if (above.includes(schema)) return [];
+  const { required, properties, items, $ref } = Object(schema) as Schema;
+  const within = (child: unknown, childPrefix: string): string[] =>
+    child === undefined ? [] : requiredPaths(root, child, childPrefix, [...above, schema]);
+
   const names = Array.isArray(required) ? required.map(String) : [];
-  const children = Object.entries(Object(properties) as Record<string, unknown>);
   return [
     ...names.map((name) => prefix + name),
-    ...children
+    ...Object.entries(Object(properties) as Schema)
       .filter(([name]) => names.includes(name))
-      .flatMap(([name, child]) => requiredPaths(child, `${prefix}${name}.`)),
-    ...(items === undefined ? [] : requiredPaths(items, prefix)),
+      .flatMap(([name, child]) => within(child, `${prefix}${name}.`)),
+    ...within(items, prefix),
+    ...within(followRef(root, $ref), prefix),
   ];
 }
 
@@ -90,19 +90,34 @@ function removedPaths(fields: readonly string[], paths: string[]): string[] {
   return removed.filter((path) => !removed.some((parent) => path.startsWith(`${parent}.`)));
 }
 
-/** A member that `fields` removes can be neither required, nor shown, nor searched. */
-function* removedMemberFaults(file: ProductFile): Faults {
-  for (const [type, { fields, schema, example }] of Object.entries(file.eventTypes)) {
-    if (fields === undefined) continue;
-    const pathsByKey = { schema: requiredPaths(schema), example: pathsIn(example) };
-    for (const [key, paths] of Object.entries(pathsByKey)) {
-      for (const name of removedPaths(fields, paths)) {
-        const message = `"${name}" is not in fields, so it is removed from every event`;
-        yield { path: ['eventTypes', type, key], message };
-      }
+/** The ways in which a type does not fit its product or itself, by their path within the type. */
+export function* findTypeRuleFaults(
+  setting: TypeSetting,
+  type: string,
+  { fields, schema = {}, example }: EventTypeEntry,
+): Faults {
+  const collision = findNameCollision(setting, type);
+  if (collision !== null) yield { path: [], message: collision };
+
+  const hasBatches = setting.modes.includes('batch');
+  if (!hasBatches && fields === undefined) return;
+  const root = withDefinitions(schema, setting.$defs);
+  const pathsByKey = { fields, schema: requiredPaths(root, root), example: pathsIn(example) };
+  const itemNames = hasBatches ? ['at', setting.batchTypeField, setting.batchIdField] : [];
+
+  for (const [key, paths = []] of Object.entries(pathsByKey)) {
+    for (const name of new Set(paths.filter((path) => itemNames.includes(path)))) {
+      yield { path: [key], message: `"${name}" collides with a member that every batch item has` };
+    }
+    // A member that `fields` removes can be neither required nor shown.
+    for (const name of fields === undefined ? [] : removedPaths(fields, paths)) {
+      const message = `"${name}" is not in fields, so it is removed from every event`;
+      yield { path: [key], message };
     }
   }
+}
 
+function* referenceFaults(file: ProductFile): Faults {
   const types = Object.values(file.eventTypes);
   for (const name of file.referenceFields) {
     if (types.some(({ fields }) => fields === undefined || passesWhole(fields, name))) continue;
@@ -131,8 +146,7 @@ export function* findRuleFaults(file: ProductFile): Faults {
   if (file.modes.includes('summary') && file.summaryMinutes.length === 0) {
     yield { path: ['summaryMinutes'], message: 'needs an interval, as modes has "summary"' };
   }
-  yield* typeNameFaults(file);
   if (file.modes.includes('batch')) yield* batchFaults(file);
-  yield* removedMemberFaults(file);
+  yield* referenceFaults(file);
   yield* translationFaults(file);
 }

@@ -10,7 +10,7 @@ const text = storableText.trim().min(1, 'must not be empty');
 const seconds = z.int().min(1).max(YEAR_SECONDS);
 
 /** These travel in a header and in URLs, so they are plain ASCII. */
-const wireName = z
+export const wireName = z
   .string()
   .regex(
     /^[A-Za-z0-9][A-Za-z0-9._:/-]{0,127}$/,
@@ -34,8 +34,12 @@ function hasMembers(record: object): boolean {
 
 const jsonObject = z.record(z.string(), z.unknown(), 'must be a JSON object');
 
-const eventType = z.strictObject({
+export const eventTypeEntry = z.strictObject({
   description: text.describe('Shown to customers when they choose types.'),
+  group: text
+    .optional()
+    .describe('The heading that it is listed under. By default, its name up to the first dot.'),
+  deprecated: z.boolean().optional().describe('It is still sent, and customers are told to move.'),
   fields: listOf(text)
     .optional()
     .describe(
@@ -106,15 +110,23 @@ export const productFile = z
       .refine(hasMembers, 'must name at least one plan')
       .meta({ minProperties: 1, description: 'Events an hour by plan; null for no limit.' }),
     retentionDays: z.int().min(1).max(3650).default(30).describe('How long history is kept.'),
+    publicCatalog: z
+      .boolean()
+      .default(false)
+      .describe('Whether anyone may read the types, signing and retries at /catalog/<id>.'),
+    $defs: z
+      .record(z.string(), z.union([jsonObject, z.boolean()], 'must be a JSON Schema'))
+      .default({})
+      .describe('Schemas that every type can refer to, as {"$ref": "#/$defs/<name>"}.'),
     eventTypes: z
-      .record(wireName, eventType)
+      .record(wireName, eventTypeEntry)
       .refine(hasMembers, 'must name at least one type')
       .meta({ minProperties: 1 }),
   })
   .meta({ title: 'Postbode product file' });
 
 export type ProductFile = z.output<typeof productFile>;
-export type EventTypeEntry = z.output<typeof eventType>;
+export type EventTypeEntry = z.output<typeof eventTypeEntry>;
 
 /** What is wrong with a product file, and where. */
 export interface ProductFault {

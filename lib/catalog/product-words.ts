@@ -20,5 +20,6 @@ export function planName(product: Product, locale: string, plan: string): string
 
 export function typeDescription(product: Product, locale: string, type: string): string | null {
   const translated = own(product.translations.get(locale)?.descriptions, type);
-  return translated ?? product.eventTypes.get(type)?.description ?? null;
+  const known = product.eventTypes.get(type) ?? product.archivedTypes.get(type);
+  return translated ?? known?.description ?? null;
 }

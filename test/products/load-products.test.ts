@@ -93,6 +93,34 @@ describe('a product file', () => {
     expect(findFault({ pair: ['today'] })).toBe('data.pair.0 must match format "date"');
   });
 
+  test("shares $defs, which may refer to each other, and a type's own come first", () => {
+    const $defs = {
+      money: { type: 'number' },
+      line: { properties: { price: { $ref: '#/$defs/money' }, part: { $ref: '#/$defs/line' } } },
+    };
+    const schema = { $ref: '#/$defs/line' };
+    const { eventTypes } = loadWith({
+      $defs,
+      eventTypes: {
+        paid: { description: 'Paid.', schema },
+        old: { description: 'Old.', schema: { ...schema, $defs: { money: { type: 'string' } } } },
+      },
+    });
+    const data = { part: { price: '1' } };
+    expect(eventTypes.get('paid')!.findFault(data)).toBe('data.part.price must be number');
+    expect(eventTypes.get('old')!.findFault(data)).toBeNull();
+  });
+
+  test('may have keywords and formats that only annotate', () => {
+    const a = { type: 'string', format: 'iban', id: 'a', 'x-unit': 1, $async: true };
+    const b = { nullable: true, allOf: [{ type: 'string' }] };
+    const c = { nullable: true, type: 'string' };
+    const schema = { properties: { a, b, c } };
+    const { findFault } = loadWith(typeWith({ schema })).eventTypes.get('paid')!;
+    expect(findFault({ a: 'any', b: 'text', c: null })).toBeNull();
+    expect(findFault({ a: 1 })).toBe('data.a must be string');
+  });
+
   test.each([
     [{ name: undefined }, 'name: is missing'],
     [{ retentionDay: 3 }, 'retentionDay: is not a known field'],
@@ -113,7 +141,25 @@ describe('a product file', () => {
     [{ batchTypeField: 'at' }, 'batchTypeField: "at" is already'],
     [{ batchTypeField: 'k', batchIdField: 'k' }, 'batchIdField: "k" is already'],
     [typeWith({ fields: ['at'] }), 'eventTypes.paid.fields: "at" collides'],
-    [typeWith({ schema: { requird: [] } }), 'eventTypes.paid.schema: strict mode: unknown keyword'],
+    [typeWith({ schema: { required: 'a' } }), 'eventTypes.paid.schema.required: must be array'],
+    [typeWith({ schema: { $ref: '#/$defs/a' } }), 'eventTypes.paid.schema.$ref: "#/$defs/a" leads'],
+    [typeWith({ schema: { $ref: 'other.json' } }), "eventTypes.paid.schema: can't resolve"],
+    [
+      typeWith({ schema: { not: { pattern: '(' } } }),
+      'eventTypes.paid.schema.not.pattern: Invalid',
+    ],
+    [typeWith({ schema: { enum: [] } }), 'eventTypes.paid.schema.enum: must not be empty'],
+    [typeWith({ group: ' ' }), 'eventTypes.paid.group: must not be empty'],
+    [{ $defs: { a: { type: 'text' } } }, '$defs.a.type: must be equal to one of'],
+    [{ $defs: { a: { $ref: '#/$defs/b' } } }, '$defs.a.$ref: "#/$defs/b" leads'],
+    [{ $defs: { a: { $ref: '#/$defs/a' } } }, '$defs.a.$ref: "#/$defs/a" leads back'],
+    [
+      {
+        $defs: { a: { required: ['b'] } },
+        ...typeWith({ fields: [], schema: { $ref: '#/$defs/a' } }),
+      },
+      'eventTypes.paid.schema: "b" is not in',
+    ],
     [typeWith({ schema: { required: ['a'] }, example: {} }), 'eventTypes.paid.example: breaks'],
     [
       typeWith({ fields: [], schema: { required: ['a'] } }),

@@ -1,0 +1,48 @@
+// A type is checked and read in the same way, whether it is in a file or comes through the API.
+import { findMember } from '@/lib/values/exact-json';
+import { messageOf } from '@/lib/platform/read-error';
+import { dataChecker, findSchemaFaults } from './data-schema';
+import type { EventType } from './product';
+import type { EventTypeEntry, ProductFault } from './product-file';
+import { findTypeRuleFaults, type TypeSetting } from './product-file-rules';
+import type { Schema } from './schema-parts';
+
+/** `json` is the entry's own text, which alone has the example's digits and order. */
+export function toEventType(entry: EventTypeEntry, json: string, shared: Schema): EventType {
+  return {
+    description: entry.description,
+    group: entry.group ?? null,
+    deprecated: entry.deprecated ?? false,
+    schema: entry.schema ?? null,
+    fields: entry.fields === undefined ? null : new Set(entry.fields),
+    findFault: entry.schema === undefined ? () => null : dataChecker(entry.schema, shared),
+    exampleJson: findMember(json, 'example')?.json ?? null,
+    addedJson: null,
+  };
+}
+
+function findDataFaults({ schema, example }: EventTypeEntry, shared: Schema): ProductFault[] {
+  if (schema === undefined) return [];
+  const faults = findSchemaFaults(schema, shared);
+  if (faults.length > 0 || example === undefined) {
+    return faults.map(({ path, message }) => ({ path: ['schema', ...path], message }));
+  }
+
+  try {
+    const fault = dataChecker(schema, shared)(example);
+    if (fault === null) return [];
+    return [{ path: ['example'], message: `breaks its own schema: ${fault}` }];
+  } catch (error) {
+    // A shared definition that it uses is at fault.
+    return [{ path: ['schema'], message: messageOf(error) }];
+  }
+}
+
+/** All that is wrong with a well-formed entry, by the path within it. */
+export function findTypeFaults(
+  setting: TypeSetting,
+  name: string,
+  entry: EventTypeEntry,
+): ProductFault[] {
+  return [...findTypeRuleFaults(setting, name, entry), ...findDataFaults(entry, setting.$defs)];
+}
