@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { readSettings } from '@/lib/config';
 import { createContext } from '@/lib/runtime';
 import { isReachable } from '@/lib/installation/is-reachable';
@@ -6,6 +7,8 @@ import { deployedConfig } from '../database';
 import { runUntilStopped, shutDown, waitForDatabase } from '../life-cycle';
 
 export async function web(stopping: AbortSignal, { dev = false } = {}): Promise<void> {
+  // Little here lives longer than a request, so the heap needs little room to grow between collections.
+  setFlagsFromString('--heap-growing-percent=30');
   const ctx = createContext(await deployedConfig(readSettings()), 'web');
   let hasStarted = false;
   const isReady = async (): Promise<boolean> => hasStarted && (await isReachable(ctx));

@@ -13,6 +13,8 @@ const MAX_PARSED_LENGTH = 512 * 1024;
 /** Far more names and values than an event or a bulk has. */
 const MAX_LOCATED_CHILDREN = 64;
 
+const SPACE = 0x20;
+
 const bulkEnvelope = z.strictObject({ events: z.array(z.unknown()).max(0, 'is given twice') });
 
 function parse(json: string): unknown {
@@ -26,6 +28,7 @@ function parse(json: string): unknown {
 }
 
 function locateMember(text: string, name: string): JsonSpan | undefined {
+  if (!text.trimStart().startsWith('{')) return undefined;
   const spans = locateChildren(text, 0, MAX_LOCATED_CHILDREN);
   const nameIndex = spans.findIndex(
     ({ start, end }, index) => index % 2 === 0 && text.slice(start, end).trim() === `"${name}"`,
@@ -33,11 +36,14 @@ function locateMember(text: string, name: string): JsonSpan | undefined {
   return nameIndex === -1 ? undefined : spans[nameIndex + 1];
 }
 
+/** White space costs the parser nothing, so it does not count. */
 function isTooLargeToParse(text: string): boolean {
   if (text.length <= MAX_PARSED_LENGTH) return false;
-  const spans = locateChildren(text, 0, MAX_LOCATED_CHILDREN);
-  const length = spans.reduce((sum, span) => sum + span.length, 0);
-  return length > MAX_PARSED_LENGTH || spans.length === MAX_LOCATED_CHILDREN;
+  let length = 0;
+  for (let index = 0; index < text.length && length <= MAX_PARSED_LENGTH; index += 1) {
+    if (text.charCodeAt(index) > SPACE) length += 1;
+  }
+  return length > MAX_PARSED_LENGTH;
 }
 
 /** Reads one event. One with far too much data is read without it, to be refused by its name. */

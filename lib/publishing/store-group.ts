@@ -6,8 +6,7 @@ import type { Refusal } from '@/lib/values/refusal';
 import { floorTo, HOUR } from '@/lib/values/time';
 import type { Environment, OrganizationRef } from '@/lib/values/vocabulary';
 import type { RawSql } from '@/lib/platform/database/database';
-import type { PreparedTransaction } from '@/lib/platform/database/prepared-database';
-import { errorCode } from '@/lib/platform/read-error';
+import { isLockTimeout, type PreparedTransaction } from '@/lib/platform/database/prepared-database';
 import type { WaitLimit } from '@/lib/platform/wait-limit';
 import { draftDelivery } from '@/lib/delivery/draft';
 import type { Context } from '@/lib/context';
@@ -22,8 +21,6 @@ import {
   type Locking,
 } from './read-intakes';
 import { commitAcceptance, isDrop, type Acceptance } from './write-acceptance';
-
-const LOCK_TIMED_OUT = '55P03';
 
 /** The checked events of one request. They are stored together, or not at all. */
 export interface Submission {
@@ -190,7 +187,7 @@ export async function storeGroup(
       results = await ctx.prepared.$transaction((tx) => acceptAll(ctx, tx, awaited, locking));
     }
   } catch (error) {
-    if (errorCode(error) !== LOCK_TIMED_OUT) throw error;
+    if (!isLockTimeout(error)) throw error;
   }
   const resultOf = new Map(awaited.map((submission, index) => [submission, results[index]]));
   return submissions.map((submission) => resultOf.get(submission) ?? LATER);

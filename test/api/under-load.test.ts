@@ -157,3 +157,20 @@ test('room for bodies goes to the small at once, and to the large in turn or not
   await waiting;
   expect(served).toEqual(['first', 'small', 'second']);
 });
+
+test('statements that travel together all fail with the first error, and commit nothing', async () => {
+  const { organization } = await addCustomer();
+  let errors: unknown[] = [];
+  const failing = world.ctx.prepared.$transaction(async (tx) => {
+    const results = await Promise.allSettled([
+      tx.$executeRaw`DELETE FROM organizations WHERE id = ${organization.id}`,
+      tx.$executeRaw`SELECT 1 / 0`,
+      tx.$executeRaw`SELECT 1`,
+    ]);
+    errors = results.map((result) => result.status === 'rejected' && result.reason.code);
+  });
+
+  await expect(failing).rejects.toThrow('rolled back');
+  expect(errors).toEqual([false, '22012', '22012']);
+  expect(await world.ctx.db.organization.count({ where: { id: organization.id } })).toBe(1);
+});

@@ -90,7 +90,8 @@ function eventCard({ event, livemode }: EventMessage, isExample = false): ChatCa
 /** References come first: they are what a reader searches for, and the line may be cut. */
 function batchLine(product: ChatProduct, event: EventRecord): string {
   const members = sliceMembers(event.data);
-  const isReference = ({ name }: JsonMember): boolean => product.referenceFields.includes(name);
+  const isReference = ({ name }: JsonMember): boolean =>
+    product.referenceFields.some((path) => path === name || path.startsWith(`${name}.`));
   const ordered = [...members.filter(isReference), ...members.filter((one) => !isReference(one))];
   const parts = [`${secondOf(event.at)} ${event.type}`, ...ordered.map(memberText)];
   return toLine(parts.join(', '), MAX_BATCH_LINE_LENGTH);

@@ -2,6 +2,7 @@
 // anew, and its parameters and rows converted twice: together more than running it costs.
 import { hash } from 'node:crypto';
 import type pg from 'pg';
+import { errorCode } from '../read-error';
 import { Prisma, type RawSql } from './database';
 
 /** A plan that was made for an empty table must not outlive it, and statistics come too late. */
@@ -18,6 +19,10 @@ export interface PreparedDatabase extends RawSql {
 }
 
 type Run = (statement: pg.QueryConfig) => Promise<pg.QueryResult>;
+
+export function isLockTimeout(error: unknown): boolean {
+  return errorCode(error) === '55P03';
+}
 
 const namesByText = new Map<string, string>();
 
@@ -46,10 +51,15 @@ async function transact<Result>(
   work: (tx: PreparedTransaction) => Promise<Result>,
 ): Promise<Result> {
   const { stream } = client.connection;
+  let firstError: unknown;
   function send(statement: pg.QueryConfig): Promise<pg.QueryResult> {
     stream.cork();
     process.nextTick(() => stream.uncork());
-    return client.query(statement);
+    // Those sent behind a failed statement fail too, with an error that would hide the cause.
+    return client.query(statement).catch((error: unknown) => {
+      firstError ??= error;
+      throw firstError;
+    });
   }
 
   let committing: Promise<pg.QueryResult> | undefined;
@@ -71,7 +81,7 @@ async function transact<Result>(
 export function createPreparedDatabase(pool: pg.Pool): PreparedDatabase {
   const plannedAt = new WeakMap<pg.PoolClient, number>();
 
-  /** After any error the connection is closed, which also rolls back. */
+  /** After an error the connection is closed, which also rolls back, unless it only met a lock. */
   async function withClient<Result>(
     use: (client: pg.PoolClient) => Promise<Result>,
   ): Promise<Result> {
@@ -85,7 +95,9 @@ export function createPreparedDatabase(pool: pg.Pool): PreparedDatabase {
       client.release();
       return result;
     } catch (error) {
-      client.release(true);
+      const isSound =
+        isLockTimeout(error) && (await client.query('ROLLBACK').then(Boolean, () => false));
+      client.release(!isSound);
       throw error;
     }
   }
