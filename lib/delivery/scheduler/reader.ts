@@ -160,8 +160,18 @@ export class Reader {
 
     const { attemptCount, failures, scheduledAt, isRepeat, bytes } = row;
     lane.hold({
-      ...{ id, dueAt, line, format, type, eventId, body, bytes },
-      ...{ attemptCount, failures, scheduledAt, isRepeat },
+      id,
+      dueAt,
+      line,
+      format,
+      type,
+      eventId,
+      body,
+      bytes,
+      attemptCount,
+      failures,
+      scheduledAt,
+      isRepeat,
       isStale: found.isStale,
     });
   }

@@ -81,7 +81,17 @@ export async function readDue(
   requests: readonly DueRequest[],
 ): Promise<(DueAnswer | undefined)[]> {
   const asked = jsonRows(
-    requests.map((request, index) => ({ index, ...request, ...request.from })),
+    requests.map(({ endpointId, shard, revision, line, from, limit, maxBytes }, index) => ({
+      index,
+      endpointId,
+      shard,
+      revision,
+      line,
+      dueAt: from?.dueAt,
+      id: from?.id,
+      limit,
+      maxBytes,
+    })),
     {
       index: 'int',
       endpointId: 'uuid',
