@@ -49,7 +49,14 @@ function storiesOf(ctx: Context, customer: Customer, endpoint: Endpoint): Record
 
   return {
     healthy: [at(1400, () => sendTest(ctx, owner, id))],
-    flaky: [at(1400, () => (receiver.flakiness = 0.2)), at(90, () => rotateSecret(ctx, owner, id))],
+    flaky: [
+      at(1400, () => (receiver.flakiness = 0.2)),
+      // Nobody has recovered this short pause, so its card says what it missed.
+      at(240, () => pauseEndpoint(ctx, owner, id)),
+      at(235, () => publish(4)),
+      at(230, () => resumeEndpoint(ctx, owner, id)),
+      at(90, () => rotateSecret(ctx, owner, id)),
+    ],
     recovered: [
       at(540, () => breakDown('gateway')),
       at(530, () => pauseEndpoint(ctx, owner, id)),

@@ -7,6 +7,7 @@ export const auditActions = [
   'endpoint_tested',
   'endpoint_retried',
   'endpoint_recovered',
+  'missed_dismissed',
   'secret_rotated',
   'overlap_ended',
   'delivery_resent',

@@ -15,7 +15,7 @@ import {
   type Recipient,
 } from './draft';
 import type { Line, Place } from './lines';
-import { markReplaced } from './store/end';
+import { heldEventsSql, markReplaced } from './store/end';
 import { lockAsHolder, type HeldLane } from './store/locks';
 import type { News } from './store/news';
 import { queueDeliveries } from './store/queue';
@@ -46,6 +46,29 @@ function messageOf(
     return { kind: 'event', event: events[0], livemode };
   }
   return { kind: 'batch', id: newUuid(now), events, dropped };
+}
+
+/** What an ended batch still stands for, after pruning and after recoveries of a part of it. */
+export interface Remains {
+  eventIds: string[];
+  /** Some of its events have gone on without the others. */
+  isSplit: boolean;
+  /** Its count of dropped events, unless the part that went first has reported that. */
+  dropped: number;
+}
+
+/** Of those among these ended deliveries that are batches. */
+export function readRemains(tx: Queryable, deliveryIds: readonly string[]): Promise<Remains[]> {
+  return tx.$queryRaw<Remains[]>`
+    SELECT ARRAY(${heldEventsSql}) AS "eventIds", is_split AS "isSplit",
+      CASE WHEN is_split THEN 0 ELSE coalesce((details ->> 'dropped')::int, 0) END AS dropped
+    FROM ended_deliveries lost
+    CROSS JOIN LATERAL (
+      SELECT count(*) > 0 AS is_split FROM stored_outcomes
+      WHERE event_id = ANY(lost.batch_event_ids) AND endpoint_id = lost.endpoint_id
+        AND delivery_id IS DISTINCT FROM lost.id
+    ) moved
+    WHERE lost.id = ANY(${deliveryIds}::uuid[]) AND lost.kind = 'batch'`;
 }
 
 /** Queues a successor for each, of the same kind and in the endpoint's present format. */

@@ -13,6 +13,7 @@ import type {
 import type { Prisma, Row } from '@/lib/platform/database/database';
 import { hashToken } from '@/lib/platform/encryption';
 import type { Context } from '@/lib/context';
+import { readMissed, type Missed } from '@/lib/recovery/missed';
 
 export interface LastAttempt {
   at: Date;
@@ -44,7 +45,10 @@ export interface EndpointView {
   failingSince: Date | null;
   pausedAt: Date | null;
   pauseReason: 'manual' | 'failures' | null;
+  /** Both are of the present URL. A test is no attempt. */
   lastAttempt: LastAttempt | null;
+  lastTest: LastAttempt | null;
+  missed: Missed | null;
   /** Changes with each new secret. */
   secretVersion: number | null;
   /** Until when each replaced secret still signs, soonest first. */
@@ -97,6 +101,18 @@ function lastAttemptOf(lane: Row.Lane | null): LastAttempt | null {
   };
 }
 
+/** By the id of the test's delivery. */
+async function readTests(ctx: Context, ids: string[]): Promise<Map<string, LastAttempt>> {
+  if (ids.length === 0) return new Map();
+  const attempts = await ctx.db.storedAttempt.findMany({ where: { deliveryId: { in: ids } } });
+  return new Map(
+    attempts.map(({ startedAt: at, deliveryId, status, cause, error }) => [
+      deliveryId,
+      { at, deliveryId, status, cause: cause as FailureCause | null, error },
+    ]),
+  );
+}
+
 /** Newest first. The caller has checked that the actor may read these endpoints. */
 export async function readEndpointViews(
   ctx: Context,
@@ -118,6 +134,14 @@ export async function readEndpointViews(
     },
   });
 
+  const tests = await readTests(
+    ctx,
+    rows.flatMap(({ lane }) => lane?.lastTestId ?? []),
+  );
+  // One at a time, so that a page with many endpoints leaves connections for others.
+  const missed = new Map<string, Missed | null>();
+  for (const row of rows) missed.set(row.id, await readMissed(ctx.db, row, ctx.clock.now()));
+
   return rows.map((row) => ({
     id: row.id,
     organization: row.organization,
@@ -129,6 +153,8 @@ export async function readEndpointViews(
     pausedAt: row.pausedAt,
     pauseReason: row.pauseReason,
     lastAttempt: lastAttemptOf(row.lane),
+    lastTest: tests.get(row.lane?.lastTestId ?? '') ?? null,
+    missed: missed.get(row.id) ?? null,
     secretVersion: row.secrets.at(-1)?.id ?? null,
     oldSecretsExpireAt: row.secrets.flatMap(({ expiresAt }) => expiresAt ?? []),
     unreportedDropped: row.backlog?.dropped ?? 0,

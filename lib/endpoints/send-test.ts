@@ -86,6 +86,11 @@ export async function sendTest(
     const { id: endpointId, organizationId, format } = endpoint;
     const test = { id: deliveryId, organizationId, endpointId, format, type, eventId, body };
     await recordTest(tx, test, { ...attempt, startedAt: now }, ctx.clock.now());
+    // The URL may have changed while the test was under way.
+    await tx.lane.updateMany({
+      where: { endpointId, endpoint: { urlEncrypted: endpoint.urlEncrypted } },
+      data: { lastTestId: deliveryId },
+    });
     await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_tested', { ok });
   });
 

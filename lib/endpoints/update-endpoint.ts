@@ -40,6 +40,16 @@ const columns = {
   rate_limit_per_minute: 'rateLimitPerMinute',
 } as const;
 
+/** What the earlier URL answered says nothing of a new one. */
+const nothingTried = {
+  lastAttemptAt: null,
+  lastDeliveryId: null,
+  lastStatus: null,
+  lastCause: null,
+  lastError: null,
+  lastTestId: null,
+};
+
 /** Nobody may read the saved values, which pointing the endpoint at one's own server would allow. */
 function refuseIfHeadersWouldMove(endpoint: Row.Endpoint, origin: string): void {
   if (endpoint.headersEncrypted === null || origin === endpoint.urlOrigin) return;
@@ -109,6 +119,7 @@ async function applyChanges(
 
   if (changed.includes('url')) {
     await startEpoch(ctx, tx, before, { clearFailure: true });
+    await tx.lane.update({ where: { endpointId: before.id }, data: nothingTried });
   } else {
     // The wait that the old limit asked for must not outlast it.
     const isNewRate = changed.includes('rate_limit_per_minute') || changed.includes('format');

@@ -63,8 +63,8 @@ export async function getEndpointReport(
   const [failed, dropped, latest] = await Promise.all([
     count(Prisma.sql`
       FROM deliveries WHERE endpoint_id = ${id}::uuid
-        AND status = 'failed' AND kind <> 'test' AND replaced_by IS NULL
-        AND ended_at >= ${start}`),
+        AND status = 'failed' AND kind <> 'test' AND ended_at >= ${start}
+        AND NOT is_replaced AND NOT is_repeat`),
     count(Prisma.sql`
       FROM outcomes WHERE endpoint_id = ${id}::uuid
         AND decision IN ('over_quota', 'backlog_full') AND event_id >= ${eventIdFloor(start)}`),

@@ -20,6 +20,8 @@ export interface EndpointLabel {
   origin: string;
   mode: EndpointMode;
   format: EndpointFormat;
+  /** Empty for all types. */
+  eventTypes: string[];
   environment: Environment;
   status: EndpointStatus | 'deleted';
   organization: OrganizationLabel;
@@ -47,6 +49,8 @@ export interface DeliveryView extends DeliveryState {
   endpointId: string;
   endpoint: EndpointLabel;
   kind: DeliveryKind;
+  /** The endpoint's format when it was made. */
+  format: EndpointFormat;
   type: string;
   /** Of a single event. A test's has no event behind it. */
   eventId: string | null;
@@ -54,6 +58,11 @@ export interface DeliveryView extends DeliveryState {
   batchSize: number | null;
   windowFrom: Date | null;
   windowTo: Date | null;
+  /** Its contents have been drafted anew, or counted in a summary, in which case it has no successor. */
+  isReplaced: boolean;
+  replacedBy: string | null;
+  /** An earlier delivery whose contents it holds. */
+  replaces: string | null;
   attemptCount: number;
   lastAttempt: AttemptSummary | null;
   nextAttemptAt: Date | null;

@@ -20,6 +20,7 @@ export function toEndpointLabel(endpoint: LabelledEndpoint): EndpointLabel {
     origin: endpoint.urlOrigin,
     mode: endpoint.mode,
     format: endpoint.format,
+    eventTypes: endpoint.eventTypes,
     environment: endpoint.environment,
     status: statusOf(endpoint),
     organization: toOrganizationLabel(endpoint.organization),

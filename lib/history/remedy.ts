@@ -4,24 +4,30 @@ import type { DeliveryView, OutcomeView } from './history';
 export type Remedy =
   | 'retry'
   | 'resend'
+  | 'resendAnew'
   | 'resendDelivered'
   | 'recover'
   | 'recoverQuota'
   | 'resumeFirst'
   | 'subscribe'
+  | 'subscribeFirst'
   | 'addEndpoint'
   | 'endpointGone';
 
 export function remedyForDelivery(delivery: DeliveryView): Remedy | null {
   const { kind, status, endpoint, lastAttempt } = delivery;
-  if (kind === 'test') return null;
-  if (endpoint.status === 'deleted') return status === 'delivered' ? null : 'endpointGone';
-  if (endpoint.status === 'paused') return status === 'delivered' ? null : 'resumeFirst';
+  const hasArrived = status === 'delivered' || delivery.isRepeat;
+  if (kind === 'test' || delivery.isReplaced) return null;
+  if (endpoint.status === 'deleted') return hasArrived ? null : 'endpointGone';
+  if (endpoint.status === 'paused') return hasArrived ? null : 'resumeFirst';
   if (status === 'pending') return lastAttempt?.cause ? 'retry' : null;
-  return status === 'delivered' ? 'resendDelivered' : 'resend';
+  // Resend would send it in a mode that the endpoint has left, and Recover in the present one.
+  if (kind !== endpoint.mode && !hasArrived) return 'recover';
+  if (delivery.format !== endpoint.format) return 'resendAnew';
+  return hasArrived ? 'resendDelivered' : 'resend';
 }
 
-export function remedyForOutcome({ outcome, endpoint, delivery }: OutcomeView): Remedy | null {
+function remedyIfSubscribed({ outcome, endpoint, delivery }: OutcomeView): Remedy | null {
   if (delivery !== null) return remedyForDelivery(delivery);
   if (outcome === 'summarized') return null;
   if (endpoint.status === 'deleted') return 'endpointGone';
@@ -37,4 +43,14 @@ export function remedyForOutcome({ outcome, endpoint, delivery }: OutcomeView): 
       if (endpoint.status === 'paused') return 'resumeFirst';
       return outcome === 'over_quota' ? 'recoverQuota' : 'recover';
   }
+}
+
+/** Recover sends only the types that the endpoint takes today. */
+export function remedyForOutcome(view: OutcomeView, eventType: string): Remedy | null {
+  const remedy = remedyIfSubscribed(view);
+  const { eventTypes } = view.endpoint;
+  const isTaken = eventTypes.length === 0 || eventTypes.includes(eventType);
+  return !isTaken && (remedy === 'recover' || remedy === 'recoverQuota')
+    ? 'subscribeFirst'
+    : remedy;
 }

@@ -3,16 +3,27 @@ import type { Decision } from '@/lib/delivery/outcome';
 
 export type TimelineStep = { at: Date } & (
   | { kind: 'happened' | 'accepted'; endpoint?: undefined }
-  | { kind: 'queued' | 'cancelled' | 'next'; endpoint: EndpointLabel; delivery: DeliveryView }
+  | {
+      kind: 'queued' | 'cancelled' | 'expired' | 'next';
+      endpoint: EndpointLabel;
+      delivery: DeliveryView;
+    }
+  | { kind: 'redrafted'; endpoint: EndpointLabel; earlierId: string }
   | { kind: 'missed'; endpoint: EndpointLabel; reason: Decision }
   | { kind: 'attempt'; endpoint: EndpointLabel; attempt: AttemptView }
 );
 
 function stepsOfDelivery(delivery: DeliveryView, attempts: readonly AttemptView[]): TimelineStep[] {
   const { endpoint, status, createdAt, endedAt, nextAttemptAt } = delivery;
-  const steps: TimelineStep[] = [{ kind: 'queued', at: createdAt, endpoint, delivery }];
+  const steps: TimelineStep[] = [
+    delivery.replaces === null
+      ? { kind: 'queued', at: createdAt, endpoint, delivery }
+      : { kind: 'redrafted', at: createdAt, endpoint, earlierId: delivery.replaces },
+  ];
   for (const attempt of attempts) {
-    steps.push({ kind: 'attempt', at: attempt.startedAt, endpoint, attempt });
+    const at = attempt.startedAt;
+    if (attempt.cause === 'expired') steps.push({ kind: 'expired', at, endpoint, delivery });
+    else steps.push({ kind: 'attempt', at, endpoint, attempt });
   }
   if (status === 'cancelled' && endedAt !== null) {
     steps.push({ kind: 'cancelled', at: endedAt, endpoint, delivery });

@@ -1,5 +1,5 @@
 import { defaultLocale, isLocale, type Locale } from '@/lib/values/locale';
-import type { MailContent } from '@/lib/notifications/mail';
+import type { MailContent, OwnerMail } from '@/lib/notifications/mail';
 import { layOutMail, type MailWording } from './mail-layout';
 import { organizationPath } from '@/lib/values/paths';
 import { productById } from '@/lib/catalog/product';
@@ -9,6 +9,7 @@ import type { Context } from '@/lib/context';
 import { findKnownUser } from '@/lib/identity/people/users';
 import { issueLink } from '@/lib/identity/sign-in/issue-link';
 import { lifetimes } from '@/lib/identity/sign-in/lifetimes';
+import { readMissed, type Missed } from '@/lib/recovery/missed';
 import { wordInvitation, wordOperatorMail, wordOwnerMail, wordSignInMail } from './word-mail';
 
 /** A sign-in link is in the language of the form that asked for it, all else in the person's own. */
@@ -16,6 +17,14 @@ function localeOf(content: MailContent, user: Row.User): Locale {
   const asked = 'locale' in content ? content.locale : null;
   const wishes = content.kind === 'sign_in' ? [asked] : [user.locale, asked];
   return wishes.find(isLocale) ?? defaultLocale;
+}
+
+/** As it is when the mail is sent, so that it agrees with the endpoint's card. */
+async function missedFor(ctx: Context, mail: OwnerMail): Promise<Missed | null> {
+  if (!('endpointId' in mail)) return null;
+  const where = { id: mail.endpointId, deletedAt: null };
+  const endpoint = await ctx.db.endpoint.findFirst({ where });
+  return endpoint && readMissed(ctx.db, endpoint, ctx.clock.now());
 }
 
 async function word(
@@ -55,7 +64,8 @@ async function word(
     return wordInvitation(setting, content, await issueLink(ctx, ctx.db, grant, options));
   }
   const reader = membership === null ? 'operator' : 'owner';
-  return wordOwnerMail(setting, content, { reader, publicUrl: ctx.config.publicUrl });
+  const missed = await missedFor(ctx, content);
+  return wordOwnerMail(setting, content, { reader, missed, publicUrl: ctx.config.publicUrl });
 }
 
 /** Words a row of the outbox, and makes its link. Null if its recipient may no longer get it. */

@@ -9,6 +9,7 @@ import { DAY, MINUTE } from '@/lib/values/time';
 import type { Row } from '@/lib/platform/database/database';
 import { messages } from '@/messages';
 import type { SignInLink } from '@/lib/identity/sign-in/issue-link';
+import type { Missed } from '@/lib/recovery/missed';
 import { lifetimes } from '@/lib/identity/sign-in/lifetimes';
 
 interface Setting {
@@ -73,10 +74,16 @@ export function wordOperatorMail(
   };
 }
 
+interface OwnerMailOptions {
+  reader: 'owner' | 'operator';
+  publicUrl: string;
+  missed?: Missed | null;
+}
+
 export function wordOwnerMail(
   { locale, organization, product }: Setting,
   mail: OwnerMail,
-  { reader, publicUrl }: { reader: 'owner' | 'operator'; publicUrl: string },
+  { reader, publicUrl, missed }: OwnerMailOptions,
 ): MailWording {
   const t = translatorFor(locale);
   const names = {
@@ -110,11 +117,17 @@ export function wordOwnerMail(
       seconds: product.timeoutSeconds,
     }),
   });
+  const findings = [cause];
+  if (missed && missed.count > 0) {
+    const loss = { count: missed.count, more: missed.isCapped ? '+' : '' };
+    const time = utcMinute(missed.since.toISOString());
+    findings.push(t('mail.missed', { ...loss, time, ...nounOf(product, locale) }));
+  }
   if (mail.kind === 'delivery_failed') {
     return {
       locale,
       subject: t('mail.failed.subject', facts),
-      paragraphs: [t('mail.failed.text', facts), cause, t('mail.failed.advice')],
+      paragraphs: [t('mail.failed.text', facts), ...findings, t('mail.failed.advice')],
       link: { label: t('mail.failed.link'), url: publicUrl + deliveryPath(mail.deliveryId) },
       footer,
     };
@@ -124,7 +137,7 @@ export function wordOwnerMail(
     subject: t('mail.paused.subject', facts),
     paragraphs: [
       t('mail.paused.text', { ...facts, time: utcMinute(mail.failingSince) }),
-      cause,
+      ...findings,
       t('mail.paused.advice', names),
     ],
     link: {

@@ -1,24 +1,66 @@
-import type { Queryable, Row } from '@/lib/platform/database/database';
+// A recovery in steps: each finds the next of the selected losses, and has them sent.
 import type { Context } from '@/lib/context';
-import { recoverEvents } from './recover-events';
-import { recoverableDeliverySql, weightSql } from './recoverable-sql';
 import { lockEndpoint, lockHistory } from '@/lib/delivery/store/locks';
-import { sendAgain } from '@/lib/delivery/store/requeue';
+import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
+import { readRoom } from './count-recoverable';
+import { isTakenSql, lostWithDeliveriesSql, neverSentSql } from './selection';
+import { deliveryIdsOf, sendLosses, type Loss } from './send-losses';
 
-const DELIVERIES_PER_STEP = 500;
+const LOSSES_PER_STEP = 500;
 
-interface Ended {
-  id: string;
-  /** How many events it holds. */
-  weight: number;
+function readLosses(tx: Queryable, rows: Prisma.Sql): Promise<Loss[]> {
+  return tx.$queryRaw<Loss[]>`
+    SELECT event_id AS "eventId", delivery_id AS "deliveryId", ended_at AS "endedAt",
+      is_metered AS "isMetered",
+      coalesce((SELECT octet_length(data) FROM events WHERE id = event_id LIMIT 1), 0) AS bytes
+    FROM (${rows} LIMIT ${LOSSES_PER_STEP}) next
+    ORDER BY ended_at, delivery_id, event_id`;
 }
 
-function findDeliveries(tx: Queryable, recovery: Row.Recovery): Promise<Ended[]> {
-  return tx.$queryRaw`
-    SELECT id, ${weightSql} AS weight FROM ended_deliveries
-    WHERE endpoint_id = ${recovery.endpointId}::uuid AND ${recoverableDeliverySql(recovery)}
-    ORDER BY status, type, id
-    LIMIT ${DELIVERIES_PER_STEP}`;
+/** First what was lost with a delivery, and then what never had one, each with the oldest first. */
+async function findNext(
+  tx: Queryable,
+  endpoint: Row.Endpoint,
+  recovery: Row.Recovery,
+  hasRoom: boolean,
+): Promise<Loss[]> {
+  const isWanted = Prisma.sql`${isTakenSql(endpoint)} AND (${hasRoom} OR NOT is_metered)`;
+  const found = await readLosses(
+    tx,
+    Prisma.sql`${lostWithDeliveriesSql(endpoint, [recovery])} AND ${isWanted}
+      ORDER BY ended_at, delivery_id`,
+  );
+  if (found.length === LOSSES_PER_STEP) {
+    // The limit may have cut the last batch in two, which would then not be sent as it was.
+    const whole = found.filter(({ deliveryId }) => deliveryId !== found.at(-1)?.deliveryId);
+    return whole.length > 0 ? whole : found;
+  }
+  if (found.length > 0 || !hasRoom) return found;
+
+  return readLosses(
+    tx,
+    Prisma.sql`${neverSentSql(endpoint, [recovery])} AND ${isTakenSql(endpoint)} ORDER BY event_id`,
+  );
+}
+
+/** Meanwhile the settings may have changed, or an attempt that outlasted a pause may have succeeded. */
+async function isOutdated(
+  tx: Queryable,
+  losses: readonly Loss[],
+  before: Row.Endpoint,
+  after: Row.Endpoint,
+): Promise<boolean> {
+  if (before.mode !== after.mode || before.eventTypes.join() !== after.eventTypes.join()) {
+    return true;
+  }
+  const ids = deliveryIdsOf(losses);
+  return (await tx.endedDelivery.count({ where: { id: { in: ids }, status: 'delivered' } })) > 0;
+}
+
+/** The next search starts at this loss, so that what is left out is not looked at in every step. */
+function placeOf({ endedAt, eventId }: Loss, recovery: Row.Recovery): Partial<Row.Recovery> {
+  if (endedAt !== null) return { nextEndedAt: endedAt };
+  return { nextEndedAt: recovery.createdAt, nextEventId: eventId };
 }
 
 async function takeStep(
@@ -29,21 +71,29 @@ async function takeStep(
 ): Promise<boolean> {
   await lockHistory(tx, reached.organizationId);
   // A long history makes this search slow, so it comes before the lock that publishing needs.
-  const found = await findDeliveries(tx, await tx.recovery.findUniqueOrThrow({ where: { id } }));
-  const { endpoint } = await lockEndpoint(tx, reached, { includeDeleted: true });
   const recovery = await tx.recovery.findUniqueOrThrow({ where: { id } });
-  if (recovery.status !== 'running') return false;
+  const hasRoom = !recovery.usesQuota || (await readRoom(ctx, tx, reached)) > 0;
+  const losses = await findNext(tx, reached, recovery, hasRoom);
 
-  const now = ctx.clock.now();
-  const ids = found.map((delivery) => delivery.id);
-  await sendAgain(ctx, tx, endpoint, ids, 'recovered');
-  const resent = found.reduce((sum, { weight }) => sum + weight, 0);
-  const done = resent > 0 ? resent : await recoverEvents(ctx, tx, endpoint, recovery);
+  const { endpoint } = await lockEndpoint(tx, reached, { includeDeleted: true });
+  if ((await tx.recovery.count({ where: { id, status: 'running' } })) === 0) return false;
+  if (await isOutdated(tx, losses, reached, endpoint)) return true;
+
+  const [first] = losses;
+  if (first === undefined) {
+    const data = { status: 'finished', endedAt: ctx.clock.now(), leftForQuota: !hasRoom } as const;
+    await tx.recovery.update({ where: { id }, data });
+    return false;
+  }
+
+  const done = await sendLosses(ctx, tx, endpoint, losses, recovery);
+  // Without room the search has passed over events that still have to be sent.
+  const place = hasRoom ? placeOf(first, recovery) : {};
   await tx.recovery.update({
     where: { id },
-    data: done > 0 ? { done: { increment: done } } : { status: 'finished', endedAt: now },
+    data: { ...place, done: { increment: done } },
   });
-  return done > 0;
+  return true;
 }
 
 /**

@@ -1,12 +1,14 @@
-import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
+import type { Prisma, Queryable, Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
 import { readQuota, roomIn } from '@/lib/plans/quota';
 import {
-  recoverableDeliverySql,
-  recoverableEventSql,
-  weightSql,
-  type Range,
-} from './recoverable-sql';
+  anyOfSql,
+  isSelectedSql,
+  isTakenSql,
+  lostWithDeliveriesSql,
+  neverSentSql,
+  type Selection,
+} from './selection';
 
 export interface RecoveryCount {
   /** The events and summaries that will be sent. */
@@ -15,40 +17,52 @@ export interface RecoveryCount {
   overQuota: number;
 }
 
-interface Missed {
-  /** The events and summaries in deliveries that can be sent again. */
-  resent: number;
-  /** The events that never had a delivery. */
-  unsent: number;
-  /** The events, in the range or not, that recoveries under way will send as far as the quota goes. */
+interface Losses {
+  /** Summaries, and events that have counted against the plan's limit already. */
+  free: number;
+  metered: number;
+  /** The events, selected or not, that recoveries under way will send as far as the quota goes. */
   competing: number;
-  competingInRange: number;
-}
-
-function inAnySql(ranges: readonly Range[], condition: (range: Range) => Prisma.Sql): Prisma.Sql {
-  return Prisma.sql`(${Prisma.join([Prisma.sql`false`, ...ranges.map(condition)], ' OR ')})`;
+  competingSelected: number;
 }
 
 /** Leaves out what a recovery under way is sure to take up. */
-async function countMissed(db: Queryable, endpointId: string, range: Range): Promise<Missed> {
-  const running = await db.recovery.findMany({ where: { endpointId, status: 'running' } });
+async function countLosses(
+  db: Queryable,
+  endpoint: Row.Endpoint,
+  selection: Selection,
+): Promise<Losses> {
+  const where = { endpointId: endpoint.id, status: 'running' } as const;
+  const running = await db.recovery.findMany({ where });
   const bounded = running.filter((recovery) => recovery.usesQuota);
   const unbounded = running.filter((recovery) => !recovery.usesQuota);
-  const inRange = recoverableEventSql(range);
-  const competes = inAnySql(bounded, recoverableEventSql);
+  const inAny = (some: Selection[]): Prisma.Sql => anyOfSql(some.map(isSelectedSql));
+  const relevant = [selection, ...bounded];
 
-  const [missed] = await db.$queryRaw<[Missed]>`
+  const [losses] = await db.$queryRaw<[Losses]>`
     SELECT
-      (SELECT coalesce(sum(${weightSql}), 0)::int FROM ended_deliveries
-       WHERE endpoint_id = ${endpointId}::uuid AND ${recoverableDeliverySql(range)}
-         AND NOT ${inAnySql(running, recoverableDeliverySql)}) AS resent,
-      count(*) FILTER (WHERE ${inRange})::int AS unsent,
-      count(*) FILTER (WHERE ${competes})::int AS competing,
-      count(*) FILTER (WHERE ${inRange} AND ${competes})::int AS "competingInRange"
-    FROM stored_outcomes
-    WHERE endpoint_id = ${endpointId}::uuid AND (${inRange} OR ${competes})
-      AND NOT ${inAnySql(unbounded, recoverableEventSql)}`;
-  return missed;
+      count(*) FILTER (WHERE NOT is_metered AND is_selected AND NOT competes)::int AS free,
+      count(*) FILTER (WHERE is_metered AND is_selected)::int AS metered,
+      count(*) FILTER (WHERE is_metered AND competes)::int AS competing,
+      count(*) FILTER (WHERE is_metered AND competes AND is_selected)::int AS "competingSelected"
+    FROM (
+      SELECT is_metered, ${isSelectedSql(selection)} AS is_selected, ${inAny(bounded)} AS competes
+      FROM (
+        ${lostWithDeliveriesSql(endpoint, relevant)} UNION ALL ${neverSentSql(endpoint, relevant)}
+      ) loss
+      WHERE ${isTakenSql(endpoint)} AND NOT ${inAny(unbounded)}
+    ) marked`;
+  return losses;
+}
+
+/** How many more events the plan lets a recovery send in this hour. Summaries use none of it. */
+export async function readRoom(
+  ctx: Context,
+  db: Queryable,
+  endpoint: Row.Endpoint,
+): Promise<number> {
+  if (endpoint.mode === 'summary') return Infinity;
+  return roomIn(await readQuota(db, ctx.products, endpoint.organizationId, ctx.clock.now()));
 }
 
 /** What a further recovery would add to those under way, so that asking twice counts nothing twice. */
@@ -56,14 +70,13 @@ export async function countRecoverable(
   ctx: Context,
   db: Queryable,
   endpoint: Row.Endpoint,
-  range: Range,
+  selection: Selection,
   usesQuota: boolean,
 ): Promise<RecoveryCount> {
-  const missed = await countMissed(db, endpoint.id, range);
-  const quota = await readQuota(db, ctx.products, endpoint.organizationId, ctx.clock.now());
-  const room = endpoint.mode === 'summary' ? Infinity : roomIn(quota);
+  const losses = await countLosses(db, endpoint, selection);
+  const room = await readRoom(ctx, db, endpoint);
 
-  const left = missed.unsent - Math.min(missed.competingInRange, room);
-  const fitting = usesQuota ? Math.min(left, Math.max(0, room - missed.competing)) : left;
-  return { count: missed.resent + fitting, overQuota: left - fitting };
+  const left = losses.metered - Math.min(losses.competingSelected, room);
+  const fitting = usesQuota ? Math.min(left, Math.max(0, room - losses.competing)) : left;
+  return { count: losses.free + fitting, overQuota: left - fitting };
 }

@@ -3,63 +3,71 @@ import type { Actor } from '@/lib/access/actor';
 import { parseInput, timeInput } from '@/lib/values/parse-input';
 import { can } from '@/lib/access/permissions';
 import { Refusal } from '@/lib/values/refusal';
-import { addMs } from '@/lib/values/time';
+import type { Row } from '@/lib/platform/database/database';
 import { reachEndpoint } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
 import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
 import { countRecoverable, type RecoveryCount } from './count-recoverable';
-import type { Range } from './recoverable-sql';
+import { selectMissed, selectSince, type Selection } from './selection';
 import { lockEndpoint, lockHistory } from '@/lib/delivery/store/locks';
 import { refuseIfPaused } from '@/lib/delivery/changes';
 
 export type { RecoveryCount };
 
 export const recoverEndpointInput = z.strictObject({
-  from: timeInput.describe("Goes by an event's receipt, or a delivery's making."),
+  from: timeInput
+    .nullish()
+    .describe(
+      "Goes by an event's receipt, or a delivery's making. Without it, all that the endpoint's `missed` counts.",
+    ),
   to: timeInput.nullish().describe('Not included. By default, now.'),
   dry_run: z.boolean().default(false).describe('Only count.'),
 });
 
-function toRange({ from, to }: z.output<typeof recoverEndpointInput>, now: Date): Range {
-  if (to && to < from) {
+function toSelection(
+  endpoint: Row.Endpoint,
+  { from, to }: z.output<typeof recoverEndpointInput>,
+  now: Date,
+): Selection {
+  if (from && to && to < from) {
     throw new Refusal('invalid_request', 'to: must not be before from.', {
       field: 'to',
       reason: 'range_reversed',
     });
   }
-  const justAfterNow = addMs(now, 1);
-  return { rangeFrom: from, rangeTo: to && to < justAfterNow ? to : justAfterNow, createdAt: now };
+  const selection = from ? selectSince(from, now) : selectMissed(endpoint, now);
+  return to && to < selection.rangeTo ? { ...selection, rangeTo: to } : selection;
 }
 
-/** Counts what an endpoint has missed in a range of time, and has the worker send it. */
+/** Counts what an endpoint has missed, in all or in a range of time, and has the worker send it. */
 export async function recoverEndpoint(
   ctx: Context,
   actor: Actor,
   id: string,
-  input: unknown,
+  input: unknown = {},
 ): Promise<RecoveryCount> {
   const reached = await reachEndpoint(ctx, actor, id, 'manage_endpoints');
   const wanted = parseInput(recoverEndpointInput, input);
   refuseIfPaused(reached);
 
-  const range = toRange(wanted, ctx.clock.now());
+  const selection = toSelection(reached, wanted, ctx.clock.now());
   const usesQuota = reached.environment === 'live' && !can(actor, 'recover_past_quota');
-  if (wanted.dry_run) return countRecoverable(ctx, ctx.db, reached, range, usesQuota);
+  if (wanted.dry_run) return countRecoverable(ctx, ctx.db, reached, selection, usesQuota);
 
   const { counted, recovery } = await ctx.db.$transaction(async (tx) => {
     // Two who ask at once count in turn. Publishing does not wait for this lock, nor for the count.
     await lockHistory(tx, reached.organizationId);
-    const counted = await countRecoverable(ctx, tx, reached, range, usesQuota);
+    const counted = await countRecoverable(ctx, tx, reached, selection, usesQuota);
     if (counted.count === 0) return { counted, recovery: null };
 
     const { endpoint } = await lockEndpoint(tx, reached);
     refuseIfPaused(endpoint);
     await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_recovered', {
       count: counted.count,
-      from: range.rangeFrom.toISOString(),
-      to: range.rangeTo.toISOString(),
+      ...(wanted.from && { from: wanted.from.toISOString() }),
+      to: selection.rangeTo.toISOString(),
     });
-    const data = { ...range, endpointId: endpoint.id, usesQuota, total: counted.count };
+    const data = { ...selection, endpointId: endpoint.id, usesQuota, total: counted.count };
     return { counted, recovery: await tx.recovery.create({ data }) };
   });
   if (recovery !== null) await ctx.queue.wake('recover', recovery.id);

@@ -2,8 +2,10 @@ import type { Actor } from '@/lib/access/actor';
 import { isUuid } from '@/lib/values/ids';
 import { authorize } from '@/lib/access/permissions';
 import { notFound, Refusal } from '@/lib/values/refusal';
-import type { Row } from '@/lib/platform/database/database';
-import { authorizeKey } from '@/lib/access/reach';
+import type { Queryable, Row } from '@/lib/platform/database/database';
+import { authorizeKey, type EndpointWithOrganization } from '@/lib/access/reach';
+import { productById } from '@/lib/catalog/product';
+import { readRemains, redraft, type Remains } from '@/lib/delivery/redraft';
 import { endpointScope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
 import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
@@ -30,17 +32,44 @@ function notResendable(reason: string, message: string): Refusal {
   return new Refusal('not_resendable', message, { reason });
 }
 
-/** Sends an ended delivery again, with the same id and bytes, on a fresh retry schedule. */
+/** Not if a part has been recovered, or if its body is made from events of which some are pruned. */
+function isIntact(batch: Row.Delivery, { isSplit, eventIds }: Remains): boolean {
+  return !isSplit && (batch.body !== null || eventIds.length === batch.batchEventIds.length);
+}
+
+/** What is left of a batch that cannot go as it was goes in a new one. */
+async function queueAgain(
+  ctx: Context,
+  tx: Queryable,
+  endpoint: EndpointWithOrganization,
+  delivery: Row.Delivery,
+): Promise<void> {
+  const [remains] = await readRemains(tx, [delivery.id]);
+  if (remains?.eventIds.length === 0) {
+    throw notResendable('resend_pruned', 'The events of this delivery are no longer kept.');
+  }
+  if (remains === undefined || isIntact(delivery, remains)) {
+    return sendAgain(ctx, tx, endpoint, [delivery.id], 'asked');
+  }
+
+  const rest = {
+    ...delivery,
+    batchEventIds: remains.eventIds,
+    details: { dropped: remains.dropped },
+    isRepeat: delivery.isRepeat || delivery.status === 'delivered',
+  };
+  const product = productById(ctx.products, endpoint.organization.productId);
+  await redraft(ctx, tx, product, endpoint, [rest], 'asked');
+}
+
+/** Sends an ended delivery again on a fresh retry schedule, as a rule with the same id and bytes. */
 export async function resendDelivery(ctx: Context, actor: Actor, id: string): Promise<void> {
   const reached = await reachEndpointOf(ctx, actor, id);
 
   await ctx.db.$transaction(async (tx) => {
     await lockHistory(tx, reached.organizationId);
     const { endpoint } = await lockEndpoint(tx, reached, { includeDeleted: true });
-    const delivery = await tx.delivery.findUnique({
-      where: { id },
-      select: { id: true, kind: true, status: true },
-    });
+    const delivery = await tx.delivery.findUnique({ where: { id } });
 
     if (delivery === null) throw notFound('delivery');
     if (endpoint.deletedAt !== null) {
@@ -49,12 +78,16 @@ export async function resendDelivery(ctx: Context, actor: Actor, id: string): Pr
     if (delivery.kind === 'test') {
       throw notResendable('resend_test', 'A test is not resent. Send a new one.');
     }
+    if (delivery.isReplaced) {
+      const successor = delivery.replacedBy ? `delivery ${delivery.replacedBy}` : 'a summary';
+      throw notResendable('resend_replaced', `This delivery has been replaced by ${successor}.`);
+    }
     refuseIfPaused(endpoint);
     if (delivery.status === 'pending') {
       throw notResendable('resend_pending', 'This delivery is still being tried. Use Retry now.');
     }
 
-    await sendAgain(ctx, tx, endpoint, [id], 'asked');
+    await queueAgain(ctx, tx, endpoint, delivery);
     await recordEndpointChange(ctx, tx, actor, endpoint, 'delivery_resent', {
       deliveryId: delivery.id,
     });

@@ -39,9 +39,14 @@ describeInBrowser('an endpoint in trouble', () => {
     stage.receiver.respond = () => 200;
     const before = acme.received().length;
     await button(page, 'Resume').click();
-    await see(dialog, 'Resumed. Recover the pause?');
+    await see(dialog, 'Resumed. Recover what it missed?');
     await see(dialog, '5 events will be sent.');
     await expectAccessible(page);
+    await button(dialog, 'Not now').click();
+    await see(page, 'Missed 5 events since');
+    await expectAccessible(page);
+    await button(page, 'Recover…').click();
+    await see(dialog, '5 events will be sent.');
     await button(dialog, 'Recover').click();
     await see(page, 'Recovering: 0 of 5');
     await page.getByRole('progressbar').waitFor();
@@ -55,7 +60,7 @@ describeInBrowser('an endpoint in trouble', () => {
     expect(ids.sort()).toEqual([...queued, ...missed].sort());
 
     await fromMenu(page, 'Recover');
-    await see(dialog, 'Nothing is left to recover in this time.');
+    await see(dialog, 'Nothing is left to recover.');
     expect(await button(dialog, 'Recover').isDisabled()).toBe(true);
   }, 240_000);
 
@@ -85,6 +90,10 @@ describeInBrowser('an endpoint in trouble', () => {
     await button(dialog, 'Cancel').click();
     await page.waitForURL((url) => url.search === '');
     expect(acme.received()).toEqual([]);
+
+    await button(page, 'Dismiss').click();
+    await page.getByText('Missed 1 event since').waitFor({ state: 'detached' });
+    expect((await acme.api('GET', `/endpoints/${id}`)).missed).toBeNull();
   });
 
   test('the page says what went over the plan, and what a recovery left', async () => {

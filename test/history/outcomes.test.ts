@@ -19,9 +19,9 @@ const world = sharedWorld();
 const read = (eventId: string) => getEvent(world.ctx, systemActor, eventId);
 
 async function outcomeOf({ eventId }: { eventId: string }) {
-  const { outcomes } = await read(eventId);
+  const { outcomes, type } = await read(eventId);
   expect(outcomes).toHaveLength(1);
-  return { ...outcomes[0], remedy: remedyForOutcome(outcomes[0]) };
+  return { ...outcomes[0], remedy: remedyForOutcome(outcomes[0], type) };
 }
 
 async function eventsIn(delivery: string | null) {

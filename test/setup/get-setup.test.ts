@@ -5,7 +5,7 @@ import { getEndpoint } from '@/lib/endpoints/get-endpoint';
 import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
 import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
 import { getSetup } from '@/lib/endpoints/setup/get-setup';
-import { resumeAndFindLoss } from '@/lib/endpoints/setup/resume-and-find-loss';
+import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
 import { sharedWorld } from '../support/world';
 
 const world = sharedWorld();
@@ -61,15 +61,16 @@ describe('the loss that Resume finds', () => {
     expect((await getEndpoint(world.ctx, systemActor, endpoint.id)).status).toBe('paused');
     await world.publishMany(organization, 4);
 
-    const from = await resumeAndFindLoss(world.ctx, systemActor, endpoint.id);
-    const wanted = { from: from?.toISOString(), dry_run: true };
+    const { missed } = await resumeEndpoint(world.ctx, systemActor, endpoint.id);
+    expect(missed?.count).toBe(109);
+    const wanted = { from: missed?.since.toISOString(), dry_run: true };
     expect(await recoverEndpoint(world.ctx, systemActor, endpoint.id, wanted)).toEqual({
       count: 109,
       overQuota: 0,
     });
   });
 
-  it('takes in events that waited when the pause began, and none of an earlier pause', async () => {
+  it('takes in events that waited when the pause began, and still has them after the next', async () => {
     const organization = await world.addOrganization('korzen');
     const { id } = await world.addEndpoint(organization);
     const receivedAt = world.clock.now();
@@ -77,10 +78,11 @@ describe('the loss that Resume finds', () => {
     world.clock.advance(0.5);
 
     await pauseEndpoint(world.ctx, systemActor, id);
-    expect(await resumeAndFindLoss(world.ctx, systemActor, id)).toEqual(receivedAt);
+    const missed = { count: 1, since: receivedAt };
+    expect(await resumeEndpoint(world.ctx, systemActor, id)).toMatchObject({ missed });
 
     world.clock.advance(60);
     await pauseEndpoint(world.ctx, systemActor, id);
-    expect(await resumeAndFindLoss(world.ctx, systemActor, id)).toBeNull();
+    expect(await resumeEndpoint(world.ctx, systemActor, id)).toMatchObject({ missed });
   });
 });

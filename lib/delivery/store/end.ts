@@ -115,15 +115,50 @@ export async function markReplaced(
     status: sql`'cancelled'::delivery_status`,
     cancel_reason: sql`'replaced'::cancel_reason`,
     attempt_count: sql`attempt_count`,
+    is_replaced: sql`true`,
     replaced_by: sql`"newId"`,
   };
   await tx.$executeRaw`
     WITH replacement AS ${jsonRows(replacements, { oldId: 'uuid', newId: 'uuid' })},
     already_ended AS (
-      UPDATE ended_deliveries SET replaced_by = "newId" FROM replacement WHERE id = "oldId"
+      UPDATE ended_deliveries SET is_replaced = true, replaced_by = "newId"
+      FROM replacement WHERE id = "oldId"
     ),
     removed AS (DELETE FROM pending_deliveries USING replacement WHERE id = "oldId" RETURNING *)
     ${toHistorySql(ending, now)}`;
+}
+
+/**
+ * The kept events whose outcome is still that of an ended delivery, which the statement has named
+ * `lost`. A recovery may have moved others on.
+ */
+export const heldEventsSql = sql`
+  SELECT lost.event_id WHERE lost.kind = 'event'
+  UNION ALL
+  SELECT batched_id FROM unnest(lost.batch_event_ids) batched_id
+  WHERE lost.id = (
+    SELECT delivery_id FROM stored_outcomes
+    WHERE event_id = batched_id AND endpoint_id = lost.endpoint_id LIMIT 1
+  )
+  UNION ALL
+  SELECT event_id FROM stored_outcomes
+  WHERE lost.kind = 'summary' AND endpoint_id = lost.endpoint_id
+    AND decision = 'summarized' AND since = lost.window_from`;
+
+/**
+ * Emptying: of ended deliveries from which events have been moved on, those that have none left are
+ * replaced. Each comes with its successor, or with null if its events were counted in a summary.
+ */
+export async function markEmptied(
+  tx: RawSql,
+  successors: ReadonlyMap<string, string | null>,
+): Promise<void> {
+  if (successors.size === 0) return;
+  const replacements = [...successors].map(([oldId, newId]) => ({ oldId, newId }));
+  await tx.$executeRaw`
+    UPDATE ended_deliveries lost SET is_replaced = true, replaced_by = "newId"
+    FROM ${jsonRows(replacements, { oldId: 'uuid', newId: 'uuid' })} replacement
+    WHERE lost.id = "oldId" AND (lost.kind = 'event' OR NOT EXISTS (${heldEventsSql}))`;
 }
 
 /** Testing: a test is never pending. It enters the history with its one attempt. */

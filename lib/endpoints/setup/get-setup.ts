@@ -28,7 +28,7 @@ export interface Setup {
   /** Newest first. */
   endpoints: SetupEndpoint[];
   planUse: PlanUse;
-  /** A count of a queue or a recovery's rest that equals this means "or more". */
+  /** A count of a queue that equals this means "or more". */
   countLimit: number;
   mayManage: boolean;
   mayRetry: boolean;

@@ -16,6 +16,8 @@ export async function readDeliveries(
       CASE WHEN d.kind = 'batch' THEN cardinality(d.batch_event_ids) END AS "batchSize",
       d.window_from AS "windowFrom", d.window_to AS "windowTo",
       d.status, d.cancel_reason AS "cancelReason", d.is_repeat AS "isRepeat",
+      d.format, d.is_replaced AS "isReplaced", d.replaced_by AS "replacedBy",
+      (SELECT id FROM ended_deliveries WHERE replaced_by = d.id ORDER BY id LIMIT 1) AS replaces,
       d.attempt_count AS "attemptCount",
       d.due_at AS "nextAttemptAt", d.created_at AS "createdAt", d.ended_at AS "endedAt",
       last.number, last.started_at AS "startedAt", last.duration_ms AS "durationMs", last.extra,

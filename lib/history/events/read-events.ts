@@ -16,7 +16,7 @@ async function readOutcomes(
       ) ELSE since END AS since,
       CASE WHEN decision = 'summarized' THEN (
         SELECT id FROM deliveries
-        WHERE endpoint_id = outcomes.endpoint_id AND window_from = outcomes.since AND replaced_by IS NULL
+        WHERE endpoint_id = outcomes.endpoint_id AND window_from = outcomes.since AND NOT is_replaced
         LIMIT 1
       ) ELSE delivery_id END AS "deliveryId"
     FROM outcomes WHERE event_id = ANY(${eventIds}::text[])

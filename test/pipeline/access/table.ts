@@ -87,7 +87,7 @@ export const rules: Record<string, Rule> = {
   sendTest: ofEndpoint(managers),
   pauseEndpoint: ofEndpoint(managers),
   resumeEndpoint: ofEndpoint(managers),
-  resumeAndFindLoss: { ...ofEndpoint(managers), exceptions: { otherConfinedKey: 'not_found' } },
+  dismissMissed: ofEndpoint(managers),
   deleteEndpoint: { ...ofEndpoint(managers), usesUp: true },
   recoverEndpoint: ofEndpoint(managers, { from: '2027-01-01T00:00:00Z' }),
   retryEndpoint: ofEndpoint([...managers, 'support']),

@@ -13,6 +13,14 @@ interface DeliverySentenceProps {
   ofEvent?: boolean;
 }
 
+export function DeliveryLink({ id }: { id: string }): ReactNode {
+  return (
+    <Link href={deliveryPath(id)} prefetch={false} className="link whitespace-nowrap">
+      {shortId(id)}
+    </Link>
+  );
+}
+
 /** What became of a delivery. Once it has arrived, that is said first, whatever a resend did. */
 export function DeliverySentence({
   delivery,
@@ -29,16 +37,20 @@ export function DeliverySentence({
       count: delivery.attemptCount,
       number: success?.number ?? delivery.attemptCount,
       time: () => <Time value={time ?? createdAt} />,
-      batch: () => (
-        <Link href={deliveryPath(delivery.id)} prefetch={false} className="link whitespace-nowrap">
-          {shortId(delivery.id)}
-        </Link>
-      ),
+      batch: () => <DeliveryLink id={delivery.id} />,
+      other: () => <DeliveryLink id={delivery.replacedBy ?? delivery.replaces ?? delivery.id} />,
     });
   }
 
-  if (success !== undefined && status !== 'delivered') {
+  if (delivery.isReplaced) {
+    if (success !== undefined) return say('deliveredAndReplaced', success.startedAt);
+    return say(delivery.replacedBy === null ? 'summarizedInstead' : 'replaced', null);
+  }
+  if (success !== undefined && (status !== 'delivered' || lastAttempt?.cause)) {
     return say(status === 'pending' ? 'resending' : 'resendEnded', success.startedAt);
+  }
+  if (delivery.isRepeat && status !== 'delivered') {
+    return say(status === 'pending' ? 'repeating' : 'repeatEnded', null);
   }
   switch (status) {
     case 'delivered': {
@@ -48,7 +60,7 @@ export function DeliverySentence({
     case 'pending':
       return say(lastAttempt === null ? 'queued' : 'retrying', delivery.nextAttemptAt);
     case 'failed':
-      return say('failed', lastAttempt?.startedAt);
+      return say(lastAttempt?.cause === 'expired' ? 'expired' : 'failed', lastAttempt?.startedAt);
     case 'cancelled':
       return say(delivery.cancelReason === 'paused' ? 'paused' : 'deleted', delivery.endedAt);
   }

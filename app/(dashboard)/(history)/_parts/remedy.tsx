@@ -24,6 +24,8 @@ interface RemedyProps {
   lostSince: Date;
 }
 
+const resends: readonly Remedy[] = ['resend', 'resendAnew', 'resendDelivered'];
+
 function RemedyButton({ remedy, endpoint, delivery, lostSince }: RemedyProps): ReactNode {
   const t = useTranslations('outcomes.actions');
   const resend = useAction(resendAction, { done: t('resent'), toastError: true });
@@ -37,8 +39,8 @@ function RemedyButton({ remedy, endpoint, delivery, lostSince }: RemedyProps): R
       </Button>
     );
   }
-  if (delivery !== null && (remedy === 'resend' || remedy === 'resendDelivered')) {
-    const variant = remedy === 'resend' ? 'primary' : 'secondary';
+  if (delivery !== null && resends.includes(remedy)) {
+    const variant = delivery.status === 'delivered' || delivery.isRepeat ? 'secondary' : 'primary';
     return (
       <Button
         size="sm"
@@ -70,7 +72,7 @@ function RemedyButton({ remedy, endpoint, delivery, lostSince }: RemedyProps): R
 export function RemedyLine(props: RemedyProps): ReactNode {
   const t = useTranslations('outcomes');
   const { remedy, rights } = props;
-  const isResending = remedy === 'retry' || remedy === 'resend' || remedy === 'resendDelivered';
+  const isResending = remedy === 'retry' || resends.includes(remedy);
   const isAllowed = isResending ? rights.mayResend : rights.mayManage;
   const isPossible = remedy !== 'endpointGone';
 

@@ -32,7 +32,7 @@ function OutcomeItem(props: OutcomeProps): ReactNode {
   const t = useTranslations('outcomes');
   const { event, view } = props;
   const { outcome, endpoint, delivery } = view;
-  const remedy = remedyForOutcome(view);
+  const remedy = remedyForOutcome(view, event.type);
   const lostSince =
     view.since !== null && view.since < event.receivedAt ? view.since : event.receivedAt;
 

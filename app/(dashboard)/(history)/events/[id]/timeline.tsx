@@ -5,6 +5,7 @@ import { Card, CardBody, CardHeader } from '@/components/ui/card';
 import { Time } from '@/components/ui/time';
 import type { TimelineStep } from '@/lib/history/timeline';
 import { AttemptResult } from '../../_parts/attempt-result';
+import { DeliveryLink } from '../../_parts/delivery-sentence';
 import { shortId } from '@/lib/history/short-id';
 import { hostOf } from '../../_parts/names';
 
@@ -12,6 +13,9 @@ function StepText({ step }: { step: TimelineStep }): ReactNode {
   const t = useTranslations('history.timeline');
   if (step.kind === 'queued') return t('queued', { kind: step.delivery.kind });
   if (step.kind === 'missed') return t('missed', { reason: step.reason });
+  if (step.kind === 'redrafted') {
+    return t.rich('redrafted', { other: () => <DeliveryLink id={step.earlierId} /> });
+  }
   if (step.kind !== 'attempt') return t(step.kind);
   return t.rich('attempt', {
     number: step.attempt.number,
@@ -21,6 +25,7 @@ function StepText({ step }: { step: TimelineStep }): ReactNode {
 
 function dotClass(step: TimelineStep): string {
   if (step.kind === 'attempt') return step.attempt.cause === null ? 'bg-success' : 'bg-danger';
+  if (step.kind === 'expired') return 'bg-danger';
   return step.kind === 'next' ? 'border-2 border-accent-ink bg-surface' : 'bg-line-strong';
 }
 

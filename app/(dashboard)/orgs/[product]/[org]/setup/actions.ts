@@ -14,7 +14,8 @@ import { rotateSecret } from '@/lib/endpoints/rotate-secret';
 import { sendTest, type TestResult } from '@/lib/endpoints/send-test';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { recoverEndpoint, type RecoveryCount } from '@/lib/recovery/recover-endpoint';
-import { resumeAndFindLoss } from '@/lib/endpoints/setup/resume-and-find-loss';
+import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { dismissMissed } from '@/lib/recovery/missed';
 
 type Answer<Data> = Promise<ActionResult<Data>>;
 
@@ -62,8 +63,12 @@ export async function pauseAction(id: string): Answer<EndpointView> {
   return runAction((ctx, actor) => pauseEndpoint(ctx, actor, id));
 }
 
-export async function resumeAction(id: string): Answer<Date | null> {
-  return runAction((ctx, actor) => resumeAndFindLoss(ctx, actor, id));
+export async function resumeAction(id: string): Answer<EndpointView> {
+  return runAction((ctx, actor) => resumeEndpoint(ctx, actor, id));
+}
+
+export async function dismissAction(id: string, input: unknown): Answer<void> {
+  return runAction((ctx, actor) => dismissMissed(ctx, actor, id, input));
 }
 
 export async function recoverAction(id: string, input: unknown): Answer<RecoveryCount> {

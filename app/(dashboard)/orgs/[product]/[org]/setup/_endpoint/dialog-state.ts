@@ -3,7 +3,7 @@ import type { SetupEndpoint } from '@/lib/endpoints/setup/get-setup';
 
 export interface RecoverRequest {
   kind: 'recover';
-  /** By default, the last day. */
+  /** By default, all that the endpoint has missed. */
   from?: Date;
   to?: Date;
   afterResume?: boolean;

@@ -8,6 +8,7 @@ import { DueTime, RelativeTime } from '@/components/ui/time';
 import { deliveryPath } from '@/lib/values/paths';
 import type { SetupEndpoint } from '@/lib/endpoints/setup/get-setup';
 import { useSetup } from '../setup-context';
+import { successfulTestOf } from './successful-test';
 import { useResultText } from './use-result-text';
 
 interface FactProps {
@@ -32,9 +33,11 @@ function Subscription({ endpoint }: FactProps): ReactNode {
   );
 }
 
-function LastDelivery({ endpoint: { lastAttempt } }: FactProps): ReactNode {
+function LastDelivery({ endpoint }: FactProps): ReactNode {
   const t = useTranslations('setup.endpoint');
   const resultText = useResultText();
+  const test = successfulTestOf(endpoint);
+  const lastAttempt = test ?? endpoint.lastAttempt;
   if (lastAttempt === null) return <Fact label={t('last')}>{t('noneYet')}</Fact>;
 
   const isDelivered = lastAttempt.cause === null;
@@ -53,7 +56,9 @@ function LastDelivery({ endpoint: { lastAttempt } }: FactProps): ReactNode {
             className="rounded-xs hover:underline"
           >
             {isDelivered
-              ? t('delivered', { status: String(lastAttempt.status) })
+              ? t(test === null ? 'delivered' : 'testDelivered', {
+                  status: String(lastAttempt.status),
+                })
               : resultText(lastAttempt)}
           </Link>
           <p className={detail}>

@@ -10,6 +10,8 @@ import { useToast } from '@/components/ui/toast';
 import { resumeAction, retryAction } from '../actions';
 import { useSetup } from '../setup-context';
 import type { EndpointProps } from './dialog-state';
+import { successfulTestOf } from './successful-test';
+import { MissedNotice } from './missed-notice';
 import { RecoveryNotice } from './recovery-notice';
 
 function Failing({ endpoint, since }: EndpointProps & { since: Date }): ReactNode {
@@ -21,6 +23,12 @@ function Failing({ endpoint, since }: EndpointProps & { since: Date }): ReactNod
     onSuccess: ({ count }) => toast(t('retried', { count })),
   });
   const hasQueue = endpoint.queue.pending > 0;
+
+  const test = successfulTestOf(endpoint);
+  if (test !== null && !hasQueue) {
+    const time = (): ReactNode => <Time value={test.at} format="minute" />;
+    return <Notice title={t.rich('tested', { time })}>{t('testedText')}</Notice>;
+  }
 
   const button = (
     <Button size="sm" pending={retry.pending} onClick={() => retry.run(endpoint.id)}>
@@ -45,9 +53,9 @@ function Paused({ endpoint, open, since }: EndpointProps & { since: Date }): Rea
   const { mayManage } = useSetup();
   const resume = useAction(resumeAction, {
     toastError: true,
-    onSuccess(lostSince) {
-      if (lostSince === null) toast(t('nothingMissed'));
-      else open({ kind: 'recover', from: lostSince, afterResume: true });
+    onSuccess({ missed }) {
+      if (missed === null) toast(t('nothingMissed'));
+      else open({ kind: 'recover', afterResume: true });
     },
   });
 
@@ -74,23 +82,10 @@ function Paused({ endpoint, open, since }: EndpointProps & { since: Date }): Rea
   );
 }
 
-function Dropped({ endpoint, open }: EndpointProps): ReactNode {
-  const t = useTranslations('setup');
-  const { product, mayManage } = useSetup();
-  const button = (
-    <Button size="sm" onClick={() => open({ kind: 'recover' })}>
-      {t('recover.action')}
-    </Button>
-  );
-  return (
-    <Notice
-      tone="warning"
-      title={t('dropped.title', { count: endpoint.unreportedDropped, ...product.noun })}
-      actions={mayManage && endpoint.status !== 'paused' && button}
-    >
-      {t('dropped.text')}
-    </Notice>
-  );
+function Dropped({ count }: { count: number }): ReactNode {
+  const t = useTranslations('setup.dropped');
+  const { product } = useSetup();
+  return <Notice title={t('title', { count, ...product.noun })}>{t('text')}</Notice>;
 }
 
 function Overlap({ endpoint, open }: EndpointProps): ReactNode {
@@ -119,12 +114,15 @@ function Overlap({ endpoint, open }: EndpointProps): ReactNode {
 
 export function EndpointNotices(props: EndpointProps): ReactNode {
   const { pausedAt, failingSince, unreportedDropped, oldSecretsExpireAt } = props.endpoint;
+  const { mode, missed, recoveries } = props.endpoint;
+  const isRecovering = recoveries.some(({ status }) => status === 'running');
   return (
     <div className="flex flex-col gap-2 empty:hidden">
       {pausedAt !== null && <Paused {...props} since={pausedAt} />}
       {pausedAt === null && failingSince !== null && <Failing {...props} since={failingSince} />}
-      {unreportedDropped > 0 && <Dropped {...props} />}
-      {props.endpoint.recoveries.map((recovery) => (
+      {missed !== null && !isRecovering && <MissedNotice {...props} missed={missed} />}
+      {mode === 'batch' && unreportedDropped > 0 && <Dropped count={unreportedDropped} />}
+      {recoveries.map((recovery) => (
         <RecoveryNotice key={recovery.id} {...props} recovery={recovery} />
       ))}
       {oldSecretsExpireAt.length > 0 && <Overlap {...props} />}

@@ -12,7 +12,6 @@ import { Form, SubmitButton } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { useToast } from '@/components/ui/toast';
 import { useViewerZone } from '@/components/ui/use-viewer-zone';
-import { addMs, DAY, floorTo, MINUTE } from '@/lib/values/time';
 import type { EndpointView } from '@/lib/endpoints/endpoint-view';
 import type { RecoveryCount } from '@/lib/recovery/recover-endpoint';
 import { recoverAction } from '../actions';
@@ -23,16 +22,18 @@ import { EndpointLine } from './endpoint-line';
 interface CountProps {
   endpoint: EndpointView;
   counting: UseQueryResult<RecoveryCount>;
+  /** No range has been chosen. */
+  isAll: boolean;
 }
 
-function Count({ endpoint, counting: { data, error } }: CountProps): ReactNode {
+function Count({ endpoint, counting: { data, error }, isAll }: CountProps): ReactNode {
   const t = useTranslations('setup.recover');
   const { noun } = useSetup().product;
   if (error !== null) return <Notice tone="danger">{error.message}</Notice>;
   if (data === undefined) return <Notice>{t('counting')}</Notice>;
 
   const { count, overQuota } = data;
-  if (count + overQuota === 0) return <Notice>{t('nothing')}</Notice>;
+  if (count + overQuota === 0) return <Notice>{t(isAll ? 'nothingMissed' : 'nothing')}</Notice>;
   return (
     <Notice
       tone={overQuota > 0 ? 'warning' : 'neutral'}
@@ -53,9 +54,9 @@ export function RecoverDialog({ endpoint, request, onClose }: RecoverDialogProps
   const t = useTranslations('setup.recover');
   const toast = useToast();
   const zone = useViewerZone();
-  const [from, setFrom] = useState(() =>
-    (request.from ?? floorTo(addMs(new Date(), -DAY), MINUTE)).toISOString(),
-  );
+  // Until a start is chosen, none is sent, and the field only shows where the loss begins.
+  const [chosenFrom, setFrom] = useState(request.from?.toISOString());
+  const from = chosenFrom ?? '';
   const [to, setTo] = useState(request.to?.toISOString() ?? '');
 
   const counting = useRead<typeof GET>('/api/reads/recoverable', {
@@ -74,17 +75,23 @@ export function RecoverDialog({ endpoint, request, onClose }: RecoverDialogProps
       description={<EndpointLine endpoint={endpoint} />}
       onClose={onClose}
     >
-      <Form state={recover} onSubmit={() => recover.run(endpoint.id, { from, to: to || null })}>
+      <Form
+        state={recover}
+        onSubmit={() => recover.run(endpoint.id, { from: from || null, to: to || null })}
+      >
         <p>{t(request.afterResume ? 'resumedText' : 'text')}</p>
         <div className="grid gap-3">
           <Field name="from" label={t('from')} hint={t('zone', { zone })}>
-            <TimeFilter value={from} onChange={setFrom} />
+            <TimeFilter
+              value={chosenFrom ?? endpoint.missed?.since.toISOString() ?? ''}
+              onChange={setFrom}
+            />
           </Field>
           <Field name="to" label={t('to')} hint={t('toHint')}>
             <TimeFilter value={to} onChange={setTo} />
           </Field>
         </div>
-        <Count endpoint={endpoint} counting={counting} />
+        <Count endpoint={endpoint} counting={counting} isAll={from === '' && to === ''} />
         <DialogActions onCancel={request.afterResume ? undefined : onClose}>
           {request.afterResume && <Button onClick={onClose}>{t('notNow')}</Button>}
           <SubmitButton disabled={!counting.data?.count}>{t('confirm')}</SubmitButton>

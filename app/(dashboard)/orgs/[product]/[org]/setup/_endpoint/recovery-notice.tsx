@@ -9,7 +9,7 @@ import type { EndpointProps } from './dialog-state';
 
 export function RecoveryNotice(props: EndpointProps & { recovery: RecoveryProgress }): ReactNode {
   const t = useTranslations('setup.recovery');
-  const { product, mayManage, countLimit } = useSetup();
+  const { product, mayManage } = useSetup();
   const { status, from, to, done, left } = props.recovery;
   // More may fit than was counted, if a new hour begins meanwhile.
   const total = Math.max(props.recovery.total, done);
@@ -24,10 +24,12 @@ export function RecoveryNotice(props: EndpointProps & { recovery: RecoveryProgre
     );
   }
   if (status === 'stopped') return <Notice>{t('stopped', { done, total })}</Notice>;
-  if (left === 0) return <Notice tone="success">{t('finished', { done })}</Notice>;
+  if (left === null) return <Notice tone="success">{t('finished', { done })}</Notice>;
 
+  // What is missed has a notice with a button of its own, so this one is for what was dismissed.
+  const { missed, status: endpointStatus } = props.endpoint;
   const button = (
-    <Button size="sm" onClick={() => props.open({ kind: 'recover', from, to })}>
+    <Button size="sm" onClick={() => props.open({ kind: 'recover', from: from ?? undefined, to })}>
       {t('recoverRest')}
     </Button>
   );
@@ -35,9 +37,9 @@ export function RecoveryNotice(props: EndpointProps & { recovery: RecoveryProgre
     <Notice
       tone="warning"
       title={t('finished', { done })}
-      actions={mayManage && props.endpoint.status !== 'paused' && button}
+      actions={mayManage && endpointStatus !== 'paused' && missed === null && button}
     >
-      {t('left', { count: left, more: left >= countLimit ? '+' : '', ...product.noun })}
+      {t('left', { count: left.count, more: left.isCapped ? '+' : '', ...product.noun })}
     </Notice>
   );
 }
