@@ -27,19 +27,24 @@ export interface Missed {
   isCapped: boolean;
   /** When the oldest of them was received, or its delivery made. */
   since: Date;
-  countedAt: Date;
+  /** When the last of them was lost. Dismissing up to this time hides nothing that came later. */
+  until: Date;
 }
 
 interface Tally {
   isTaken: boolean;
   count: number;
   firstMadeAt: Date | null;
+  lastLostAt: Date | null;
+  /** Of the events that never had a delivery. */
   firstEventId: string | null;
+  lastEventId: string | null;
 }
 
-function startOf({ firstMadeAt, firstEventId }: Tally): number {
-  const firstReceivedAt = firstEventId === null ? null : timeOfEventId(firstEventId);
-  return Math.min(firstMadeAt?.getTime() ?? Infinity, firstReceivedAt?.getTime() ?? Infinity);
+/** In milliseconds, those of the two that there are. */
+function timesOf(time: Date | null, eventId: string | null): number[] {
+  const receivedAt = eventId === null ? null : timeOfEventId(eventId);
+  return [time, receivedAt].flatMap((each) => each?.getTime() ?? []);
 }
 
 /** Null for nothing. Without a selection, it is all that was neither recovered nor dismissed. */
@@ -52,8 +57,9 @@ export async function readMissed(
   const limit = LOSSES_LOOKED_AT + 1;
   const tallies = await db.$queryRaw<Tally[]>`
     SELECT ${isTakenSql(endpoint)} IS TRUE AS "isTaken", count(*)::int AS count,
-      min(created_at) AS "firstMadeAt",
-      min(event_id) FILTER (WHERE delivery_id IS NULL) AS "firstEventId"
+      min(created_at) AS "firstMadeAt", max(coalesce(ended_at, since)) AS "lastLostAt",
+      min(event_id) FILTER (WHERE delivery_id IS NULL) AS "firstEventId",
+      max(event_id) FILTER (WHERE delivery_id IS NULL) AS "lastEventId"
     FROM (
       (${lostWithDeliveriesSql(endpoint, [selection])} ORDER BY ended_at, delivery_id LIMIT ${limit})
       UNION ALL
@@ -63,17 +69,21 @@ export async function readMissed(
 
   const isCapped = tallies.reduce((sum, { count }) => sum + count, 0) > LOSSES_LOOKED_AT;
   const taken = tallies.find(({ isTaken }) => isTaken);
-  const oldest = taken ?? (isCapped ? tallies[0] : undefined);
-  if (oldest === undefined) return null;
+  const shown = taken ?? (isCapped ? tallies[0] : undefined);
+  if (shown === undefined) return null;
 
-  const count = Math.min(taken?.count ?? 0, LOSSES_LOOKED_AT);
-  return { count, isCapped, since: new Date(startOf(oldest)), countedAt: now };
+  return {
+    count: Math.min(taken?.count ?? 0, LOSSES_LOOKED_AT),
+    isCapped,
+    since: new Date(Math.min(...timesOf(shown.firstMadeAt, shown.firstEventId))),
+    until: isCapped ? now : new Date(Math.max(...timesOf(shown.lastLostAt, shown.lastEventId))),
+  };
 }
 
 export const dismissMissedInput = z.strictObject({
   until: timeInput
     .nullish()
-    .describe('Only what had been lost by this time, such as `counted_at`. By default, now.'),
+    .describe('Only what had been lost by this time, such as `missed.until`. By default, now.'),
 });
 
 /**

@@ -37,6 +37,7 @@ const keysByCall = {
   'POST /endpoints/{id}/retry': admins,
   'POST /endpoints/{id}/test': admins,
   'POST /endpoints/{id}/recover': admins,
+  'POST /endpoints/{id}/dismiss-missed': admins,
   'GET /events': readers,
   'GET /events/{id}': readers,
   'GET /deliveries': readers,

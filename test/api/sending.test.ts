@@ -139,8 +139,19 @@ describe('recover', () => {
     expect(recovered.map(({ id }) => id).sort()).toEqual([cancelledId, pausedId].sort());
   });
 
+  test('without a range takes what the endpoint missed, unless that is dismissed', async () => {
+    const { endpoint } = await addHistory(500);
+    await act(endpoint, 'pause');
+    const { missed } = (await act(endpoint, 'resume')).json;
+    const now = world.clock.now().toISOString();
+    expect(missed).toEqual({ count: 1, capped: false, since: now, until: now });
+    expect((await act(endpoint, 'recover', { dry_run: true })).json).toEqual({ count: 1 });
+
+    expect((await act(endpoint, 'dismiss-missed')).json.missed).toBeNull();
+    expect((await act(endpoint, 'recover')).json).toEqual({ count: 0 });
+  });
+
   test.each([
-    [{}, 'from'],
     [{ from: 'yesterday' }, 'from'],
     [{ from: '2027-02-02T00:00:00Z', to: '2027-02-01T00:00:00Z' }, 'to'],
     [{ from: '2027-02-01T00:00:00Z', dryRun: true }, 'dryRun'],

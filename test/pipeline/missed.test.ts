@@ -120,7 +120,7 @@ describe('what an endpoint missed', () => {
     world.clock.advance(60);
     await made.miss(2);
 
-    const seen = { until: missed.countedAt.toISOString() };
+    const seen = { until: missed.until.toISOString() };
     await made.call(dismissMissed, seen);
     await made.call(dismissMissed, seen);
     expect(await made.missed()).toMatchObject({ count: 2, since: world.clock.now() });

@@ -12,6 +12,13 @@ import { answerExcerpt, attemptResult } from './delivery';
 
 const lastAttempt = z.object({ at: time, delivery_id: z.string(), ...attemptResult.shape });
 
+const missed = z.object({
+  count: z.int().describe('The events and summaries that a recover without from would send.'),
+  capped: z.boolean().describe('Counting stopped early, so there may be more.'),
+  since: time.describe('When the oldest was received, or its delivery made.'),
+  until: time.describe('When the last was lost.'),
+});
+
 export const endpointResource = z
   .object({
     id: z.string(),
@@ -28,7 +35,9 @@ export const endpointResource = z
     failing_since: time.nullable(),
     paused_at: time.nullable(),
     pause_reason: z.enum(['manual', 'failures']).nullable(),
-    last_attempt: lastAttempt.nullable().describe('Tests do not count.'),
+    last_attempt: lastAttempt.nullable().describe('At the present URL. Tests do not count.'),
+    last_test: lastAttempt.nullable().describe('At the present URL.'),
+    missed: missed.nullable().describe('What was lost, and neither recovered nor dismissed.'),
     old_secrets_expire_at: z.array(time).describe('Until when each replaced secret still signs.'),
     unreported_dropped: z.int().describe('Dropped events that the next batch will report.'),
     created_at: time,
@@ -76,6 +85,13 @@ export function toEndpoint(view: EndpointView): z.infer<typeof endpointResource>
     paused_at: toTime(view.pausedAt),
     pause_reason: view.pauseReason,
     last_attempt: view.lastAttempt && toLastAttempt(view.lastAttempt),
+    last_test: view.lastTest && toLastAttempt(view.lastTest),
+    missed: view.missed && {
+      count: view.missed.count,
+      capped: view.missed.isCapped,
+      since: view.missed.since.toISOString(),
+      until: view.missed.until.toISOString(),
+    },
     old_secrets_expire_at: view.oldSecretsExpireAt.map((date) => date.toISOString()),
     unreported_dropped: view.unreportedDropped,
     created_at: view.createdAt.toISOString(),

@@ -45,7 +45,9 @@ export const deliveryRoutes: RouteGroup = {
       method: 'POST',
       path: '/deliveries/{id}/resend',
       summary: 'Resend a delivery',
-      description: 'Sends an ended delivery again: same id, same bytes, a fresh retry schedule.',
+      description:
+        'Sends an ended delivery again: same id, same bytes, a fresh retry schedule. One of an ' +
+        'earlier format, or a batch that is no longer whole, is replaced by a new delivery.',
       permission: 'resend',
       answers: { 200: deliveryDetailResource },
       refusals: ['endpoint_paused', 'not_resendable'],

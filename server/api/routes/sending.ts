@@ -1,8 +1,10 @@
 import { z } from 'zod';
+import { getEndpoint } from '@/lib/endpoints/get-endpoint';
 import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
 import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
 import { retryEndpoint } from '@/lib/endpoints/retry-endpoint';
 import { sendTest, sendTestInput } from '@/lib/endpoints/send-test';
+import { dismissMissed, dismissMissedInput } from '@/lib/recovery/missed';
 import { recoverEndpoint, recoverEndpointInput } from '@/lib/recovery/recover-endpoint';
 import { jsonAnswer, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
@@ -77,8 +79,8 @@ export const sendingRoutes: RouteGroup = {
       path: '/endpoints/{id}/recover',
       summary: 'Recover what was missed',
       description:
-        'Resends the failed and cancelled deliveries of a time range, and sends its events that ' +
-        'never had one. Doing it twice sends nothing twice.',
+        'Sends all that the endpoint has missed, or what it lost in a time range, in the types, ' +
+        'mode and format that it has now. Doing it twice sends nothing twice.',
       permission: 'manage_endpoints',
       body: {
         schema: recoverEndpointInput,
@@ -89,6 +91,20 @@ export const sendingRoutes: RouteGroup = {
       async handle({ ctx, actor, params, request }: Call): Promise<Answer> {
         const { count } = await recoverEndpoint(ctx, actor, params.id, await readJson(request));
         return jsonAnswer(200, { count });
+      },
+    },
+    {
+      operationId: 'dismissMissed',
+      method: 'POST',
+      path: '/endpoints/{id}/dismiss-missed',
+      summary: 'Dismiss what was missed',
+      description: 'Clears missed until more is lost. A recover with from still finds all of it.',
+      permission: 'manage_endpoints',
+      body: { schema: dismissMissedInput, example: { until: '2027-01-01T00:00:00Z' } },
+      answers: { 200: endpointResource },
+      async handle({ ctx, actor, params, request }: Call): Promise<Answer> {
+        await dismissMissed(ctx, actor, params.id, await readJson(request));
+        return jsonAnswer(200, toEndpoint(await getEndpoint(ctx, actor, params.id)));
       },
     },
   ],

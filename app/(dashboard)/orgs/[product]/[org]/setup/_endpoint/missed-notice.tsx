@@ -31,7 +31,7 @@ export function MissedNotice(props: EndpointProps & { missed: Missed }): ReactNo
         size="sm"
         variant="ghost"
         pending={dismiss.pending}
-        onClick={() => dismiss.run(endpoint.id, { until: missed.countedAt.toISOString() })}
+        onClick={() => dismiss.run(endpoint.id, { until: missed.until.toISOString() })}
       >
         {t('missed.dismiss')}
       </Button>
