@@ -4,6 +4,7 @@ import { addMs, SECOND } from '@/lib/values/time';
 import { getEndpoint } from '@/lib/endpoints/get-endpoint';
 import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
 import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
+import { dismissMissed } from '@/lib/recovery/missed';
 import { getSetup } from '@/lib/endpoints/setup/get-setup';
 import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
 import { sharedWorld } from '../support/world';
@@ -32,6 +33,26 @@ describe('the Set-up read', () => {
       nextRetryAt: addMs(world.clock.now(), 30 * SECOND),
     });
     expect(planUse).toMatchObject({ plan: 'scale', limit: 200_000, used: 102 });
+  });
+
+  it('shows what a recovery left for lack of room, until that is dismissed', async () => {
+    const organization = await world.addOrganization('korzen', { plan: 'trial' });
+    const { id } = await world.addEndpoint(organization);
+    const owner = await world.person(organization.ownerEmail);
+    await pauseEndpoint(world.ctx, owner, id);
+    await world.publishMany(organization, 10);
+    await resumeEndpoint(world.ctx, owner, id);
+    await world.publishMany(organization, 996);
+    await recoverEndpoint(world.ctx, owner, id);
+    await world.work();
+
+    const read = async () => (await getSetup(world.ctx, owner, organization)).endpoints[0];
+    expect(await read()).toMatchObject({
+      missed: { count: 6 },
+      recoveries: [{ status: 'finished', done: 4, left: { count: 6 } }],
+    });
+    await dismissMissed(world.ctx, owner, id);
+    expect(await read()).toMatchObject({ missed: null, recoveries: [{ left: null }] });
   });
 
   it('shows a member only the origin, and a stranger nothing', async () => {

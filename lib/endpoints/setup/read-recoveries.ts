@@ -2,6 +2,7 @@ import { addMs, HOUR } from '@/lib/values/time';
 import type { Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
 import { readMissed, type Missed } from '@/lib/recovery/missed';
+import { selectMissed } from '@/lib/recovery/selection';
 
 export interface RecoveryProgress {
   id: string;
@@ -20,9 +21,10 @@ async function progressOf(
   recovery: Row.Recovery & { endpoint: Row.Endpoint },
 ): Promise<RecoveryProgress> {
   const { id, status, rangeFrom, rangeTo: to, lostFrom, total, done, endpoint } = recovery;
-  const isDismissed = endpoint.missedFrom !== null && endpoint.missedFrom > recovery.createdAt;
-  const mayHaveLeft = status === 'finished' && recovery.leftForQuota && !isDismissed;
-  const left = mayHaveLeft ? await readMissed(ctx.db, endpoint, ctx.clock.now(), recovery) : null;
+  const now = ctx.clock.now();
+  // Without a range of its own, its rest goes when that is dismissed.
+  const rest = lostFrom === null ? recovery : { ...selectMissed(endpoint, now), rangeTo: to };
+  const left = recovery.leftForQuota ? await readMissed(ctx.db, endpoint, now, rest) : null;
   return { id, status, from: lostFrom === null ? rangeFrom : null, to, total, done, left };
 }
 

@@ -2,8 +2,13 @@ import type { AttemptSummary, DeliveryView } from '../history';
 import type { Queryable } from '@/lib/platform/database/database';
 import { readEndpointLabels } from '../read-labels';
 
-type DeliveryRow = Omit<DeliveryView, 'organization' | 'endpoint' | 'lastAttempt'> &
-  Omit<AttemptSummary, 'number' | 'status'> & { number: number | null; httpStatus: number | null };
+/** All null for a delivery without attempts. */
+type AttemptColumns = Pick<AttemptSummary, 'cause' | 'error'> & { httpStatus: number | null } & (
+    | Pick<AttemptSummary, 'number' | 'startedAt' | 'durationMs' | 'extra'>
+    | { number: null; startedAt: null; durationMs: null; extra: null }
+  );
+
+type DeliveryRow = Omit<DeliveryView, 'organization' | 'endpoint' | 'lastAttempt'> & AttemptColumns;
 
 /** Newest first. The caller has checked that the actor may see these. */
 export async function readDeliveries(
@@ -38,8 +43,9 @@ export async function readDeliveries(
     const endpoint = endpoints.get(delivery.endpointId);
     if (endpoint === undefined) return [];
 
-    const attempt = { startedAt, durationMs, extra, status: httpStatus, cause, error };
-    const lastAttempt = number === null ? null : { number, ...attempt };
+    const result = { status: httpStatus, cause, error };
+    const lastAttempt =
+      number === null ? null : { number, startedAt, durationMs, extra, ...result };
     return { ...delivery, organization: endpoint.organization, endpoint, lastAttempt };
   });
 }
