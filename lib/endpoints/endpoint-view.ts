@@ -53,7 +53,7 @@ export interface EndpointView {
   secretVersion: number | null;
   /** Until when each replaced secret still signs, soonest first. */
   oldSecretsExpireAt: Date[];
-  /** Dropped events that the next batch will report. */
+  /** Dropped events that the next batch will report. In another mode, no batch is to come. */
   unreportedDropped: number;
   createdAt: Date;
 }
@@ -157,7 +157,7 @@ export async function readEndpointViews(
     missed: missed.get(row.id) ?? null,
     secretVersion: row.secrets.at(-1)?.id ?? null,
     oldSecretsExpireAt: row.secrets.flatMap(({ expiresAt }) => expiresAt ?? []),
-    unreportedDropped: row.backlog?.dropped ?? 0,
+    unreportedDropped: row.mode === 'batch' ? (row.backlog?.dropped ?? 0) : 0,
     createdAt: row.createdAt,
   }));
 }

@@ -103,8 +103,6 @@ async function draftAnew(
   const ids = losses.flatMap(({ eventId }) => eventId ?? []);
   const known = await readEventRecords(tx, ids);
   const events = ids.flatMap((id) => known.get(id) ?? []);
-  // In another mode no batch will ever report this count, so it ends here too.
-  let dropped = (await takeDropped(tx, [endpoint.id])).get(endpoint.id) ?? 0;
 
   const open = openWindowOf(endpoint);
   if (open !== null) {
@@ -112,6 +110,7 @@ async function draftAnew(
     return [];
   }
   if (endpoint.mode === 'batch') {
+    let dropped = (await takeDropped(tx, [endpoint.id])).get(endpoint.id) ?? 0;
     for (const remains of await readRemains(tx, deliveryIdsOf(losses))) dropped += remains.dropped;
     return draftBatches(ctx, product, endpoint, cutIntoBatches(product, events), { dropped, now });
   }

@@ -1,7 +1,6 @@
 // Whatever befalls an endpoint, in whatever order, the receiver's view and ours must add up.
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { getEndpoint } from '@/lib/endpoints/get-endpoint';
 import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
 import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
 import { retryEndpoint } from '@/lib/endpoints/retry-endpoint';
@@ -110,13 +109,14 @@ async function checkBatches({ endpoint, eventIds, firstOutcomes, accepted }) {
   const rows = await world.ctx.db.delivery.findMany({ where: { kind: 'batch' } });
   const details = await Promise.all(rows.map(({ id }) => world.call(getDelivery, id)));
   const batches = details.map(({ body }) => JSON.parse(body));
-  const batched = batches.flatMap(({ decisions }) => decisions.map((d) => d.request_id));
+  const standing = batches.filter((_, index) => !details[index].isReplaced);
+  const batched = standing.flatMap(({ decisions }) => decisions.map((d) => d.request_id));
   expect(new Set(batched).size).toBe(batched.length);
   for (const { decisions } of batches) expect(decisions).not.toEqual([]);
 
-  const { unreportedDropped } = await world.call(getEndpoint, endpoint.id);
+  const backlog = await world.ctx.db.backlog.findUnique({ where: { endpointId: endpoint.id } });
   const reported = sum(batches.map(({ dropped }) => dropped));
-  expect(reported + unreportedDropped).toBe(firstOutcomes.filter(isDrop).length);
+  expect(reported + (backlog?.dropped ?? 0)).toBe(firstOutcomes.filter(isDrop).length);
   return outcomes;
 }
 

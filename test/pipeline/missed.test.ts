@@ -241,7 +241,8 @@ describe('Recover after a change', () => {
     const ids = await world.publishMany(made.organization, 5);
     await made.loseQueued();
     ids.push(...(await world.publishMany(made.organization, 20)));
-    expect(await made.change({ mode: 'summary' })).toMatchObject({ unreportedDropped: 20 });
+    expect(await made.call(getEndpoint)).toMatchObject({ unreportedDropped: 20 });
+    await made.change({ mode: 'summary' });
 
     expect([await made.recover(), await made.recover()]).toEqual([25, 0]);
     await world.work(HOUR + 12);

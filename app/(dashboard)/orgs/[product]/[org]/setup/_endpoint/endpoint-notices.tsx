@@ -114,14 +114,14 @@ function Overlap({ endpoint, open }: EndpointProps): ReactNode {
 
 export function EndpointNotices(props: EndpointProps): ReactNode {
   const { pausedAt, failingSince, unreportedDropped, oldSecretsExpireAt } = props.endpoint;
-  const { mode, missed, recoveries } = props.endpoint;
+  const { missed, recoveries } = props.endpoint;
   const isRecovering = recoveries.some(({ status }) => status === 'running');
   return (
     <div className="flex flex-col gap-2 empty:hidden">
       {pausedAt !== null && <Paused {...props} since={pausedAt} />}
       {pausedAt === null && failingSince !== null && <Failing {...props} since={failingSince} />}
       {missed !== null && !isRecovering && <MissedNotice {...props} missed={missed} />}
-      {mode === 'batch' && unreportedDropped > 0 && <Dropped count={unreportedDropped} />}
+      {unreportedDropped > 0 && <Dropped count={unreportedDropped} />}
       {recoveries.map((recovery) => (
         <RecoveryNotice key={recovery.id} {...props} recovery={recovery} />
       ))}
