@@ -11,20 +11,18 @@ const WINDOWS_PER_STEP = 12;
 /** Returns the ids of the endpoints that have new summaries. */
 async function closeSome(ctx: Context, tx: Queryable, now: Date): Promise<string[]> {
   const endedBy = addMs(now, -STRAGGLER_WAIT_MS);
-  const locked = await tx.$queryRaw<{ id: number }[]>`
-    SELECT id FROM organizations
-    WHERE id IN (
-      SELECT organization_id FROM endpoints WHERE window_to <= ${endedBy}
-      ORDER BY window_to LIMIT ${ENDPOINTS_PER_STEP}
-    )
-    ORDER BY id
-    FOR NO KEY UPDATE SKIP LOCKED`;
+  // An organization or endpoint that someone holds is left for later, and holds up no other.
+  const locked = await tx.$queryRaw<{ id: string }[]>`
+    SELECT endpoint.id
+    FROM endpoints endpoint JOIN organizations organization ON organization.id = organization_id
+    WHERE window_to <= ${endedBy}
+    ORDER BY window_to LIMIT ${ENDPOINTS_PER_STEP}
+    FOR NO KEY UPDATE OF organization, endpoint SKIP LOCKED`;
   if (locked.length === 0) return [];
 
   const endpoints = await tx.endpoint.findMany({
-    where: { organizationId: { in: locked.map(({ id }) => id) }, windowTo: { lte: endedBy } },
+    where: { id: { in: locked.map(({ id }) => id) } },
     include: { organization: true },
-    take: ENDPOINTS_PER_STEP,
   });
   const closings = endpoints.flatMap((endpoint) => {
     const open = openWindowOf(endpoint);

@@ -4,9 +4,10 @@ const PRISMA_CODES = /^P(100[0-38]|101[017]|2021|2024|2028|2034|2037)$/;
 
 /**
  * In order: a broken connection, exhausted resources, a shutdown, a deadlock, a standby, a session
- * that was ended, a closed database, a missing one, and one that is not migrated yet.
+ * that was ended, a lock that was not got in time, a closed database, a missing one, and one that
+ * is not migrated yet.
  */
-const SQL_STATES = /^(08...|53...|57...|40...|25006|25P03|55000|3D000|42P01)$/;
+const SQL_STATES = /^(08...|53...|57...|40...|25006|25P03|55P03|55000|3D000|42P01)$/;
 
 const SOCKET_CODES = /^(ECONN[A-Z]+|EPIPE|ETIMEDOUT|E(HOST|NET)UNREACH|ENOTFOUND|EAI_AGAIN)$/;
 
