@@ -94,6 +94,8 @@ export class Lane implements HeldLane {
   private readonly toRelease: DeliveryInHand[] = [];
 
   readonly pace = new Pace();
+  /** A person has asked for an attempt, which also ends the wait that its first settings bring. */
+  private wasAsked = false;
   standing: Standing = 'untried';
   /** Its last attempt succeeded. */
   isHealthy = false;
@@ -124,7 +126,10 @@ export class Lane implements HeldLane {
     if (about === 'settings') return this.revise();
     if (about === 'waiting') return this.addWaitingFrom(from, count, now);
     // A person who asks for an attempt knows better than the receiver's last Retry-After.
-    if (about === 'asked') this.pace.endWait();
+    if (about === 'asked') {
+      this.pace.endWait();
+      this.wasAsked = true;
+    }
     this.rewind(about, placeAt(from));
   }
 
@@ -169,6 +174,7 @@ export class Lane implements HeldLane {
     if (isNewEpoch || rate !== this.pace.ratePerMinute) {
       this.pace.restart(rate, fresh.notBefore === null ? 0 : Date.parse(fresh.notBefore));
     }
+    if (this.settings === null && this.wasAsked) this.pace.endWait();
     if (isNewEpoch) {
       this.failingSince = fresh.failingSince === null ? null : new Date(fresh.failingSince);
       this.isHealthy = fresh.lastStatus !== null && this.failingSince === null;

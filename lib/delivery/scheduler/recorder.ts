@@ -26,6 +26,7 @@ function reportOf(lane: Lane): LaneReport {
     epoch: lane.ended[0]?.epoch ?? 0,
     attempts: [...lane.ended],
     notBefore: notBefore === 0 ? null : new Date(notBefore),
+    revision: lane.settings?.revision ?? null,
   };
 }
 

@@ -28,6 +28,8 @@ export interface LaneReport {
   attempts: readonly EndedAttempt[];
   /** Nothing may be sent before this, as of the last of them. */
   notBefore: Date | null;
+  /** Of the settings that `notBefore` follows from. It must not outlast a rate limit. */
+  revision: number | null;
 }
 
 /** Every attempt passes through this JSON, so its names are short and its nulls left out. */
@@ -67,9 +69,10 @@ function attemptRowsSql(reports: readonly Pick<LaneReport, 'lane' | 'attempts'>[
 }
 
 function healthRowsSql(reports: readonly LaneReport[]): Prisma.Sql {
-  const rows = reports.map(({ lane, epoch, attempts, notBefore }) => ({
+  const rows = reports.map(({ lane, epoch, attempts, notBefore, revision }) => ({
     id: lane.id,
     epoch,
+    revision,
     last: attempts.at(-1)?.deliveryId,
     notBefore,
     ...healthChange(attempts),
@@ -77,6 +80,7 @@ function healthRowsSql(reports: readonly LaneReport[]): Prisma.Sql {
   return jsonRows(rows, {
     id: 'uuid',
     epoch: 'int',
+    revision: 'int',
     last: 'uuid',
     notBefore: 'timestamptz',
     succeeded: 'boolean',
@@ -154,7 +158,7 @@ export function recordAttempts(
     statistics AS (${countAttemptsSql(sql`cause IS NOT NULL AND retry IS NULL`)})
     UPDATE lanes SET
       failing_since = coalesce(CASE WHEN NOT succeeded THEN failing_since END, "failingSince"),
-      not_before = "notBefore",
+      not_before = CASE WHEN lanes.revision = health.revision THEN "notBefore" ELSE not_before END,
       last_attempt_at = started,
       last_delivery_id = delivery,
       last_status = answer,
