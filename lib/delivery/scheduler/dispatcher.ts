@@ -24,6 +24,7 @@ export class Dispatcher {
   /** How many attempts it has started. */
   count = 0;
   readonly network = new NetworkWatch((lane, attempts) => {
+    lane.isHealthy = true;
     lane.toTakeBack.push(...attempts);
     this.recorder.note(lane);
   });
@@ -115,11 +116,14 @@ export class Dispatcher {
     };
 
     const isOurFault = this.network.isOurFault(lane, settings.urlOrigin, attempt, began);
+    const wasHealthy = lane.isHealthy;
     // What an earlier URL answers says nothing of the present one.
     if (settings.epoch === lane.settings?.epoch) learnFrom(attempt, lane, endedAt);
     if (attempt.next.kind !== 'delivered') lane.putBackReady();
 
     if (isOurFault) {
+      // If the network fails again before this endpoint has answered, its silence counts again.
+      lane.isHealthy = wasHealthy;
       lane.putBack(delivery);
       lane.faultEndsAt = endedAt.getTime() + PROBE_MS;
       return;

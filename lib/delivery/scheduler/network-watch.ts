@@ -22,6 +22,8 @@ export class NetworkWatch {
   /** Set from when the network is taken to be down until any endpoint answers. */
   downSince: Date | null = null;
   private answeredAt = -Infinity;
+  /** When the network last came back. An attempt that began before then never had its chance. */
+  private backAt = -Infinity;
   /** The unanswered attempts, since the last answer, of endpoints that were healthy before them. */
   private readonly suspects = new Map<Lane, LaneAttempt[]>();
   private suspectCount = 0;
@@ -33,12 +35,13 @@ export class NetworkWatch {
   isOurFault(lane: Lane, origin: string, attempt: LaneAttempt, began: number): boolean {
     if (attempt.result.status !== null) {
       this.answeredAt = performance.now();
+      if (this.downSince !== null) this.backAt = this.answeredAt;
       this.downSince = null;
       if (this.suspects.size > 0) this.forgetSuspects();
       return false;
     }
     if (!silentCauses.has(attempt.result.cause)) return false;
-    if (this.downSince !== null) return true;
+    if (this.downSince !== null || began < this.backAt) return true;
 
     const earlier = this.suspects.get(lane) ?? (lane.isHealthy ? [] : null);
     if (earlier === null) return false;
