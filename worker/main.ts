@@ -41,13 +41,15 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   const stopping = new AbortController();
   let roundAt = performance.now();
   let catchUpAt = performance.now() + CATCH_UP_MS;
+  let isListening = false;
   let toldOfNetwork: Date | null = null;
 
   async function round(): Promise<void> {
     const { networkDownSince } = scheduler;
     await shards.rebalance(await reportPresence(ctx, identity, networkDownSince));
 
-    if (performance.now() >= catchUpAt) {
+    // The database may take our statements and yet have no room for the listener's connection.
+    if (!isListening || performance.now() >= catchUpAt) {
       const wasDue = catchUpAt;
       await scheduler.catchUp();
       // A connection that was made anew meanwhile calls for another.
@@ -79,7 +81,11 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   const endJobs = await startJobs(ctx, stopping.signal);
   const subscription = {
     handlers: { [newsChannel(ctx)]: (payload: string) => scheduler.hear(parseNews(payload)) },
-    onConnect: () => void (catchUpAt = performance.now()),
+    onConnect() {
+      isListening = true;
+      catchUpAt = performance.now();
+    },
+    onDisconnect: () => void (isListening = false),
   };
   const listening = ctx.listen(subscription, stopping.signal);
   const rounds = repeat({ name: 'round', everyMs: ROUND_MS, run: round }, log, stopping.signal);

@@ -135,6 +135,7 @@ export class Scheduler {
     for (const lane of this.lanes.values()) {
       if (lane.shard === shard) this.closeLane(lane);
     }
+    this.reader.askAgain();
   }
 
   /** Whether a shard that was given up still has attempts that are not recorded. */

@@ -15,6 +15,8 @@ export interface Subscription {
   handlers: Record<string, (payload: string) => void>;
   /** Called each time that listening begins. What was sent before that has been missed. */
   onConnect?: () => void;
+  /** Called when the connection turns out to be broken, or cannot be made. */
+  onDisconnect?: () => void;
 }
 
 interface Session {
@@ -55,6 +57,7 @@ export class Listener {
       await this.share((session) => this.hear(session, channels, onConnect, stop)).catch(
         (err: unknown) => {
           if (stop.aborted || hasWarned) return;
+          subscription.onDisconnect?.();
           hasWarned = true;
           this.log.warn({ err }, 'Stopped hearing wake-ups; reconnecting');
         },
