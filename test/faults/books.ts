@@ -1,39 +1,24 @@
 // Holds what Postbode says against what the receivers saw. Each check lists its offences.
 import { groupBy } from '@/lib/values/group-by';
-import type { DrillEndpoint } from './customers';
+import { numberOf, type DrillEndpoint } from './customers';
 import type { Evidence } from './drill';
 
 const DROPS = ['over_quota', 'backlog_full'];
+/** How long a result may wait to be recorded, and a request may be on its way, on a busy machine. */
+const LAG_MS = 3000;
 
 const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
 
-/** The ids of the bodies that were answered with 200. */
-function takenIds({ sightings }: DrillEndpoint) {
-  return new Set(sightings.filter(({ mishap }) => mishap === null).map(({ id }) => id));
+function takenBodies({ seen }: DrillEndpoint) {
+  return [...seen.values()].filter(({ taken }) => taken > 0);
 }
 
-function takenBodies(endpoint: DrillEndpoint) {
-  return [...takenIds(endpoint)].map((id) => endpoint.bodies.get(id)!);
+function takenEvents(endpoint: DrillEndpoint) {
+  return new Set(takenBodies(endpoint).flatMap(({ events }) => events));
 }
 
-function refsIn(endpoint: DrillEndpoint, body): string[] {
-  if (endpoint.mode === 'summary') return [];
-  return endpoint.mode === 'event' ? [body.data.ref] : body.events.map((item) => item.ref);
-}
-
-function takenRefs(endpoint: DrillEndpoint) {
-  return new Set(takenBodies(endpoint).flatMap((body) => refsIn(endpoint, body)));
-}
-
-/** What Postbode says of each acknowledged event of the endpoint's organization. */
-function accountsOf({ acknowledged, events }: Evidence, endpoint: DrillEndpoint) {
-  const eventsById = new Map(events.map((event) => [event.id, event]));
-  return acknowledged
-    .filter(({ organization }) => organization === endpoint.organization)
-    .map(({ id, ref }) => {
-      const outcomes = eventsById.get(id)?.outcomes ?? [];
-      return { ref, outcome: outcomes.find((item) => item.endpoint_id === endpoint.id)?.outcome };
-    });
+function acknowledgedFor({ acknowledged }: Evidence, endpoint: DrillEndpoint) {
+  return acknowledged.filter(({ organization }) => organization === endpoint.organization);
 }
 
 /** The reasons for not sending that can be true of this endpoint. */
@@ -50,66 +35,125 @@ function inMode(evidence: Evidence, mode: DrillEndpoint['mode']) {
   return evidence.endpoints.filter((endpoint) => endpoint.mode === mode);
 }
 
-export function countOutcomes({ events }: Evidence): Record<string, number> {
-  const outcomes = events.flatMap((event) => event.outcomes);
-  const groups = groupBy(outcomes, ({ outcome }) => outcome);
-  return Object.fromEntries([...groups].map(([outcome, items]) => [outcome, items.length]));
+export function countRequests({ endpoints }: Evidence) {
+  return sum(endpoints.map(({ requests }) => requests));
+}
+
+export function countOutcomes(evidence: Evidence, endpoints = evidence.endpoints) {
+  const counts: Record<string, number> = {};
+  for (const { id } of endpoints) {
+    for (const outcome of evidence.outcomes.get(id)!.values()) {
+      counts[outcome] = (counts[outcome] ?? 0) + 1;
+    }
+  }
+  return counts;
 }
 
 export function lostOrStuck(evidence: Evidence) {
   return evidence.endpoints.flatMap((endpoint) => {
-    const taken = takenRefs(endpoint);
+    const taken = takenEvents(endpoint);
     const excuses = excusesOf(endpoint);
-    return accountsOf(evidence, endpoint)
-      .filter(({ ref, outcome }) =>
-        taken.has(ref) ? outcome !== 'delivered' : !excuses.includes(outcome),
-      )
-      .map(({ ref, outcome }) => {
-        const seen = taken.has(ref) ? 'taken' : 'never taken';
-        return `${endpoint.name}: ${ref} was ${seen}, and is ${outcome ?? 'unknown'}`;
-      });
+    return acknowledgedFor(evidence, endpoint).flatMap(({ id, number }) => {
+      const outcome = evidence.outcomes.get(endpoint.id)!.get(number) ?? 'unknown';
+      if (taken.has(number) ? outcome === 'delivered' : excuses.includes(outcome)) return [];
+      const seen = taken.has(number) ? 'taken' : 'never taken';
+      return `${endpoint.name}: ${id} was ${seen}, and is ${outcome}`;
+    });
   });
 }
 
-export function storedTwice({ events }: Evidence) {
-  const byRef = groupBy(events, (event) => event.data.ref);
-  return [...byRef].filter(([, same]) => same.length > 1).map(([ref]) => ref);
-}
-
-export function alteredOrUnsigned({ endpoints }: Evidence) {
-  return endpoints.flatMap(({ name, sightings }) =>
-    [...groupBy(sightings, ({ id }) => id)]
-      .filter(([, same]) => same.some((one) => !one.isSigned || one.digest !== same[0].digest))
-      .map(([id]) => `${name}: ${id}`),
+export function misquotedByApi({ listedEvents, outcomes, endpoints }: Evidence) {
+  return listedEvents.flatMap((event) =>
+    endpoints
+      .filter(({ organization }) => organization === event.organization)
+      .filter(({ id }) => {
+        const listed = event.outcomes.find((outcome) => outcome.endpoint_id === id)?.outcome;
+        return listed !== outcomes.get(id)!.get(numberOf(event.data.ref));
+      })
+      .map(({ name }) => `${name}: ${event.id}`),
   );
 }
 
+/** Events that are stored twice, or not under the id with which they were answered. */
+export function notStoredOnce({ storedEvents, acknowledged }: Evidence) {
+  const idsByNumber = new Map<number, string>();
+  const offences: string[] = [];
+  for (const { ids, numbers } of storedEvents) {
+    for (const [index, number] of numbers.entries()) {
+      if (idsByNumber.has(number)) offences.push(`${ids[index]} is a copy`);
+      idsByNumber.set(number, ids[index]);
+    }
+  }
+  const missing = acknowledged.filter(({ id, number }) => idsByNumber.get(number) !== id);
+  return [...offences, ...missing.map(({ id }) => `${id} is missing`)];
+}
+
+export function alteredOrUnsigned({ endpoints }: Evidence) {
+  return endpoints.flatMap(({ name, alteredOrUnsigned: ids }) => ids.map((id) => `${name}: ${id}`));
+}
+
 export function sentUnderTwoIds({ endpoints }: Evidence) {
-  return endpoints.flatMap((endpoint) => {
-    const refs = [...endpoint.bodies.values()].flatMap((body) => refsIn(endpoint, body));
-    return [...groupBy(refs, (ref) => ref)]
-      .filter(([, same]) => same.length > 1)
-      .map(([ref]) => `${endpoint.name}: ${ref}`);
+  return endpoints.flatMap(({ name, seen }) => {
+    const numbers = [...seen.values()].flatMap(({ events }) => events).sort((a, b) => a - b);
+    return numbers
+      .filter((number, index) => number === numbers[index - 1])
+      .map((number) => `${name}: event ${number}`);
   });
 }
 
-/** Requests for a body that had been answered with 200, before `until`. */
-export function repeats({ endpoints }: Evidence, until = Infinity) {
-  return endpoints.flatMap(({ name, sightings }) => {
-    const taken = new Set<string>();
-    const repeated: string[] = [];
-    for (const { id, at, mishap } of sightings) {
-      if (taken.has(id)) repeated.push(`${name}: ${id}`);
-      if (mishap === null && at < until) taken.add(id);
-    }
-    return repeated;
+function allRepeats({ endpoints }: Evidence) {
+  return endpoints.flatMap(({ name, repeats }) => repeats.map((repeat) => ({ name, ...repeat })));
+}
+
+/** The crash that can have kept a request of this time from being recorded. */
+function crashAt({ crashes }: Evidence, time: number) {
+  return (
+    crashes.find(({ from, to }) => from <= time && time <= to) ??
+    crashes.findLast(({ from, to }) => from - LAG_MS <= time && time <= to + LAG_MS)
+  );
+}
+
+export function repeatsBefore(evidence: Evidence, time: number) {
+  return allRepeats(evidence)
+    .filter(({ takenAt }) => takenAt < time)
+    .map(({ name, id }) => `${name}: ${id}`);
+}
+
+export function repeatsWithoutCrash(evidence: Evidence) {
+  return allRepeats(evidence)
+    .filter(({ takenAt }) => crashAt(evidence, takenAt) === undefined)
+    .map(({ name, id, takenAt }) => `${name}: ${id}, taken at ${new Date(takenAt).toISOString()}`);
+}
+
+/** For each crash, its repeats in all and at the endpoint that had most. */
+export function repeatsByCrash(evidence: Evidence) {
+  const byCrash = groupBy(allRepeats(evidence), ({ takenAt }) => crashAt(evidence, takenAt));
+  return evidence.crashes.map((crash) => {
+    const byEndpoint = groupBy(byCrash.get(crash) ?? [], ({ name }) => name);
+    const counts = [...byEndpoint.values()].map(({ length }) => length);
+    return { fault: crash.fault, total: sum(counts), most: Math.max(0, ...counts) };
+  });
+}
+
+export function notResent({ resends }: Evidence) {
+  return resends
+    .filter(({ endpoint, id, takenBefore }) => endpoint.seen.get(id)!.taken <= takenBefore)
+    .map(({ endpoint, id }) => `${endpoint.name}: ${id}`);
+}
+
+/** A worker that was frozen or cut off may still send what it had begun. */
+export function sentToOldUrls(evidence: Evidence) {
+  return evidence.moves.flatMap(({ endpoint, version, at }) => {
+    const lastAt = endpoint.lastAtVersion[version] ?? 0;
+    if (lastAt <= at + LAG_MS || crashAt(evidence, lastAt) !== undefined) return [];
+    return `${endpoint.name}: version ${version} was used ${lastAt - at} ms after the change`;
   });
 }
 
 export function misreportedDrops(evidence: Evidence) {
   return inMode(evidence, 'batch').flatMap((endpoint) => {
-    const accounts = accountsOf(evidence, endpoint);
-    const dropped = accounts.filter(({ outcome }) => DROPS.includes(outcome)).length;
+    const counts = countOutcomes(evidence, [endpoint]);
+    const dropped = sum(DROPS.map((outcome) => counts[outcome] ?? 0));
     const reported = sum(takenBodies(endpoint).map((body) => body.dropped));
     const unreported = evidence.states.get(endpoint.id).unreported_dropped;
     if (reported + unreported === dropped) return [];
@@ -119,25 +163,28 @@ export function misreportedDrops(evidence: Evidence) {
 
 /** An hour must stay within the limit, and drop nothing before it has reached it. */
 export function quotaOffences(evidence: Evidence, limit: number) {
-  const endpoints = evidence.endpoints.filter(({ organization }) => organization === 'capped');
-  const taken = new Set(endpoints.flatMap((endpoint) => [...takenRefs(endpoint)]));
-  const events = evidence.events.filter(({ organization }) => organization === 'capped');
+  const isCapped = ({ organization }) => organization === 'capped';
+  const endpoints = evidence.endpoints.filter(isCapped);
+  const taken = new Set(endpoints.flatMap((endpoint) => [...takenEvents(endpoint)]));
 
-  return [...groupBy(events, (event) => event.received_at.slice(0, 13))].flatMap(([hour, own]) => {
-    const sent = own.filter((event) => taken.has(event.data.ref)).length;
-    return sent === Math.min(limit, own.length) ? [] : `${hour}: ${sent} of ${own.length} sent`;
+  return evidence.storedEvents.filter(isCapped).flatMap(({ hour, numbers }) => {
+    const sent = numbers.filter((number) => taken.has(number)).length;
+    if (sent === Math.min(limit, numbers.length)) return [];
+    return `${hour}: ${sent} of ${numbers.length} sent`;
   });
 }
 
 export function summaryOffences(evidence: Evidence) {
   return inMode(evidence, 'summary').flatMap((endpoint) => {
-    const windows = takenBodies(endpoint).sort((a, b) => Date.parse(a.from) - Date.parse(b.from));
+    const windows = [...endpoint.summaries]
+      .flatMap(([id, body]) => (endpoint.seen.get(id)!.taken > 0 ? body : []))
+      .sort((a, b) => Date.parse(a.from) - Date.parse(b.from));
     const seams = windows
       .filter((window, index) => index > 0 && window.from !== windows[index - 1].to)
       .map(({ from }) => `${endpoint.name}: a gap or an overlap at ${from}`);
 
-    const own = evidence.acknowledged.filter((one) => one.organization === endpoint.organization);
-    const miscounts = [...groupBy(own, ({ type }) => type)].flatMap(([type, events]) => {
+    const byType = groupBy(acknowledgedFor(evidence, endpoint), ({ type }) => type);
+    const miscounts = [...byType].flatMap(([type, events]) => {
       const counted = sum(windows.map((window) => window[type]));
       if (counted === events.length) return [];
       return `${endpoint.name}: ${counted} of ${events.length} ${type} counted`;
@@ -148,12 +195,10 @@ export function summaryOffences(evidence: Evidence) {
 
 /** Failed attempts in the history beyond those that the receiver itself spoiled. */
 export function wronglyUsedAttempts({ endpoints, failedAttempts }: Evidence) {
-  return endpoints.flatMap(({ id: endpointId, name, sightings }) => {
-    const spoiled = sightings.filter(({ mishap }) => mishap !== null);
-    const spoiledById = groupBy(spoiled, ({ id }) => id);
-    return failedAttempts
+  return endpoints.flatMap(({ id: endpointId, name, seen }) =>
+    failedAttempts
       .filter((row) => row.endpointId === endpointId)
-      .filter(({ id, count }) => count > (spoiledById.get(id)?.length ?? 0))
-      .map(({ id, causes }) => `${name}: ${id} has ${causes}`);
-  });
+      .filter(({ id, count }) => count > (seen.get(id)?.mishaps ?? 0))
+      .map(({ id, causes }) => `${name}: ${id} has ${causes}`),
+  );
 }

@@ -1,7 +1,8 @@
-// The organizations of a drill, and receivers that note all that they see.
-import { createHash } from 'node:crypto';
+// The organizations of a drill, and receivers that note all that they see. A million deliveries must
+// fit in memory, so they keep a few numbers of each and no bodies but summaries.
+import { hash } from 'node:crypto';
 import { verify } from '@/sdk/src/verify';
-import { startReceiver } from '../support/receiver';
+import { startReceiver, type ReceivedRequest } from '../support/receiver';
 import { seededRandom } from './random';
 import type { Site } from './site';
 
@@ -11,31 +12,48 @@ const MAX_MISHAPS_PER_DELIVERY = 3;
 const MISHAP_CHANCE = { event: 0.04, batch: 0.25, summary: 0.4 };
 const MODES = ['event', 'batch', 'summary'] as const;
 
-export type Temper = 'steady' | 'flaky' | 'dead';
-export type Mishap = 'error' | 'reset' | 'hang';
+type Mode = (typeof MODES)[number];
+type Temper = 'steady' | 'flaky' | 'dead';
+type Mishap = 'error' | 'reset' | 'hang';
 
-export interface Sighting {
-  at: number;
-  id: string;
-  digest: string;
-  isSigned: boolean;
-  /** Null if it was answered with 200. */
-  mishap: Mishap | null;
+/** All that a receiver has seen under one id. */
+export interface Seen {
+  digest: number;
+  /** The numbers of its events. */
+  events: number[];
+  dropped: number;
+  mishaps: number;
+  /** How often it was answered with 200, and when last. */
+  taken: number;
+  takenAt: number;
+  /** Calls of Resend that may have reached Postbode, and that no request has been put down to. */
+  resendsOpen: number;
 }
 
 export interface DrillEndpoint {
   id: string;
   name: string;
   organization: string;
-  mode: (typeof MODES)[number];
+  mode: Mode;
   temper: Temper;
   secret: string;
-  sightings: Sighting[];
-  /** The first body that came with each id. */
-  bodies: Map<string, Record<string, never>>;
+  /** Without the query, which a change of URL adds. */
+  url: string;
+  seen: Map<string, Seen>;
+  lastTakenId: string | null;
+  summaries: Map<string, Record<string, never>>;
+  requests: number;
+  lastRequestAt: number;
+  /** Null stands for an answer of 200. */
+  mishaps: Set<Mishap | null>;
+  alteredOrUnsigned: string[];
+  /** Requests that nobody asked for, each with the time at which its body had last been taken. */
+  repeats: { id: string; takenAt: number }[];
+  /** The time of the last request at each version of the URL. */
+  lastAtVersion: number[];
 }
 
-export const organizations: { id: string; temper: Temper; isCapped?: true }[] = [
+export const organizations: { id: string; temper: Temper; modes?: Mode[]; isCapped?: true }[] = [
   { id: 'steady-1', temper: 'steady' },
   { id: 'steady-2', temper: 'steady' },
   { id: 'steady-3', temper: 'steady' },
@@ -43,69 +61,103 @@ export const organizations: { id: string; temper: Temper; isCapped?: true }[] = 
   { id: 'flaky-2', temper: 'flaky' },
   { id: 'flaky-3', temper: 'flaky' },
   { id: 'capped', temper: 'flaky', isCapped: true },
-  { id: 'dead', temper: 'dead' },
+  { id: 'restless', temper: 'steady', modes: ['event', 'batch'] },
+  { id: 'dead', temper: 'dead', modes: ['event'] },
 ];
 
 export const ownerOf = (organization: string) => `owner@${organization}.example`;
 
-function drawMishap(endpoint: DrillEndpoint, random: () => number): Mishap | null {
-  if (random() >= MISHAP_CHANCE[endpoint.mode]) return null;
+export const referenceOf = (number: number) => `ref-${number}`;
+export const numberOf = (reference: string) => Number(reference.slice('ref-'.length));
+
+function drawMishap({ temper, mode }: DrillEndpoint, seen: Seen, random: () => number) {
+  if (temper !== 'flaky') return temper === 'dead' ? 'error' : null;
+  if (seen.mishaps >= MAX_MISHAPS_PER_DELIVERY || random() >= MISHAP_CHANCE[mode]) return null;
   const kind = random();
   if (kind < 0.1) return 'hang';
   return kind < 0.55 ? 'reset' : 'error';
 }
 
+function noteBody(endpoint: DrillEndpoint, id: string, { headers, body }: ReceivedRequest): Seen {
+  const digest = hash('sha1', body, 'buffer').readInt32BE();
+  let seen = endpoint.seen.get(id);
+  if (seen === undefined) {
+    const parsed = JSON.parse(body.toString());
+    if (endpoint.mode === 'summary') endpoint.summaries.set(id, parsed);
+    const items = endpoint.mode === 'event' ? [parsed.data] : (parsed.events ?? []);
+    const events = items.map(({ ref }) => numberOf(ref));
+    const dropped = parsed.dropped ?? 0;
+    seen = { digest, events, dropped, mishaps: 0, taken: 0, takenAt: 0, resendsOpen: 0 };
+    endpoint.seen.set(id, seen);
+  }
+
+  const isSigned = verify({ body, signature: headers['drill-signature'], secret: endpoint.secret });
+  if (!isSigned || digest !== seen.digest) endpoint.alteredOrUnsigned.push(id);
+  return seen;
+}
+
 export async function startCustomers(seed: string) {
   const random = seededRandom(`receivers ${seed}`);
   const endpointsByPath = new Map<string, DrillEndpoint>();
-  const mishapCounts = new Map<string, number>();
-
-  function chooseMishap(endpoint: DrillEndpoint, id: string): Mishap | null {
-    if (endpoint.temper !== 'flaky') return endpoint.temper === 'dead' ? 'error' : null;
-    const key = `${endpoint.name} ${id}`;
-    const count = mishapCounts.get(key) ?? 0;
-    const mishap = count < MAX_MISHAPS_PER_DELIVERY ? drawMishap(endpoint, random) : null;
-    if (mishap !== null) mishapCounts.set(key, count + 1);
-    return mishap;
-  }
 
   const receiver = await startReceiver({
-    respond({ path, headers, body }, response) {
+    respond(request, response) {
       receiver.requests.length = 0;
+      const [path, version = 0] = request.path.split('?version=');
       const endpoint = endpointsByPath.get(path)!;
-      const id = String(headers['drill-event-id']);
-      const mishap = chooseMishap(endpoint, id);
-      endpoint.sightings.push({
-        at: Date.now(),
-        id,
-        digest: createHash('sha1').update(body).digest('base64'),
-        isSigned: verify({ body, signature: headers['drill-signature'], secret: endpoint.secret }),
-        mishap,
-      });
-      if (!endpoint.bodies.has(id)) endpoint.bodies.set(id, JSON.parse(body.toString()));
+      const id = String(request.headers['drill-event-id']);
+      const now = Date.now();
+      endpoint.requests += 1;
+      endpoint.lastRequestAt = now;
+      endpoint.lastAtVersion[Number(version)] = now;
 
-      if (mishap === null) return 200;
+      const seen = noteBody(endpoint, id, request);
+      if (seen.resendsOpen > 0) seen.resendsOpen -= 1;
+      else if (seen.taken > 0) endpoint.repeats.push({ id, takenAt: seen.takenAt });
+
+      const mishap = drawMishap(endpoint, seen, random);
+      endpoint.mishaps.add(mishap);
+      if (mishap === null) {
+        seen.taken += 1;
+        seen.takenAt = now;
+        endpoint.lastTakenId = id;
+        return 200;
+      }
+      seen.mishaps += 1;
       if (mishap === 'error') return 500;
       if (mishap === 'reset') response.destroy();
     },
   });
 
   async function enroll(site: Site, cappedPlan: string) {
-    for (const { id: organization, temper, isCapped } of organizations) {
+    // Neighbouring ids are in neighbouring shards, which one worker would hold all of.
+    await site.sql('ALTER SEQUENCE organizations_id_seq INCREMENT BY 7');
+    for (const { id: organization, temper, modes = MODES, isCapped } of organizations) {
       await site.api('PUT', `/organizations/${organization}`, {
         name: organization,
         plan: isCapped ? cappedPlan : 'unlimited',
         owners: [ownerOf(organization)],
       });
-      for (const mode of temper === 'dead' ? MODES.slice(0, 1) : MODES) {
+      for (const mode of modes) {
         const name = `${organization}/${mode}`;
+        const url = `${receiver.origin}/${name}`;
         const { id, secret } = await site.api('POST', `/organizations/${organization}/endpoints`, {
-          url: `${receiver.origin}/${name}`,
+          url,
           mode,
           ...(mode === 'summary' && { summary_minutes: 1 }),
         });
-        const seen = { sightings: [], bodies: new Map() };
-        endpointsByPath.set(`/${name}`, { id, name, organization, mode, temper, secret, ...seen });
+        endpointsByPath.set(`/${name}`, {
+          ...{ id, name, organization, mode, temper, secret, url },
+          seen: new Map(),
+          lastTakenId: null,
+          summaries: new Map(),
+          requests: 0,
+          lastRequestAt: 0,
+          mishaps: new Set(),
+          alteredOrUnsigned: [],
+          repeats: [],
+          lastAtVersion: [],
+        });
       }
     }
     return [...endpointsByPath.values()];

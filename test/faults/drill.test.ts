@@ -1,12 +1,25 @@
 import { beforeAll, describe, expect, it } from 'vitest';
+import { MAX_IN_HAND } from '@/lib/delivery/scheduler/lane';
 import * as books from './books';
 import { runDrill, type Evidence } from './drill';
 import product from './products/drill.json';
 
 const seed = process.env.POSTBODE_FAULTS_SEED ?? '1';
+
+/** A larger drill publishes faster, and has enough rounds of faults to last as long as it does. */
+function fullPlan(size = '100000') {
+  const events = Number(size.replace(/[,_ ]/g, ''));
+  if (!Number.isInteger(events) || events < 1) {
+    throw new Error(`POSTBODE_FAULTS_EVENTS must be a number of events, and not "${size}".`);
+  }
+  const eventsPerSecond = Math.min(Math.max(500, events / 400), 2500);
+  const rounds = Math.ceil(events / eventsPerSecond / 80);
+  return { seed, events, eventsPerSecond, rounds, cappedPlan: events < 100_000 ? 'tiny' : 'small' };
+}
+
 const plan =
   process.env.POSTBODE_FAULTS === 'full'
-    ? { seed, events: 100_000, eventsPerSecond: 500, rounds: 3, cappedPlan: 'small' }
+    ? fullPlan(process.env.POSTBODE_FAULTS_EVENTS)
     : { seed, events: 4000, eventsPerSecond: 100, rounds: 1, cappedPlan: 'tiny' };
 
 /** Keeps the report of a failure readable. */
@@ -17,20 +30,25 @@ function expectNone(offences: string[]) {
 describe(`a drill of ${plan.events} events with seed ${seed}`, () => {
   let evidence: Evidence;
 
-  beforeAll(async () => {
-    evidence = await runDrill(plan);
-    console.info({
-      acknowledged: evidence.acknowledged.length,
-      outcomes: books.countOutcomes(evidence),
-      requests: evidence.endpoints.flatMap(({ sightings }) => sightings).length,
-      repeats: books.repeats(evidence).length,
-      outages: evidence.outages.map(({ fault, seconds }) => `${fault}: ${seconds} s`),
-    });
-  }, 1_200_000);
+  beforeAll(
+    async () => {
+      evidence = await runDrill(plan);
+      console.info({
+        acknowledged: evidence.acknowledged.length,
+        outcomes: books.countOutcomes(evidence),
+        requests: books.countRequests(evidence),
+        owners: evidence.deeds,
+        repeats: books.repeatsByCrash(evidence).map(({ fault, total, most }) => {
+          return `${fault}: ${total}, at most ${most} at an endpoint`;
+        }),
+        outages: evidence.outages.map(({ fault, seconds }) => `${fault}: ${seconds} s`),
+      });
+    },
+    1_200_000 + 2 * plan.events,
+  );
 
   it('met every kind of mishap and of drop', () => {
-    const sightings = evidence.endpoints.flatMap((endpoint) => endpoint.sightings);
-    const mishaps = new Set(sightings.map(({ mishap }) => mishap));
+    const mishaps = new Set(evidence.endpoints.flatMap((endpoint) => [...endpoint.mishaps]));
     expect(mishaps).toEqual(new Set([null, 'error', 'reset', 'hang']));
     expect(Object.keys(books.countOutcomes(evidence))).toEqual(
       expect.arrayContaining(['delivered', 'summarized', 'over_quota', 'backlog_full', 'failed']),
@@ -40,10 +58,30 @@ describe(`a drill of ${plan.events} events with seed ${seed}`, () => {
 
   it('delivers or explains every acknowledged event', () => {
     expectNone(books.lostOrStuck(evidence));
+    expectNone(books.misquotedByApi(evidence));
+  });
+
+  it('delivers all that was paused, after Resume and Recover', () => {
+    expect(evidence.deeds.recovered).toBeGreaterThan(0);
+    const restless = evidence.endpoints.filter(({ organization }) => organization === 'restless');
+    expect(Object.keys(books.countOutcomes(evidence, restless))).toEqual(['delivered']);
+  });
+
+  it('sends again all that an owner resends', () => {
+    expect(evidence.deeds.resent).toBeGreaterThan(0);
+    expectNone(books.notResent(evidence));
+  });
+
+  it('follows a change of URL', () => {
+    const followed = evidence.moves.filter(
+      ({ endpoint, version }) => version + 1 in endpoint.lastAtVersion,
+    );
+    expect(followed.length).toBeGreaterThan(0);
+    expectNone(books.sentToOldUrls(evidence));
   });
 
   it('stores a repeated publish once, and refuses none but with 503', () => {
-    expectNone(books.storedTwice(evidence));
+    expectNone(books.notStoredOnce(evidence));
     expectNone(evidence.surprises);
   });
 
@@ -56,8 +94,13 @@ describe(`a drill of ${plan.events} events with seed ${seed}`, () => {
   });
 
   it('repeats nothing in a clean deploy, in which every process exits with 0', () => {
-    expectNone(books.repeats(evidence, evidence.deployedAt));
+    expectNone(books.repeatsBefore(evidence, evidence.deployedAt));
     expect(evidence.deployExitCodes).toEqual([0, 0, 0, 0, 0]);
+  });
+
+  it(`repeats only after a crash or a freeze, and then at most ${MAX_IN_HAND} at an endpoint`, () => {
+    expectNone(books.repeatsWithoutCrash(evidence));
+    expect(books.repeatsByCrash(evidence).filter(({ most }) => most > MAX_IN_HAND)).toEqual([]);
   });
 
   it('reports each dropped event once', () => {
@@ -72,8 +115,8 @@ describe(`a drill of ${plan.events} events with seed ${seed}`, () => {
     expectNone(books.summaryOffences(evidence));
   });
 
-  it("serves a killed or frozen worker's endpoints again within 30 s", () => {
-    expect(evidence.outages).toHaveLength(2 * plan.rounds);
+  it('sends again within 30 s of a kill, a freeze or a silent failover', () => {
+    expect(evidence.outages).toHaveLength(3 * plan.rounds);
     expect(evidence.outages.filter(({ seconds }) => seconds > 30)).toEqual([]);
   });
 

@@ -1,12 +1,14 @@
 // Publishes through every fault, lets all settle, and gathers what each side then knows.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { organizations, ownerOf, startCustomers, type DrillEndpoint } from './customers';
+import { ownerOf, startCustomers, type DrillEndpoint } from './customers';
 import { createFaults } from './faults';
+import { startOwners } from './owners';
 import { startPublisher } from './publisher';
 import { seededRandom, shuffled } from './random';
+import { readRecords } from './records';
 import { startSite, type Site } from './site';
 
-const SETTLE_MS = 150_000;
+const STUCK_MS = 150_000;
 
 export interface DrillPlan {
   seed: string;
@@ -19,16 +21,19 @@ export interface DrillPlan {
 
 export type Evidence = Awaited<ReturnType<typeof runDrill>>;
 
-/** What is still open when time is up shows in the books as stuck. */
+/** It waits as long as the queue shrinks. What is open after that shows in the books as stuck. */
 async function settle(site: Site) {
-  const deadline = Date.now() + SETTLE_MS;
-  while (Date.now() < deadline) {
-    const [{ busy }] = await site.sql(`
-      SELECT EXISTS (SELECT FROM deliveries WHERE status = 'pending')
-          OR EXISTS (SELECT FROM outcomes WHERE decision = 'waiting')
-          OR EXISTS (SELECT FROM mails WHERE sent_at IS NULL) AS busy`);
-    if (!busy) return;
-    await sleep(500);
+  let fewest = Infinity;
+  let shrankAt = Date.now();
+  while (Date.now() < shrankAt + STUCK_MS) {
+    const [{ open }] = await site.sql(`
+      SELECT ((SELECT count(*) FROM pending_deliveries)
+        + (SELECT count(*) FROM waiting_events)
+        + (SELECT count(*) FROM recoveries WHERE status = 'running')
+        + (SELECT count(*) FROM mails WHERE sent_at IS NULL))::int AS open`);
+    if (open === 0) return;
+    if (open < fewest) [fewest, shrankAt] = [open, Date.now()];
+    await sleep(1000);
   }
 }
 
@@ -39,20 +44,6 @@ async function closeWindows(site: Site, endpoints: DrillEndpoint[]) {
   }
 }
 
-async function askPostbode(site: Site, endpoints: DrillEndpoint[]) {
-  const lists = organizations.map(({ id }) => site.listAll(`/events?organization=${id}`));
-  const states = endpoints.map(({ id }) => site.api('GET', `/endpoints/${id}`));
-  return {
-    events: (await Promise.all(lists)).flat(),
-    states: new Map((await Promise.all(states)).map((state) => [state.id, state])),
-    failedAttempts: await site.sql(`
-      SELECT endpoint_id AS "endpointId", coalesce(event_id, id::text) AS id,
-             count(*)::int AS count, string_agg(cause, ' ') AS causes
-      FROM attempts JOIN deliveries ON id = delivery_id
-      WHERE cause IS NOT NULL GROUP BY 1, 2`),
-  };
-}
-
 export async function runDrill(plan: DrillPlan) {
   const random = seededRandom(`faults ${plan.seed}`);
   const customers = await startCustomers(plan.seed);
@@ -61,6 +52,7 @@ export async function runDrill(plan: DrillPlan) {
     const endpoints = await customers.enroll(site, plan.cappedPlan);
     const faults = createFaults(site, endpoints, random);
     const publisher = startPublisher(site, plan.seed, plan.eventsPerSecond);
+    const finishOwners = startOwners(site, endpoints);
 
     // The deploy comes first, so that no other fault can be why its deliveries are repeated.
     await sleep(2000);
@@ -77,16 +69,21 @@ export async function runDrill(plan: DrillPlan) {
     }
 
     await publisher.finish(plan.events);
+    const { resends, moves, recovered, surprises } = await finishOwners();
     await closeWindows(site, endpoints);
     await settle(site);
 
     const parts = [...site.webs, ...site.workers];
     return {
-      ...(await askPostbode(site, endpoints)),
+      ...(await readRecords(site, endpoints)),
       endpoints,
       deployedAt,
       acknowledged: publisher.acknowledged,
-      surprises: publisher.surprises,
+      surprises: [...publisher.surprises, ...surprises],
+      resends,
+      moves,
+      deeds: { recovered, resent: resends.length, moved: moves.length },
+      crashes: faults.crashes,
       outages: faults.outages,
       deployExitCodes: faults.deployExitCodes,
       deadProcesses: parts.filter(({ hasEnded }) => hasEnded()).map(({ logs }) => logs()),

@@ -1,29 +1,37 @@
 // What goes wrong during a drill. Each fault resolves once its victim is back.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HEARTBEAT_SECONDS } from '@/lib/platform/queue';
 import type { DrillEndpoint } from './customers';
 import type { Site } from './site';
 
 /** Requests that a victim had already written may still arrive within this time. */
 const IN_TRANSIT_MS = 1000;
 const GIVE_UP_MS = 45_000;
+/** Longer than the silence after which a worker is given up for dead. */
+const FREEZE_MS = 12_000;
 
 export interface Outage {
-  fault: 'killed' | 'frozen';
+  fault: 'killed' | 'frozen' | 'silent';
   /** Until the last of the watched endpoints got a request again. */
   seconds: number;
+}
+
+/** The time of a fault that can part a worker from what it has sent and not yet recorded. */
+export interface Crash {
+  fault: string;
+  from: number;
+  to: number;
 }
 
 export function createFaults(site: Site, endpoints: DrillEndpoint[], random: () => number) {
   const { installation, webs, workers } = site;
   const outages: Outage[] = [];
+  const crashes: Crash[] = [];
   const deployExitCodes: (number | null)[] = [];
   // Those that get a request at least every second or so, whatever their receiver does.
-  const watched = endpoints.filter(({ organization, temper, mode }) =>
-    mode === 'event'
-      ? !['capped', 'dead'].includes(organization)
-      : mode === 'batch' && temper === 'steady',
-  );
+  const watched = endpoints.filter(({ organization, temper, mode }) => {
+    if (['capped', 'dead', 'restless'].includes(organization)) return false;
+    return mode === 'event' || (mode === 'batch' && temper === 'steady');
+  });
 
   async function replaceWorker(index: number) {
     workers[index] = await installation.startWorker();
@@ -45,8 +53,7 @@ export function createFaults(site: Site, endpoints: DrillEndpoint[], random: () 
   }
 
   async function measureOutage(fault: Outage['fault'], struckAt: number) {
-    const isServed = ({ sightings }: DrillEndpoint) =>
-      (sightings.at(-1)?.at ?? 0) > struckAt + IN_TRANSIT_MS;
+    const isServed = ({ lastRequestAt }: DrillEndpoint) => lastRequestAt > struckAt + IN_TRANSIT_MS;
     while (!watched.every(isServed) && Date.now() < struckAt + GIVE_UP_MS) await sleep(100);
     outages.push({ fault, seconds: (Date.now() - struckAt) / 1000 });
   }
@@ -72,7 +79,7 @@ export function createFaults(site: Site, endpoints: DrillEndpoint[], random: () 
   async function freezeWorker() {
     const { child } = workers[await findBusiestWorker()];
     child.kill('SIGSTOP');
-    await Promise.all([measureOutage('frozen', Date.now()), sleep((HEARTBEAT_SECONDS + 2) * 1000)]);
+    await Promise.all([measureOutage('frozen', Date.now()), sleep(FREEZE_MS)]);
     child.kill('SIGCONT');
   }
 
@@ -97,6 +104,18 @@ export function createFaults(site: Site, endpoints: DrillEndpoint[], random: () 
     }
   }
 
+  /** As after a failover: nothing is closed, and no open connection is ever answered again. */
+  async function silenceConnections() {
+    site.proxy.silenceOpenConnections();
+    await measureOutage('silent', Date.now());
+  }
+
+  const asCrash = (fault: () => Promise<void>) => async () => {
+    const from = Date.now();
+    await fault();
+    crashes.push({ fault: fault.name, from, to: Date.now() });
+  };
+
   /** It is back only once a mail, which `causeMail` leads to, has been tried in vain. */
   async function stopMail(causeMail: () => void) {
     await site.mail.stop();
@@ -110,7 +129,12 @@ export function createFaults(site: Site, endpoints: DrillEndpoint[], random: () 
   return {
     rollingDeploy,
     stopMail,
-    unclean: [killWorker, freezeWorker, killWeb, crashPostgres, cutConnections],
+    unclean: [
+      ...[killWorker, freezeWorker, crashPostgres, silenceConnections].map(asCrash),
+      killWeb,
+      cutConnections,
+    ],
+    crashes,
     outages,
     deployExitCodes,
   };

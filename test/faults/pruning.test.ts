@@ -1,12 +1,12 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { fillHistory } from '@/bench/rig/fill-history';
+import { endDeliveries, fillHistory } from '@/bench/rig/fill-history';
 import { closeContext } from '@/lib/runtime';
 import { startWorker } from '@/worker/main';
 import { freshWorld } from '../support/world';
 
 const ROWS = process.env.POSTBODE_FAULTS === 'full' ? 1_000_000 : 25_000;
 const LARGEST_STEP = 10_000;
-const watchedTables = ['events', 'outcomes', 'deliveries', 'attempts', 'pgboss.job_common'];
+const watchedTables = ['events', 'ended_deliveries', 'stored_attempts', 'pgboss.job_common'];
 
 /** Notes how many rows each statement deletes. */
 async function watchDeletions(db) {
@@ -27,7 +27,13 @@ it(`prunes ${ROWS} old deliveries and as many finished jobs in small steps`, asy
   const world = await freshWorld({ start: new Date() });
   const { db } = world.ctx;
   await fillHistory(world.ctx, ROWS);
-  await db.$executeRaw`UPDATE deliveries SET status = 'cancelled' WHERE status = 'pending'`;
+  await endDeliveries(world.ctx.config.databaseUrl);
+  // These have a failed attempt behind them, and their success is the second.
+  await db.$executeRaw`
+    UPDATE ended_deliveries SET attempt_count = 2
+    WHERE status = 'delivered' AND id IN (SELECT delivery_id FROM stored_attempts)`;
+  const attempts = await db.storedAttempt.count();
+  expect(attempts).toBeGreaterThan(0);
   await db.$executeRaw`
     INSERT INTO pgboss.job (name, state, completed_on, deletion_seconds)
     SELECT 'mail', 'completed', now() - interval '1 hour', 60 FROM generate_series(1, ${ROWS}::int)`;
@@ -39,11 +45,13 @@ it(`prunes ${ROWS} old deliveries and as many finished jobs in small steps`, asy
   onTestFinished(() => worker.stop().then(() => closeContext(workerContext)));
   await workerContext.queue.boss.send('prune');
 
-  const readDeletions = () => db.$queryRaw<{ total: number; largest: number }[]>`
-    SELECT sum(rows)::int AS total, max(rows) AS largest FROM deletions GROUP BY source`;
+  const readDeletions = () => db.$queryRaw<{ source: string; total: number; largest: number }[]>`
+    SELECT source, sum(rows)::int AS total, max(rows) AS largest FROM deletions GROUP BY source`;
   await vi.waitUntil(
     async () => {
-      const emptied = (await readDeletions()).filter(({ total }) => total >= ROWS);
+      const emptied = (await readDeletions()).filter(
+        ({ source, total }) => total >= (source === 'stored_attempts' ? attempts : ROWS),
+      );
       return emptied.length === watchedTables.length;
     },
     { timeout: ROWS / 2 + 90_000, interval: 500 },

@@ -1,18 +1,27 @@
 // A vendor's backend: it publishes at a steady rate, and repeats a request until it is answered.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { organizations } from './customers';
+import { organizations, referenceOf } from './customers';
 import { seededRandom } from './random';
 import type { Site } from './site';
 
 const TICK_MS = 100;
-const RETRY_MS = 250;
 const MAX_OPEN_REQUESTS = 64;
+const MAX_BULK = 1000;
+const TEXT = 'ñ😊 '.repeat(20);
 
 export interface Acknowledged {
   id: string;
-  ref: string;
+  /** Events are numbered as they are drafted, and carry the number in their reference. */
+  number: number;
   organization: string;
   type: string;
+}
+
+type Draft = Omit<Acknowledged, 'id'>;
+
+function toEvent({ number, organization, type }: Draft) {
+  const ref = referenceOf(number);
+  return { organization, type, idempotency_key: ref, data: { ref, text: TEXT } };
 }
 
 export function startPublisher(site: Site, seed: string, eventsPerSecond: number) {
@@ -23,57 +32,42 @@ export function startPublisher(site: Site, seed: string, eventsPerSecond: number
   const open = new Set<Promise<void>>();
   const busy = organizations.filter(({ temper }) => temper !== 'dead');
   let drafted = 0;
-  let turn = 0;
   let wanted = Infinity;
 
-  function draft(organization = busy[Math.floor(random() * busy.length)].id) {
+  function draft(organization = busy[Math.floor(random() * busy.length)].id): Draft {
     drafted += 1;
-    const ref = `ref-${drafted}`;
-    const type = random() < 0.8 ? 'tick' : 'tock';
-    return { organization, type, idempotency_key: ref, data: { ref, text: 'ñ😊 '.repeat(20) } };
+    return { number: drafted, organization, type: random() < 0.8 ? 'tick' : 'tock' };
   }
 
-  async function post(path: string, body: unknown) {
-    for (;;) {
-      turn += 1;
-      const web = site.webs[turn % site.webs.length];
-      try {
-        const response = await site.request(web, 'POST', path, body);
-        const answer = await response.json();
-        if (response.ok) return answer;
-        if (response.status !== 503) surprises.push(`${response.status} ${answer.code}`);
-      } catch {
-        // That web process is away. The next try goes to another.
-      }
-      await sleep(RETRY_MS);
+  async function publish(drafts: Draft[]) {
+    const events = drafts.map(toEvent);
+    const { ok, status, answer } =
+      events.length === 1
+        ? await site.insist('POST', '/events', events[0])
+        : await site.insist('POST', '/events/bulk', { events });
+    if (!ok) return void surprises.push(`${status} ${answer.code}`);
+
+    for (const [index, { id, error }] of (answer.results ?? [answer]).entries()) {
+      const { number, organization, type } = drafts[index];
+      if (error) surprises.push(error.code);
+      else acknowledged.push({ id, number, organization, type });
     }
   }
 
-  async function publish(events: ReturnType<typeof draft>[]) {
-    const results =
-      events.length === 1
-        ? [await post('/events', events[0])]
-        : (await post('/events/bulk', { events })).results;
-    events.forEach(({ organization, type, data }, index) => {
-      const { id, error } = results[index];
-      if (error) surprises.push(error.code);
-      else acknowledged.push({ id, ref: data.ref, organization, type });
-    });
-  }
-
-  function send(events: ReturnType<typeof draft>[]) {
-    const request = publish(events).finally(() => open.delete(request));
+  function send(drafts: Draft[]) {
+    const request = publish(drafts).finally(() => open.delete(request));
     open.add(request);
   }
 
+  /** Each tick has one single event, and the rest in a bulk. */
   async function run() {
-    const bulkSize = Math.ceil((eventsPerSecond * TICK_MS) / 1000) - 1;
     while (drafted < wanted) {
-      if (open.size < MAX_OPEN_REQUESTS) {
-        send([draft()]);
-        send(Array.from({ length: bulkSize }, () => draft()));
-      }
+      const before = performance.now();
       await sleep(TICK_MS);
+      if (open.size >= MAX_OPEN_REQUESTS) continue;
+      const owed = Math.round((eventsPerSecond * (performance.now() - before)) / 1000);
+      send([draft()]);
+      send(Array.from({ length: Math.min(owed - 1, MAX_BULK) }, () => draft()));
     }
     await Promise.all(open);
   }

@@ -2,14 +2,17 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { migrate } from '@/lib/platform/migrations/migrate';
 import { startPrivatePostgres } from '@/lib/platform/postgres/private-postgres';
 import { withConnection } from '@/lib/platform/database/with-connection';
 import { testCa } from '../support/certificates';
+import { startDatabaseProxy } from '../support/database-proxy';
 import { createInstallation, type Part } from '../support/installation';
 import { startMailServer } from '../support/mail-server';
 
 const METRICS_TOKEN = 'a-token-for-the-metrics-of-a-drill';
+const RETRY_MS = 250;
 
 export type Site = Awaited<ReturnType<typeof startSite>>;
 
@@ -17,9 +20,10 @@ export async function startSite(options: { origins: string[]; webs: number; work
   const folder = await mkdtemp(join(tmpdir(), 'postbode-drill-'));
   const postgres = await startPrivatePostgres(folder);
   await migrate(postgres.url);
+  const proxy = await startDatabaseProxy(postgres.url);
   const mail = await startMailServer();
   const installation = await createInstallation({
-    databaseUrl: postgres.url,
+    databaseUrl: proxy.url,
     env: {
       POSTBODE_PRODUCTS: join(import.meta.dirname, 'products'),
       POSTBODE_ALLOWED_ORIGINS: options.origins.join(','),
@@ -53,15 +57,23 @@ export async function startSite(options: { origins: string[]; webs: number; work
     return JSON.parse(text);
   }
 
-  async function listAll(path: string) {
-    const items = [];
-    let cursor = '';
-    do {
-      const page = await api('GET', `${path}&limit=200&cursor=${cursor}`);
-      items.push(...page.data);
-      cursor = page.next_cursor;
-    } while (cursor !== null);
-    return items;
+  /** Repeats a call, at each web process in turn, until it gets an answer other than 503. */
+  let turn = 0;
+  let isClosed = false;
+  async function insist(method: string, path: string, body?: unknown, onTry = () => {}) {
+    while (!isClosed) {
+      turn += 1;
+      onTry();
+      try {
+        const response = await request(webs[turn % webs.length], method, path, body);
+        const answer = await response.json();
+        if (response.status !== 503) return { ok: response.ok, status: response.status, answer };
+      } catch {
+        // That web process is away.
+      }
+      await sleep(RETRY_MS);
+    }
+    throw new Error('The site is closed.');
   }
 
   async function sql(text: string, values?: unknown[]) {
@@ -76,22 +88,25 @@ export async function startSite(options: { origins: string[]; webs: number; work
   }
 
   async function close() {
+    isClosed = true;
     await Promise.all([...webs, ...workers].map((part) => part.stop('SIGKILL')));
     await installation.close();
     await mail.stop();
+    proxy.close();
     await postgres.stop();
     await rm(folder, { recursive: true });
   }
 
   return {
     postgres,
+    proxy,
     mail,
     installation,
     webs,
     workers,
     request,
     api,
-    listAll,
+    insist,
     sql,
     attemptsMadeBy,
     close,
