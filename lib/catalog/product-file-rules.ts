@@ -1,6 +1,7 @@
 import { PING_TYPE } from '@/lib/values/vocabulary';
 import type { Product } from './product';
 import type { EventTypeEntry, ProductFault, ProductFile } from './product-file';
+import { findWireFaults } from './wire-format';
 import { followRef, withDefinitions, type Schema } from './schema-parts';
 
 const OWN_BODY_TYPES = [PING_TYPE, 'test', 'summary'];
@@ -149,4 +150,5 @@ export function* findRuleFaults(file: ProductFile): Faults {
   if (file.modes.includes('batch')) yield* batchFaults(file);
   yield* referenceFaults(file);
   yield* translationFaults(file);
+  yield* findWireFaults(file);
 }

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { storableText } from '@/lib/values/parse-input';
 import { endpointModes, environments } from '@/lib/values/vocabulary';
+import { wireFormatMembers } from './wire-format';
 
 const MAX_COUNT = 1_000_000_000;
 const YEAR_SECONDS = 365 * 24 * 3600;
@@ -76,6 +77,7 @@ export const productFile = z
       .string()
       .regex(/^[A-Za-z0-9_-]{1,32}$/, 'must be 1 to 32 letters, digits, _ or -')
       .describe('Starts every endpoint secret.'),
+    ...wireFormatMembers,
     environments: listOf(z.enum(environments)).min(1),
     modes: listOf(z.enum(endpointModes)).min(1).describe('What an endpoint may choose to get.'),
     noun: z

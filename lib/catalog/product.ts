@@ -1,4 +1,5 @@
 import type { EndpointMode, Environment } from '@/lib/values/vocabulary';
+import type { WireFormat } from './wire-format';
 
 export interface Noun {
   singular: string;
@@ -28,7 +29,7 @@ export interface ProductTranslation {
 }
 
 /** A checked product file. Look-ups by a name from outside are Maps, which inherit no keys. */
-export interface Product {
+export interface Product extends WireFormat {
   id: string;
   name: string;
   headerPrefix: string;
