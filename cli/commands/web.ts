@@ -9,6 +9,8 @@ import { runUntilStopped, shutDown, waitForDatabase } from '../life-cycle';
 export async function web(stopping: AbortSignal, { dev = false } = {}): Promise<void> {
   // Little here lives longer than a request, so the heap needs little room to grow between collections.
   setFlagsFromString('--heap-growing-percent=30');
+  // Optimizing Prisma's query compiler, which is WebAssembly, takes up to 50 MB that is not given back.
+  setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
   const ctx = createContext(await deployedConfig(readSettings()), 'web');
   let hasStarted = false;
   const isReady = async (): Promise<boolean> => hasStarted && (await isReachable(ctx));
