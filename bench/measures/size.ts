@@ -8,27 +8,31 @@ import { peakMegabytes, untilQuiet } from '../rig/process-usage';
 import type { Rig } from '../rig/rig';
 import { diskBytes } from '../rig/sql';
 
-const DISK_EVENTS = 10_000;
+const DISK = { eventsPerWave: 2000, firstWaves: 3, waves: 5 };
 /** Long enough for the first requests to time out, and for others to take their place. */
 const HANGING_MS = 13_000;
 /** With what surrounds their data, 1,000 of these come to just under 8 MiB. */
 const LARGE_BULK = { events: 1000, bytes: 8300 };
 
 function diskPerEvent(rig: Rig, options: Omit<CustomerOptions, 'count'>): Promise<number> {
-  const events = rig.scaled(DISK_EVENTS);
+  const events = rig.scaled(DISK.eventsPerWave);
   return rig.withDatabase(async (url) => {
     const customers = await addCustomers(rig, url, { ...options, count: 10 });
     return withBothParts(rig, url, async ({ port, processes }) => {
-      async function bytesAfter(count: number): Promise<number> {
-        await rig.receiver.reset();
-        await publishInBulk(port, customers, count, { bulkSize: 100 });
-        await rig.receiver.waitForEvents(count * (options.endpointsEach ?? 1));
-        await untilQuiet(processes);
-        return diskBytes(url);
+      async function bytesAfter(waves: number): Promise<number> {
+        let bytes = 0;
+        for (let wave = 0; wave < waves; wave += 1) {
+          await rig.receiver.reset();
+          await publishInBulk(port, customers, events, { bulkSize: 100 });
+          await rig.receiver.waitForEvents(events * (options.endpointsEach ?? 1));
+          await untilQuiet(processes);
+          bytes = await diskBytes(url);
+        }
+        return bytes;
       }
-      // The first rows give each table pages that it needs only once.
-      const before = await bytesAfter(Math.ceil(events / 20));
-      return ((await bytesAfter(events)) - before) / events;
+      // The first waves give the queue's tables the pages that all later ones use again.
+      const before = await bytesAfter(DISK.firstWaves);
+      return ((await bytesAfter(DISK.waves)) - before) / (DISK.waves * events);
     });
   });
 }
