@@ -26,6 +26,7 @@ import {
   measureLatency,
   measureSecondBurst,
 } from './measures/latency';
+import { measureOutbox } from './measures/outbox';
 import { measurePruning } from './measures/pruning';
 import { measureBatches, measurePublishing, measureSpreadBulk } from './measures/publishing';
 import { measureBulkMemory, measureDisk, measureHangingMemory } from './measures/size';
@@ -59,6 +60,7 @@ const usualMeasures: Record<string, Measure> = {
   latency: measureLatency,
   idle: measureIdle,
   pruning: measurePruning,
+  outbox: measureOutbox,
 };
 
 /** These take minutes to fill their database, and run only when they are named. */
