@@ -3,6 +3,7 @@ import { SetupError } from '@/lib/values/setup-error';
 import { refuseTransactionPooler } from '@/lib/platform/database/check-pooler';
 import { createLogger } from '@/lib/platform/logger';
 import { migrate } from '@/lib/platform/migrations/migrate';
+import { refreshCatalog } from '@/lib/catalog/stored-catalog';
 import { closeContext, createContext, type Replacements } from '@/lib/runtime';
 import type { Context } from '@/lib/context';
 import { isMigrated } from '@/lib/installation/is-migrated';
@@ -44,13 +45,14 @@ export async function withDatabase(
 export function withMigratedDatabase(
   stopping: AbortSignal,
   work: (ctx: Context, settings: Settings) => Promise<void>,
+  settings: Settings = readSettings(),
 ): Promise<void> {
-  const settings = readSettings();
   return withDatabase(settings, stopping, async (ctx) => {
     if (!(await isMigrated(ctx))) {
       if (settings.databaseUrl !== null) throw new SetupError(NOT_MIGRATED);
       await migrate(ctx.config.databaseUrl);
     }
+    await refreshCatalog(ctx);
     await work(ctx, settings);
   });
 }

@@ -4,6 +4,7 @@ import { SECOND } from '@/lib/values/time';
 import { messageOf } from '@/lib/platform/read-error';
 import { refuseTransactionPooler } from '@/lib/platform/database/check-pooler';
 import { DatabaseUnreachable } from '@/lib/platform/database/connection';
+import { followCatalog } from '@/lib/catalog/stored-catalog';
 import type { Context } from '@/lib/context';
 import { checkInstallation } from '@/lib/installation/check-installation';
 import { checkSecret } from '@/lib/installation/check-secret';
@@ -56,7 +57,11 @@ async function watchSecret(ctx: Context, stopping: AbortSignal): Promise<void> {
 /** Resolves at a stop. Throws if the database comes to have another secret, as after a restore. */
 export async function runUntilStopped(ctx: Context, stopping: AbortSignal): Promise<void> {
   if (process.connected) process.send?.('ready');
-  await Promise.race([watchSecret(ctx, stopping), untilStopped(stopping)]);
+  const ended = new AbortController();
+  void followCatalog(ctx, ended.signal);
+  await Promise.race([watchSecret(ctx, stopping), untilStopped(stopping)]).finally(() =>
+    ended.abort(),
+  );
   ctx.log.info('Stopping once the work in hand is done');
 }
 

@@ -64,7 +64,7 @@ function addAccess(program: Command, stopping: AbortSignal): void {
     .addOption(required('--environment <name>', 'the environment that it reaches', environments))
     .addOption(required('--role <role>', 'what it may do', keyRoles))
     .option('--name <text>', 'what the dashboard and the audit log call it')
-    .action(async (options: unknown) => {
+    .action(async (options: { product: string }) => {
       await (await import('./commands/keys-create')).keysCreate(stopping, options);
     });
 
@@ -88,7 +88,7 @@ function addAccess(program: Command, stopping: AbortSignal): void {
 }
 
 function addProducts(program: Command, stopping: AbortSignal): void {
-  const products = program.command('products').description('check or remove products');
+  const products = program.command('products').description('check, apply or remove products');
 
   products
     .command('check')
@@ -96,6 +96,14 @@ function addProducts(program: Command, stopping: AbortSignal): void {
     .argument('[folder]', 'by default POSTBODE_PRODUCTS')
     .action(async (folder?: string) => {
       (await import('./commands/products-check')).productsCheck(folder);
+    });
+
+  products
+    .command('apply')
+    .description('put the product files in force on every process, without a restart')
+    .argument('[folder]', 'by default POSTBODE_PRODUCTS')
+    .action(async (folder?: string) => {
+      await (await import('./commands/products-apply')).productsApply(stopping, folder);
     });
 
   products

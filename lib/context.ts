@@ -15,7 +15,12 @@ import type { SnippetsFor } from '@/lib/catalog/snippets';
 /** Everything outside itself that a service may use. */
 export interface Context {
   config: Config;
+  /** The products in force. The map is replaced when they change, so do not keep it. */
   products: Products;
+  /** The change to the stored catalog that `products` is up to. */
+  catalogRevision: number;
+  /** The products folder as it was when this process started. It may since have been replaced. */
+  productFiles: Products;
   clock: Clock;
   db: Database;
   /** The same database, for the statements that every event passes through. */

@@ -23,11 +23,14 @@ export function createContext(
   replacements: Replacements = {},
 ): Context {
   const log = replacements.log ?? createLogger(role, config.logLevel);
+  const products = replacements.products ?? loadProducts(config.productsDir);
   const pools = createPools(config.databaseUrl, config.databaseConnections, log);
   return {
     config,
     log,
-    products: replacements.products ?? loadProducts(config.productsDir),
+    products,
+    catalogRevision: 0,
+    productFiles: products,
     clock: replacements.clock ?? systemClock,
     sender: replacements.sender ?? createSender({ allowedOrigins: config.allowedOrigins }),
     pools,

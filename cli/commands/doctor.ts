@@ -6,7 +6,7 @@ import { hasCluster } from '@/lib/platform/postgres/cluster';
 import { messageOf } from '@/lib/platform/read-error';
 import type { Context } from '@/lib/context';
 import { checkOidcProvider, OIDC_CALLBACK_PATH } from '@/lib/identity/sign-in/oidc-provider';
-import { checkProducts } from '@/lib/installation/check-products';
+import { previewStart } from '@/lib/installation/apply-products';
 import { checkSecret } from '@/lib/installation/check-secret';
 import { isMigrated } from '@/lib/installation/is-migrated';
 import { readQueueHealth } from '@/lib/overview/read-queue-health';
@@ -80,6 +80,12 @@ async function checkWorker(ctx: Context): Promise<string> {
   return `${workersAlive} running`;
 }
 
+async function checkProductsInUse(ctx: Context): Promise<string> {
+  const { remarks } = await previewStart(ctx, ctx.productFiles);
+  if (remarks.length > 0) throw new Warning(remarks.join('\n'));
+  return 'Every product, plan and mode exists';
+}
+
 async function examineDatabase(ctx: Context): Promise<void> {
   const migrated = await isMigrated(ctx);
   print('ok', 'database', 'Reachable');
@@ -87,9 +93,7 @@ async function examineDatabase(ctx: Context): Promise<void> {
   print('ok', 'migrations', 'All applied');
 
   await examine('secret', () => checkSecret(ctx).then(() => 'Fits the database'));
-  await examine('in use', () =>
-    checkProducts(ctx).then(() => 'Every product, plan and mode exists'),
-  );
+  await examine('in use', () => checkProductsInUse(ctx));
   await examine('worker', () => checkWorker(ctx));
 }
 

@@ -1,13 +1,36 @@
 import { resolve } from 'node:path';
+import { z } from 'zod';
 import { readSettings } from '@/lib/config';
+import { groupBy } from '@/lib/values/group-by';
+import { findAnnotations } from '@/lib/catalog/data-schema';
 import { loadProducts } from '@/lib/catalog/load-products';
+import type { Product } from '@/lib/catalog/product';
+import { listTypes } from '@/lib/catalog/product-words';
+
+/** A misspelt keyword is among these, so each is named with the first place where it stands. */
+function printAnnotations({ $defs, eventTypes }: Product): void {
+  const annotations = [
+    ...findAnnotations({ $defs }, []),
+    ...[...eventTypes].flatMap(([name, { schema }]) =>
+      findAnnotations(schema, ['eventTypes', name, 'schema']),
+    ),
+  ];
+  if (annotations.length > 0) console.log('  annotations, which check nothing:');
+
+  const byName = groupBy(annotations, ({ kind, name }) => `${kind} ${JSON.stringify(name)}`);
+  for (const [name, [first, ...others]] of byName) {
+    const more = others.length > 0 ? ` and ${others.length} more` : '';
+    console.log(`    ${name} at ${z.core.toDotPath(first?.path ?? [])}${more}`);
+  }
+}
 
 export function productsCheck(folder: string | undefined): void {
   const dir = folder === undefined ? readSettings().productsDir : resolve(folder);
-  for (const { id, name, eventTypes, modes, plans } of loadProducts(dir).values()) {
-    console.log(`${id} (${name}) is in order.`);
-    console.log(`  types: ${[...eventTypes.keys()].join(', ')}`);
-    console.log(`  modes: ${modes.join(', ')}`);
-    console.log(`  plans: ${[...plans.keys()].join(', ')}`);
+  for (const product of loadProducts(dir).values()) {
+    console.log(`${product.id} (${product.name}) is in order.`);
+    console.log(`  types: ${listTypes(product)}`);
+    console.log(`  modes: ${product.modes.join(', ')}`);
+    console.log(`  plans: ${[...product.plans.keys()].join(', ')}`);
+    printAnnotations(product);
   }
 }

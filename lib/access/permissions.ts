@@ -32,6 +32,7 @@ const rolesByPermission = {
   /** The overview and refused publishes. */
   read_installation: ['support', 'operator'],
   manage_organizations: ['operator', 'live_admin_key'],
+  manage_event_types: ['operator', 'live_admin_key'],
   make_portal_links: ['operator', 'live_admin_key'],
   /** Staff, and the keys of whole products. */
   manage_installation: ['operator'],

@@ -24,6 +24,11 @@ export const auditActions = [
   'staff_removed',
   'key_created',
   'key_revoked',
+  'product_applied',
+  'product_withdrawn',
+  'event_type_added',
+  'event_type_updated',
+  'event_type_archived',
 ] as const;
 export type AuditAction = (typeof auditActions)[number];
 

@@ -1,4 +1,5 @@
 // A type is checked and read in the same way, whether it is in a file or comes through the API.
+import { z } from 'zod';
 import { findMember } from '@/lib/values/exact-json';
 import { messageOf } from '@/lib/platform/read-error';
 import { dataChecker, findSchemaFaults } from './data-schema';
@@ -45,4 +46,8 @@ export function findTypeFaults(
   entry: EventTypeEntry,
 ): ProductFault[] {
   return [...findTypeRuleFaults(setting, name, entry), ...findDataFaults(entry, setting.$defs)];
+}
+
+export function wordFault({ path, message }: ProductFault): string {
+  return [z.core.toDotPath(path), message].filter(Boolean).join(': ');
 }

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import type { Product } from '@/lib/catalog/product';
 import { destinationOf } from '@/lib/destinations/destination';
+import { listTypes } from '@/lib/catalog/product-words';
+import { matchesType } from '@/lib/values/type-choice';
 import { Refusal } from '@/lib/values/refusal';
 import {
   endpointFormats,
@@ -12,6 +14,7 @@ import {
 
 export const MAX_ENDPOINTS = 20;
 export const MAX_RATE_PER_MINUTE = 60_000;
+const MAX_QUOTED_TYPE = 128;
 const USUAL_SUMMARY_MINUTES = 15;
 
 export const endpointSettingsInput = z.strictObject({
@@ -21,7 +24,10 @@ export const endpointSettingsInput = z.strictObject({
     .optional()
     .describe("One of the product's modes. By default, its first."),
   format: z.enum(endpointFormats).optional().describe('By default, as the URL suggests.'),
-  event_types: z.array(z.string()).nullish().describe('Absent or null: all, future ones too.'),
+  event_types: z
+    .array(z.string())
+    .nullish()
+    .describe('Names, or patterns such as invoice.*. Absent or null: all, future ones too.'),
   summary_minutes: z
     .int()
     .nullish()
@@ -79,19 +85,31 @@ export function chooseSummaryMinutes(
   return chooseOffered('summary_minutes', product.summaryMinutes, minutes);
 }
 
-/** The types as they are stored: in the product's order, and none to mean all. */
-export function chooseEventTypes(product: Product, wanted: string[] | null | undefined): string[] {
+/**
+ * The types as they are stored: patterns first, then names in the product's order, and none to mean
+ * all. What the endpoint has already it may keep, even if the product no longer has it.
+ */
+export function chooseEventTypes(
+  product: Product,
+  wanted: string[] | null | undefined,
+  kept: readonly string[] = [],
+): string[] {
   if (wanted === null || wanted === undefined) return [];
 
-  const known = [...product.eventTypes.keys()];
   const field = 'event_types';
   if (wanted.length === 0) {
     const message = 'event_types: name at least one type, or leave it out for all.';
     throw new Refusal('invalid_request', message, { field, reason: 'no_event_types' });
   }
-  if (wanted.some((type) => !product.eventTypes.has(type))) {
-    const message = `event_types: ${product.name} has only ${known.join(', ')}.`;
+
+  const known = [...product.eventTypes.keys()];
+  const choices = new Set(wanted.map((choice) => choice.trim()));
+  for (const choice of choices) {
+    if (kept.includes(choice) || known.some((type) => matchesType(choice, type))) continue;
+    const name = JSON.stringify(choice.slice(0, MAX_QUOTED_TYPE));
+    const message = `event_types: ${name} matches no type. ${product.name} has only ${listTypes(product)}.`;
     throw new Refusal('unknown_type', message, { field });
   }
-  return known.filter((type) => wanted.includes(type));
+  const others = [...choices].filter((choice) => !product.eventTypes.has(choice));
+  return [...others.sort(), ...known.filter((type) => choices.has(type))];
 }

@@ -81,7 +81,7 @@ function toChanges(
   };
 
   if (wanted.event_types !== undefined) {
-    changes.eventTypes = chooseEventTypes(product, wanted.event_types);
+    changes.eventTypes = chooseEventTypes(product, wanted.event_types, endpoint.eventTypes);
   }
   if (wanted.headers !== undefined) {
     Object.assign(changes, sealHeaders(ctx, product, wanted.headers));

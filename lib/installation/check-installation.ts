@@ -1,9 +1,9 @@
 import type { Context } from '@/lib/context';
-import { checkProducts } from './check-products';
+import { applyProductsAtStart } from './apply-products';
 import { checkSecret } from './check-secret';
 
-/** Throws a SetupError if this process's settings do not fit the migrated database. */
+/** Applies new product files, or throws a SetupError if the settings do not fit the database. */
 export async function checkInstallation(ctx: Context): Promise<void> {
   await checkSecret(ctx);
-  await checkProducts(ctx);
+  await applyProductsAtStart(ctx, ctx.productFiles);
 }

@@ -1,4 +1,8 @@
 import { SetupError } from '@/lib/values/setup-error';
+import type { Queryable } from '@/lib/platform/database/database';
+import { findTypeFaults, wordFault } from '@/lib/catalog/event-type';
+import type { Product, Products } from '@/lib/catalog/product';
+import { eventTypeEntry } from '@/lib/catalog/product-file';
 import type { Context } from '@/lib/context';
 
 const NAMES_SHOWN = 5;
@@ -12,8 +16,8 @@ interface Use {
   userCount: number;
 }
 
-function readUses(ctx: Context): Promise<Use[]> {
-  return ctx.db.$queryRaw<Use[]>`
+function readUses(db: Queryable): Promise<Use[]> {
+  return db.$queryRaw<Use[]>`
     SELECT product_id AS "productId", kind, value, count(*)::int AS "userCount",
            (array_agg(who ORDER BY who DESC))[1:${NAMES_SHOWN}] AS users
     FROM (
@@ -31,8 +35,9 @@ function readUses(ctx: Context): Promise<Use[]> {
     GROUP BY 1, 2, 3 ORDER BY 1, 2, 3`;
 }
 
-function findFault(ctx: Context, { productId, kind, value, users, userCount }: Use): string | null {
-  const product = ctx.products.get(productId);
+function findFault(ctx: Context, products: Products, use: Use): string | null {
+  const { productId, kind, value, users, userCount } = use;
+  const product = products.get(productId);
   const others = userCount > users.length ? ` and ${userCount - users.length} more` : '';
   const inUse = `is in use by ${users.join(', ')}${others}`;
 
@@ -58,9 +63,36 @@ function findFault(ctx: Context, { productId, kind, value, users, userCount }: U
   return null;
 }
 
-/** Throws a SetupError if the product files lack something that the database uses. */
-export async function checkProducts(ctx: Context): Promise<void> {
-  const uses = await readUses(ctx);
-  const faults = uses.map((use) => findFault(ctx, use)).filter((fault) => fault !== null);
+/** A changed file must still have room for the types that were added beside it. */
+async function findAddedTypeFaults(
+  ctx: Context,
+  db: Queryable,
+  product: Product,
+): Promise<string[]> {
+  if (product === ctx.products.get(product.id)) return [];
+  const added = await db.addedType.findMany({ where: { productId: product.id, archivedAt: null } });
+
+  return added
+    .filter(({ name }) => !product.eventTypes.has(name))
+    .flatMap(({ name, json }) =>
+      findTypeFaults(product, name, eventTypeEntry.parse(JSON.parse(json))).map(
+        (fault) =>
+          `The file of "${product.id}" does not fit the type "${name}", which was added through ` +
+          `the API (${wordFault(fault)}). Change or delete that type first.`,
+      ),
+    );
+}
+
+/** Throws a SetupError if these products lack something that the database uses. */
+export async function checkProducts(
+  ctx: Context,
+  db: Queryable,
+  products: Products,
+): Promise<void> {
+  const uses = await readUses(db);
+  const faults = uses.map((use) => findFault(ctx, products, use)).filter((fault) => fault !== null);
+  for (const product of products.values()) {
+    faults.push(...(await findAddedTypeFaults(ctx, db, product)));
+  }
   if (faults.length > 0) throw new SetupError(faults.join('\n'));
 }

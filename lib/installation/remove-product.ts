@@ -1,5 +1,6 @@
 import type { Actor } from '@/lib/access/actor';
 import { authorize } from '@/lib/access/permissions';
+import { changeCatalog } from '@/lib/catalog/stored-catalog';
 import type { Context } from '@/lib/context';
 import { removeOrganization } from '@/lib/organizations/delete-organization';
 
@@ -29,4 +30,5 @@ export async function removeProduct(ctx: Context, actor: Actor, productId: strin
     await removeOrganization(ctx, actor, organization);
   }
   await ctx.db.refusedPublish.deleteMany({ where: { productId } });
+  await changeCatalog(ctx, (tx) => tx.addedType.deleteMany({ where: { productId } }));
 }

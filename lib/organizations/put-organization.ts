@@ -5,6 +5,7 @@ import { createOnce } from '@/lib/access/create-once';
 import { lockOrganization } from '@/lib/access/lock-organization';
 import { reachOrganization } from '@/lib/access/reach';
 import { productById, type Product } from '@/lib/catalog/product';
+import { holdCatalog } from '@/lib/catalog/stored-catalog';
 import { refuseIfChangedMeanwhile, type FromForm } from '@/lib/values/edit';
 import { emailInput } from '@/lib/values/email';
 import { nameInput } from '@/lib/values/name';
@@ -56,6 +57,19 @@ function refuseUnknownPlan(product: Product, plan: string): void {
   throw new Refusal('unknown_plan', message, { field: 'plan' });
 }
 
+/** No file without this plan can be applied until the transaction ends. */
+async function holdPlan(
+  ctx: Context,
+  tx: Queryable,
+  productId: string,
+  plan: string,
+): Promise<void> {
+  await holdCatalog(ctx, tx);
+  const product = ctx.products.get(productId);
+  if (product === undefined) throw notFound('product');
+  refuseUnknownPlan(product, plan);
+}
+
 /** Authorizes and checks a request that may make an organization. */
 function readWhole(ctx: Context, actor: Actor, ref: OrganizationRef, input: unknown): Wanted {
   const { productId, externalId } = ref;
@@ -82,6 +96,7 @@ async function insert(
   { productId, externalId, name, plan, owners }: OrganizationRef & Wanted,
 ): Promise<Row.Organization> {
   const at = ctx.clock.now();
+  await holdPlan(ctx, tx, productId, plan);
   const data = { productId, externalId, name, plan, createdAt: at };
   const organization = await tx.organization.create({ data });
   await recordOrganizationChange(tx, actor, { at, before: null, after: organization });
@@ -99,6 +114,7 @@ async function change(
 ): Promise<Row.Organization> {
   const at = ctx.clock.now();
   const after = { ...before, name, plan };
+  if (plan !== before.plan) await holdPlan(ctx, tx, before.productId, plan);
   if (name !== before.name || plan !== before.plan) {
     await tx.organization.update({ where: { id: before.id }, data: { name, plan } });
     await recordOrganizationChange(tx, actor, { at, before, after });

@@ -1,6 +1,8 @@
-import { productById, type Products } from '@/lib/catalog/product';
+import { productById, type Product, type Products } from '@/lib/catalog/product';
+import { refreshCatalog } from '@/lib/catalog/stored-catalog';
+import type { Context } from '@/lib/context';
 import { floorTo, HOUR } from '@/lib/values/time';
-import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
+import { Prisma, type Queryable, type RawSql, type Row } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 
 type Planned = Pick<Row.Organization, 'id' | 'productId' | 'plan'>;
@@ -28,13 +30,32 @@ export function spend(quota: Quota, events: number, now: Date): void {
   quota.exhaustedAt = roomIn(quota) === 0 ? now : null;
 }
 
+/** Call it before `toQuota`: another process may have applied a plan, and used it, a moment ago. */
+export async function learnPlans(
+  ctx: Context,
+  db: RawSql,
+  organizations: readonly { productId: string; plan: string | null }[],
+): Promise<void> {
+  const isKnown = organizations.every(
+    ({ productId, plan }) => plan === null || ctx.products.get(productId)?.plans.has(plan),
+  );
+  if (!isKnown) await refreshCatalog(ctx, db);
+}
+
+/** A plan that no file has gets the lowest limit there is. What that holds back can be recovered. */
+function limitOf({ plans }: Product, plan: string): number | null {
+  const limit = plans.get(plan);
+  if (limit !== undefined) return limit;
+  const limits = [...plans.values()].filter((each) => each !== null);
+  return limits.length === 0 ? 0 : Math.min(...limits);
+}
+
 export function toQuota(
   products: Products,
   organization: Planned,
   usage: Usage | null,
 ): OrganizationQuota {
-  // In a rolling deploy, an older process may not know a new plan. It must not drop events for that.
-  const limit = productById(products, organization.productId).plans.get(organization.plan) ?? null;
+  const limit = limitOf(productById(products, organization.productId), organization.plan);
   return {
     organizationId: organization.id,
     plan: organization.plan,

@@ -1,3 +1,4 @@
+import { takesType } from '@/lib/values/type-choice';
 import type { Decision } from '@/lib/delivery/outcome';
 import { countingWindow, type OpenWindow } from '@/lib/delivery/summaries/summary-window';
 import { roomIn, spend, type Quota } from '@/lib/plans/quota';
@@ -30,9 +31,7 @@ interface Candidate {
 
 function judge(route: Route, event: Candidate): Verdict {
   if (route.environment !== event.environment) return { decision: 'other_environment' };
-  if (route.eventTypes.length > 0 && !route.eventTypes.includes(event.type)) {
-    return { decision: 'not_subscribed' };
-  }
+  if (!takesType(route.eventTypes, event.type)) return { decision: 'not_subscribed' };
   if (route.pausedAt !== null) return { decision: 'paused', since: route.pausedAt };
   if (route.window !== null) {
     return { decision: 'summarized', since: countingWindow(route.window, event.at) };

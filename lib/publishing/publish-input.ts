@@ -3,6 +3,7 @@ import { findMember, joinMembers, sliceMembers } from '@/lib/values/exact-json';
 import { batchItemNames } from '@/lib/destinations/json-body';
 import { parseInput, storableText, timeInput } from '@/lib/values/parse-input';
 import type { Product } from '@/lib/catalog/product';
+import { unknownType } from '@/lib/catalog/product-words';
 import { keepPaths } from '@/lib/values/json-path';
 import { referencesOf } from './references';
 import { Refusal } from '@/lib/values/refusal';
@@ -77,11 +78,7 @@ export function checkEvent(product: Product, event: JsonDocument, now: Date): In
   }
 
   const eventType = product.eventTypes.get(input.type);
-  if (eventType === undefined) {
-    const known = [...product.eventTypes.keys()].join(', ');
-    const message = `${product.name} has no such event type. It has: ${known}.`;
-    throw new Refusal('unknown_type', message, { field: 'type' });
-  }
+  if (eventType === undefined) throw unknownType(product, input.type, 'type');
   if (input.at && input.at.getTime() > now.getTime() + MAX_AHEAD_MS) {
     const message = `at: is more than 5 minutes ahead of the server's ${now.toISOString()}.`;
     throw new Refusal('invalid_request', message, { field: 'at' });

@@ -6,7 +6,7 @@ import type { OrganizationRef } from '@/lib/values/vocabulary';
 import { Prisma, type RawSql, type Row } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 import type { Context } from '@/lib/context';
-import { roomIn, toQuota, type OrganizationQuota, type Usage } from '@/lib/plans/quota';
+import { learnPlans, roomIn, toQuota, type OrganizationQuota, type Usage } from '@/lib/plans/quota';
 import { isHeldSql } from '@/lib/delivery/batches';
 import type { Recipient } from '@/lib/delivery/draft';
 
@@ -127,6 +127,7 @@ export async function lockIntakes(
     locking === 'wait' && tx.$executeRaw`SET LOCAL lock_timeout TO DEFAULT`,
     readRoutes(tx, wanted, hour),
   ]);
+  await learnPlans(ctx, tx, organizations);
   const rowsByOrganization = groupBy(rows, (row) => row.organizationId);
 
   const intakes: Intakes = { byKey: new Map(), heldKeys: new Set() };

@@ -29,6 +29,7 @@ const pathParamNotes: PathParams = {
   org: 'Your own id for the customer: 1 to 128 of A-Z a-z 0-9 . _ -',
   id: 'As the API gave it.',
   email: "The member's address, in any case.",
+  name: "The type's name. Write a slash in it as %2F.",
 };
 
 /** What a list makes its cursors of is not promised. */

@@ -1,6 +1,7 @@
 import type { RouteGroup } from './route';
 import { deliveryRoutes } from './routes/deliveries';
 import { endpointRoutes } from './routes/endpoints';
+import { eventTypeRoutes } from './routes/event-types';
 import { eventRoutes } from './routes/events';
 import { organizationRoutes } from './routes/organizations';
 import { peopleRoutes } from './routes/people';
@@ -10,6 +11,7 @@ import { sendingRoutes } from './routes/sending';
 
 export const routeGroups: RouteGroup[] = [
   publishingRoutes,
+  eventTypeRoutes,
   organizationRoutes,
   peopleRoutes,
   endpointRoutes,

@@ -11,7 +11,7 @@ import type { Answer } from '../http/answer';
 export const API_ROOT = '/api/v1';
 
 /** The names that a path may have in braces. A route reads only those in its own path. */
-export type PathParams = Record<'org' | 'id' | 'email', string>;
+export type PathParams = Record<'org' | 'id' | 'email' | 'name', string>;
 
 export interface Call {
   ctx: Context;

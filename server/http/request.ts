@@ -108,14 +108,29 @@ export function decodeBody(bytes: Buffer): string {
 }
 
 /** No body counts as `{}`. */
-export async function readJson(request: IncomingMessage, limit = USUAL_LIMIT): Promise<unknown> {
+async function readText(request: IncomingMessage, limit: BodyLimit): Promise<string> {
   const text = decodeBody(await readBytes(request, limit));
+  return text.trim() === '' ? '{}' : text;
+}
+
+function parseBody(text: string): unknown {
   try {
-    return text.trim() === '' ? {} : JSON.parse(text);
+    return JSON.parse(text);
   } catch {
     // The parser's own message quotes the body, which may hold a credential.
     throw new Refusal('invalid_json', 'The body is not valid JSON.');
   }
+}
+
+export async function readJson(request: IncomingMessage, limit = USUAL_LIMIT): Promise<unknown> {
+  return parseBody(await readText(request, limit));
+}
+
+/** Valid JSON as it was written, for a service that keeps its digits and order. */
+export async function readJsonText(request: IncomingMessage): Promise<string> {
+  const text = await readText(request, USUAL_LIMIT);
+  parseBody(text);
+  return text;
 }
 
 /** A misspelt filter would widen a list without a sign, so only the given names are taken. */

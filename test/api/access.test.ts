@@ -19,6 +19,10 @@ const liveAdmins = ['live admin'];
 const keysByCall = {
   'POST /events': publishers,
   'POST /events/bulk': publishers,
+  'GET /event-types': readers,
+  'GET /event-types/{name}': readers,
+  'PUT /event-types/{name}': liveAdmins,
+  'DELETE /event-types/{name}': liveAdmins,
   'PUT /organizations/{org}': liveAdmins,
   'GET /organizations': readers,
   'GET /organizations/{org}': readers,

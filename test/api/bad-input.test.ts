@@ -36,6 +36,7 @@ const escape = (part: string) => encodeURIComponent(part.toWellFormed());
 function realPath({ path }: Route) {
   return path
     .replace('{org}', history.org)
+    .replace('{name}', 'invoice.paid')
     .replace('{email}', 'nobody@example.com')
     .replace('endpoints/{id}', `endpoints/${history.endpoint.id}`)
     .replace('events/{id}', `events/${history.eventId}`)

@@ -1,4 +1,5 @@
 // Keeps the lanes supplied: one statement reads what is due for all lanes that have room.
+import type { Context } from '@/lib/context';
 import type { EventRecord } from '@/lib/destinations/message';
 import { cancelQueued } from '../changes';
 import { bodyOf, eventIdsOf, readEventRecords } from '../draft';
@@ -62,7 +63,7 @@ export class Reader {
       lane,
       endpointId: lane.id,
       shard: lane.shard.number,
-      revision: lane.settings?.revision ?? null,
+      revision: hasOldProduct(this.around.ctx, lane) ? null : (lane.settings?.revision ?? null),
       line: line ?? 'new',
       from,
       limit: portion.deliveries,
@@ -185,6 +186,11 @@ export class Reader {
       hear(await redraftPending(ctx, lane, { line, from, skip: [...lane.inHand.keys()] }));
     });
   }
+}
+
+/** Whether the product has changed since the lane's settings were opened with it. */
+export function hasOldProduct(ctx: Context, { settings }: Lane): boolean {
+  return settings !== null && settings.product !== ctx.products.get(settings.productId);
 }
 
 function undo({ lane, line, from }: Read): void {

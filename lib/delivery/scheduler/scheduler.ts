@@ -15,7 +15,7 @@ import { Batcher } from './batcher';
 import { Dispatcher } from './dispatcher';
 import { Lane } from './lane';
 import { Limiter } from './limiter';
-import { Reader } from './reader';
+import { hasOldProduct, Reader } from './reader';
 import { Recorder } from './recorder';
 import { Worklist } from './worklist';
 
@@ -184,6 +184,7 @@ export class Scheduler {
     }
 
     const now = this.ctx.clock.now().getTime();
+    if (lane.ready.length > 0 && hasOldProduct(this.ctx, lane)) lane.revise();
     if (lane.settings !== null && lane.canStart(now))
       void this.dispatcher.send(lane, lane.settings);
     if (lane.isBusy) return;

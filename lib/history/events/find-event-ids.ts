@@ -4,6 +4,7 @@ import { eventIdFloor } from '@/lib/values/ids';
 import { toReference } from '@/lib/publishing/references';
 import { addMs, MINUTE } from '@/lib/values/time';
 import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
+import { productById } from '@/lib/catalog/product';
 import type { Context } from '@/lib/context';
 import { findDeliveryRow } from '../deliveries/get-delivery';
 import { amongRecent, matches, queryIds, type Selection } from '../newest-ids';
@@ -54,7 +55,8 @@ async function idsInSummary(
     where: { id: summary.endpointId },
     include: { organization: true },
   });
-  const types = [...(ctx.products.get(organization.productId)?.eventTypes.keys() ?? [])];
+  const { eventTypes, archivedTypes } = productById(ctx.products, organization.productId);
+  const types = [...eventTypes.keys(), ...archivedTypes.keys()];
   const first = eventIdFloor(addMs(summary.windowFrom ?? summary.createdAt, -WINDOW_MARGIN_MS));
   const last = eventIdFloor(addMs(summary.createdAt, WINDOW_MARGIN_MS));
   return queryIds(

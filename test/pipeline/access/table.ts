@@ -56,6 +56,15 @@ function publishing(wrap: (event: object) => object): Rule {
   };
 }
 
+const typeReaders: ActorName[] = [
+  ...staff,
+  ...(['readKey', 'adminKey', 'testKey', 'confinedKey', 'otherConfinedKey'] as const),
+];
+const ofProduct = (allowed: ActorName[], ...more): Rule => ({
+  ...ofInstallation(allowed, 'kennmarq', ...more),
+  exceptions: { otherProductKey: 'not_found' },
+});
+
 const spare = { email: 'spare@acme.example', role: 'member' };
 const organizationId = ({ organization }: Scene) => organization.externalId;
 
@@ -177,6 +186,14 @@ export const rules: Record<string, Rule> = {
   'listKeys: of all': ofInstallation(['operator']),
   revokeKey: { allowed: ['owner', 'operator'], input: ({ keyId }) => [keyId], usesUp: true },
   createKey: ofInstallation(['operator'], { product: 'korzen', environment: 'live', role: 'read' }),
+
+  listEventTypes: ofProduct(typeReaders, {}),
+  getEventType: ofProduct(typeReaders, 'mark.failed'),
+  putEventType: ofProduct(vendor, 'mark.queued', '{"description":"A file waits its turn."}'),
+  archiveEventType: {
+    ...ofProduct([], 'mark.failed'),
+    exceptions: { operator: 'conflict', adminKey: 'conflict', otherProductKey: 'not_found' },
+  },
 
   getOverview: ofInstallation(staff),
   getFirstSteps: ofInstallation(['operator']),
