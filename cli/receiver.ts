@@ -10,6 +10,7 @@ export interface Received {
   method: string;
   path: string;
   body: Buffer;
+  header: (name: string) => string | undefined;
   /** The values of the `<Prefix>-…` headers, whatever the product. */
   signature: string | undefined;
   id: string | undefined;
@@ -27,13 +28,18 @@ export interface Receiver {
 }
 
 async function read(request: IncomingMessage): Promise<Received> {
-  const header = (name: string): string | undefined => request.headers[name]?.toString();
-  const typeHeader = Object.keys(request.headers).find((name) => name.endsWith('-event-type'));
-  const prefix = typeHeader?.replace(/-event-type$/, '');
+  const header = (name: string): string | undefined =>
+    request.headersDistinct[name.toLowerCase()]?.join(', ');
+  // A product's own headers, or an endpoint's, may end in the same words.
+  const prefix = Object.keys(request.headers)
+    .filter((name) => name.endsWith('-event-type'))
+    .map((name) => name.replace(/-event-type$/, ''))
+    .find((start) => header(`${start}-signature`)?.startsWith('t='));
   return {
     method: request.method ?? '',
     path: request.url ?? '',
     body: await readBody(request, { limit: MAX_BODY_BYTES }),
+    header,
     signature: header(`${prefix}-signature`),
     id: header(`${prefix}-event-id`),
     type: header(`${prefix}-event-type`),

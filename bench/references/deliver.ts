@@ -4,7 +4,8 @@ import type pg from 'pg';
 import { readSettings } from '@/lib/config';
 import type { AttemptResult } from '@/lib/destinations/attempt';
 import { productById } from '@/lib/catalog/product';
-import { signedHeaders, type SigningSecret } from '@/lib/destinations/http/signature';
+import type { SigningSecret } from '@/lib/destinations/http/secret';
+import { signedHeaders } from '@/lib/destinations/http/signature';
 import { loadProducts } from '@/lib/catalog/load-products';
 import { createSender } from '@/lib/destinations/http/create-sender';
 import type { Target } from '@/lib/destinations/http/sender';
@@ -50,7 +51,7 @@ export function createSend(origins: string[]): Send {
   return ({ event_id: id, type, body: text, url, secret }) => {
     const endpoint = known.get(url) ?? {
       target: sender.target({ url, customHeaders: {}, timeoutMs: product.timeoutSeconds * 1000 }),
-      keys: [{ secret, expiresAt: null }],
+      keys: [{ secret, prefixWhenGiven: null, expiresAt: null }],
     };
     known.set(url, endpoint);
     const body = Buffer.from(text);

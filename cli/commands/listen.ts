@@ -1,13 +1,19 @@
 import { STATUS_CODES } from 'node:http';
 import { createInterface } from 'node:readline';
+import { loadProducts } from '@/lib/catalog/load-products';
+import type { Product } from '@/lib/catalog/product';
+import { signingFacts } from '@/lib/catalog/signing-facts';
+import { readSettings } from '@/lib/config';
 import { indentJson } from '@/lib/history/indent-json';
-import { findFault } from '@/sdk/src/verify';
+import { SetupError } from '@/lib/values/setup-error';
 import { printable } from '../printable';
 import { startReceiver, type Received, type Reply } from '../receiver';
 import { pause, untilStopped } from '../stopping';
+import { findProductOf, findRequestFault } from '../verify-request';
 
 export interface ListenOptions {
   port: number;
+  product?: string;
   secret?: string[];
   status: number;
   delay: number;
@@ -23,23 +29,49 @@ function layOut(body: Buffer): string {
   }
 }
 
-function judge(received: Received, secrets: string[], status: number): [string, Reply] {
+function chooseProduct(products: Product[], id: string): Product {
+  const product = products.find((each) => each.id === id);
+  if (product !== undefined) return product;
+  const known = products.map((each) => each.id).join(', ');
+  throw new SetupError(`--product: POSTBODE_PRODUCTS has no product "${id}". It has: ${known}.`);
+}
+
+function headingOf(product: Product | undefined, received: Received): string {
+  const facts = product && signingFacts(product);
+  const type = received.type ?? (facts && received.header(facts.typeHeader));
+  const id = received.id ?? (facts && received.header(facts.idHeader));
+  return [new Date().toISOString(), received.method, received.path, type, id]
+    .filter(Boolean)
+    .join('  ');
+}
+
+function judge(
+  product: Product | undefined,
+  received: Received,
+  secrets: string[],
+  status: number,
+): [string, Reply] {
   const reply = { status, text: STATUS_CODES[status] ?? '' };
   if (secrets.length === 0) return ['not checked: paste the secret here', reply];
 
-  const fault = findFault({ ...received, secret: secrets });
-  if (fault === null) return ['verified', reply];
-  return [`REFUSED: ${fault}`, { status: 401, text: fault }];
+  const fault = findRequestFault(product, received, secrets);
+  if (fault !== null) return [`REFUSED: ${fault}`, { status: 401, text: fault }];
+  const ownHeaders = product?.signatures.map(({ header }) => header) ?? [];
+  return [ownHeaders.length === 0 ? 'verified' : `verified ${ownHeaders.join(', ')}`, reply];
 }
 
 export async function listen(stopping: AbortSignal, options: ListenOptions): Promise<void> {
-  const secrets = [...(options.secret ?? [])];
+  const secrets = (options.secret ?? []).map((secret) => secret.trim());
+  const products = [...loadProducts(readSettings().productsDir).values()];
+  const chosen = options.product === undefined ? null : chooseProduct(products, options.product);
 
   const receiver = await startReceiver(options.port, async (received) => {
-    const { method, path, type, id, body } = received;
-    const [verdict, reply] = judge(received, secrets, options.status);
-    const heading = [new Date().toISOString(), method, path, type, id].filter(Boolean).join('  ');
-    console.log(printable(`\n${heading}\n${verdict} (answer: ${reply.status})\n${layOut(body)}`));
+    const product = chosen ?? findProductOf(received, products);
+    const [verdict, reply] = judge(product, received, secrets, options.status);
+    const heading = headingOf(product, received);
+    console.log(
+      printable(`\n${heading}\n${verdict} (answer: ${reply.status})\n${layOut(received.body)}`),
+    );
     await pause(options.delay, stopping);
     return reply;
   });
@@ -52,7 +84,7 @@ export async function listen(stopping: AbortSignal, options: ListenOptions): Pro
     console.log("Paste the endpoint's secret and press Enter, to have deliveries verified.");
     createInterface({ input: process.stdin }).on('line', (line) => {
       if (line.trim() === '') return;
-      secrets.push(line);
+      secrets.push(line.trim());
       console.log('Verifying with that secret from now on.');
     });
   }

@@ -18,6 +18,8 @@ export interface Recipient {
 
 /** What a body says besides its events, and the names that it used, which a product may change. */
 export interface DeliveryDetails {
+  /** Set on an event that is sent without our envelope. Other events have no details. */
+  body?: 'data';
   dropped?: number;
   typeField?: string | null;
   idField?: string | null;
@@ -89,7 +91,10 @@ export function draftDelivery(
     bytes: 0,
   };
 
-  if (message.kind === 'event') draft.eventId = message.event.id;
+  if (message.kind === 'event') {
+    draft.eventId = message.event.id;
+    if (product.body === 'data') draft.details = { body: 'data' };
+  }
   if (message.kind === 'batch') {
     const { batchTypeField: typeField, batchIdField: idField } = product;
     draft.batchEventIds = message.events.map((event) => event.id);
@@ -142,7 +147,9 @@ export function bodyOf(
   const events = eventIdsOf(delivery).map(findEvent);
   if (!events.every((event) => event !== undefined) || events[0] === undefined) return null;
   if (delivery.kind === 'event') {
-    return destination.writeBody(product, { kind: 'event', event: events[0], livemode }, '');
+    const body = delivery.details?.body ?? 'event';
+    const asItWas: Product = body === product.body ? product : { ...product, body };
+    return destination.writeBody(asItWas, { kind: 'event', event: events[0], livemode }, '');
   }
 
   const { dropped = 0, typeField = null, idField = null } = delivery.details ?? {};

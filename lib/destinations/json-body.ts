@@ -26,7 +26,8 @@ export function batchItem(product: Product, event: EventRecord): string {
     members.push(`${quote(product.batchTypeField)}:${quote(event.type)}`);
   }
   if (product.batchIdField !== null) members.push(`${quote(product.batchIdField)}:"${event.id}"`);
-  if (event.data !== '{}') members.push(event.data.slice(1, -1));
+  const ownMembers = event.data.slice(1, -1).trim();
+  if (ownMembers !== '') members.push(ownMembers);
   return `{${members.join(',')}}`;
 }
 
@@ -49,7 +50,7 @@ function summaryBody(summary: SummaryMessage): string {
 export function jsonBody(product: Product, message: Message): string {
   switch (message.kind) {
     case 'event':
-      return eventBody(message);
+      return product.body === 'data' ? message.event.data : eventBody(message);
     case 'batch':
       return batchBody(product, message);
     case 'summary':
@@ -59,7 +60,7 @@ export function jsonBody(product: Product, message: Message): string {
   }
 }
 
-/** The `type` of the message's JSON body. */
+/** What the message's type header says, and the `type` of its body if that has one of ours. */
 export function bodyType(product: Product, message: Message): string {
   if (message.kind === 'event') return message.event.type;
   return message.kind === 'batch' ? product.noun.plural : message.kind;

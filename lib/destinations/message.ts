@@ -4,7 +4,7 @@ export interface EventRecord {
   id: string;
   type: string;
   at: Date;
-  /** A minified JSON object, exactly as published. */
+  /** A JSON object as published. It is minified, unless its product sent `data` alone then. */
   data: string;
 }
 

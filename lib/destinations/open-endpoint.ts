@@ -1,8 +1,10 @@
 // The one way to an endpoint, so that deliveries and tests are signed and guarded alike.
 import type { AttemptResult } from './attempt';
 import { destinationOf } from './destination';
+import { withoutReservedHeaders } from './http/custom-headers';
+import type { SigningSecret } from './http/secret';
 import type { Hint, Target } from './http/sender';
-import { signedHeaders, type Outgoing, type SigningSecret } from './http/signature';
+import { signedHeaders, type Outgoing } from './http/signature';
 import { productById, type Product } from '@/lib/catalog/product';
 import type { Context } from '@/lib/context';
 import type { Row } from '@/lib/platform/database/database';
@@ -16,7 +18,7 @@ export type SendableEndpoint = Pick<
 > & {
   productId: string;
   /** Newest first. */
-  secrets: Pick<Row.EndpointSecret, 'secretEncrypted' | 'expiresAt'>[];
+  secrets: Pick<Row.EndpointSecret, 'secretEncrypted' | 'prefixWhenGiven' | 'expiresAt'>[];
 };
 
 /** An endpoint with its settings decrypted. It holds no connection, and needs no closing. */
@@ -53,15 +55,20 @@ class HttpEndpoint implements OpenEndpoint {
 export function openEndpoint(ctx: Context, endpoint: SendableEndpoint): OpenEndpoint {
   const { format, urlEncrypted, headersEncrypted } = endpoint;
   const product = productById(ctx.products, endpoint.productId);
-  const secrets = endpoint.secrets.map(({ secretEncrypted, expiresAt }) => ({
+  const secrets = endpoint.secrets.map(({ secretEncrypted, prefixWhenGiven, expiresAt }) => ({
     secret: ctx.cipher.decrypt(secretEncrypted),
+    prefixWhenGiven,
     expiresAt,
   }));
 
   const headersJson = headersEncrypted === null ? '{}' : ctx.cipher.decrypt(headersEncrypted);
   const target = ctx.sender.target({
     url: destinationOf(format).postUrl(ctx.cipher.decrypt(urlEncrypted)),
-    customHeaders: JSON.parse(headersJson) as Record<string, string>,
+    ports: product.ports,
+    customHeaders: withoutReservedHeaders(
+      product,
+      JSON.parse(headersJson) as Record<string, string>,
+    ),
     timeoutMs: product.timeoutSeconds * SECOND,
   });
   return new HttpEndpoint(product, secrets, target);

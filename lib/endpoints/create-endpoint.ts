@@ -14,7 +14,7 @@ import { changesBetween, type FromForm } from '@/lib/values/edit';
 import { parseInput } from '@/lib/values/parse-input';
 import { productById } from '@/lib/catalog/product';
 import { Refusal } from '@/lib/values/refusal';
-import { newSecret } from '@/lib/destinations/http/signature';
+import { newSecret } from '@/lib/destinations/http/secret';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import type { Queryable } from '@/lib/platform/database/database';
 import { createOnce } from '@/lib/access/create-once';
@@ -50,7 +50,7 @@ export async function createEndpoint(
   const product = productById(ctx.products, organization.productId);
 
   const wanted = { headers: null, ...parseInput(createEndpointInput, input) };
-  const url = cleanEndpointUrl(wanted.url, ctx.config.allowedOrigins);
+  const url = cleanEndpointUrl(wanted.url, ctx.config.allowedOrigins, product.ports);
   const format = wanted.format ?? suggestFormat(url.url);
   const wantedMode = wanted.mode ?? usualMode(product, format);
   const mode = chooseOffered('mode', product.modes, wantedMode);

@@ -4,7 +4,7 @@ import type { FromForm } from '@/lib/values/edit';
 import { parseInput } from '@/lib/values/parse-input';
 import { productById } from '@/lib/catalog/product';
 import { Refusal } from '@/lib/values/refusal';
-import { MAX_LIVE_SECRETS, newSecret, SECRET_OVERLAP_MS } from '@/lib/destinations/http/signature';
+import { MAX_LIVE_SECRETS, newSecret, SECRET_OVERLAP_MS } from '@/lib/destinations/http/secret';
 import { addMs } from '@/lib/values/time';
 import type { Queryable } from '@/lib/platform/database/database';
 import { createOnce } from '@/lib/access/create-once';

@@ -11,6 +11,15 @@ export function sealUrl(
   return { urlEncrypted: ctx.cipher.encrypt(clean.url), urlOrigin: clean.origin };
 }
 
+/** For a secret that the caller chose. Its keys are found otherwise than those of our own. */
+export function sealGivenSecret(
+  ctx: Context,
+  product: Product,
+  secret: string,
+): Pick<Row.EndpointSecret, 'secretEncrypted' | 'prefixWhenGiven'> {
+  return { secretEncrypted: ctx.cipher.encrypt(secret), prefixWhenGiven: product.secretPrefix };
+}
+
 export function sealHeaders(
   ctx: Context,
   product: Product,

@@ -87,7 +87,7 @@ function toChanges(
     Object.assign(changes, sealHeaders(ctx, product, wanted.headers));
   }
   if (wanted.url !== undefined) {
-    const clean = cleanEndpointUrl(wanted.url, ctx.config.allowedOrigins);
+    const clean = cleanEndpointUrl(wanted.url, ctx.config.allowedOrigins, product.ports);
     if (wanted.headers === undefined) refuseIfHeadersWouldMove(endpoint, clean.origin);
     const isNew = clean.url !== ctx.cipher.decrypt(endpoint.urlEncrypted);
     if (isNew) Object.assign(changes, sealUrl(ctx, clean));

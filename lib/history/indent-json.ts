@@ -1,6 +1,6 @@
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\}|\[\]|[{}[\],:]/g;
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|\s+/g;
 
-/** Lays minified JSON out over lines. It only adds white space, so digits and order stay. */
+/** Lays JSON out over lines. It only changes white space, so digits and order stay. */
 export function indentJson(json: string): string {
   let level = 0;
   const newLine = (step: number): string => {
@@ -12,6 +12,7 @@ export function indentJson(json: string): string {
     if (token === '{' || token === '[') return token + newLine(1);
     if (token === '}' || token === ']') return newLine(-1) + token;
     if (token === ',') return token + newLine(0);
-    return token === ':' ? ': ' : token;
+    if (token === ':') return ': ';
+    return token.startsWith('"') ? token : token.replace(/\s+/, '');
   });
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { findMember, joinMembers, sliceMembers } from '@/lib/values/exact-json';
+import { findMember, findWrittenValue, joinMembers, sliceMembers } from '@/lib/values/exact-json';
 import { batchItemNames } from '@/lib/destinations/json-body';
 import { parseInput, storableText, timeInput } from '@/lib/values/parse-input';
 import type { Product } from '@/lib/catalog/product';
@@ -58,9 +58,14 @@ function invalidData(message: string): Refusal {
   return new Refusal('invalid_data', message, { field: 'data' });
 }
 
-function readDataWithinLimits(event: JsonDocument): string {
+/** `whole` is what is stored if no member is removed. As a body of its own, it keeps its spacing. */
+function readDataWithinLimits(
+  product: Product,
+  event: JsonDocument,
+): { json: string; whole: string } {
   const { json, depth } = findMember(event.json, 'data') ?? { json: '{}', depth: 1 };
-  const bytes = event.unreadDataBytes ?? Buffer.byteLength(json);
+  const whole = product.body === 'data' ? (findWrittenValue(event.json, 'data') ?? json) : json;
+  const bytes = event.unreadDataBytes ?? Buffer.byteLength(whole);
   if (bytes > MAX_DATA_BYTES) {
     const message = `data: is ${bytes} bytes, and the limit is ${MAX_DATA_BYTES / 1024} KiB.`;
     throw new Refusal('too_large', message, { field: 'data' });
@@ -68,7 +73,7 @@ function readDataWithinLimits(event: JsonDocument): string {
   if (depth > MAX_DATA_DEPTH) {
     throw invalidData(`data: is ${depth} levels deep, and the limit is ${MAX_DATA_DEPTH}.`);
   }
-  return json;
+  return { json, whole };
 }
 
 export function checkEvent(product: Product, event: JsonDocument, now: Date): IncomingEvent {
@@ -84,7 +89,7 @@ export function checkEvent(product: Product, event: JsonDocument, now: Date): In
     throw new Refusal('invalid_request', message, { field: 'at' });
   }
 
-  const json = readDataWithinLimits(event);
+  const { json, whole } = readDataWithinLimits(product, event);
   const members = sliceMembers(json);
   const kept = eventType.fields === null ? members : keepPaths(members, eventType.fields);
   const data = kept === members ? json : joinMembers(kept);
@@ -102,7 +107,7 @@ export function checkEvent(product: Product, event: JsonDocument, now: Date): In
   return {
     organization: input.organization,
     type: input.type,
-    data,
+    data: data === json ? whole : data,
     refs: referencesOf(kept, product.referenceFields),
     at: input.at ?? null,
     idempotencyKey: input.idempotency_key ?? null,

@@ -131,6 +131,14 @@ export function findMember(objectText: string, name: string): JsonMember | undef
   return sliceMembers(objectText).findLast((member) => member.name === name);
 }
 
+/** The value that `findMember` finds, with the white space between its tokens. */
+export function findWrittenValue(objectText: string, name: string): string | undefined {
+  const texts = locateChildren(objectText).map(({ start, end }) =>
+    objectText.slice(start, end).trim(),
+  );
+  return texts.findLast((_, index) => index % 2 === 1 && decodeString(texts[index - 1]!) === name);
+}
+
 export function joinMembers(members: readonly JsonMember[]): string {
   return `{${members.map((member) => `${member.nameJson}:${member.json}`).join(',')}}`;
 }
@@ -169,7 +177,7 @@ function plainSpelling(json: string): string {
   return /^[\d-]/.test(json) ? plainNumber(json) : json;
 }
 
-/** Whether two minified texts hold one value, whatever their order of members, escapes and zeros. */
+/** Whether two objects hold one value, whatever their spacing, order of members, escapes and zeros. */
 export function isSameJson(first: string, second: string): boolean {
   return first === second || plainSpelling(first) === plainSpelling(second);
 }

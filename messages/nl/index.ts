@@ -14,6 +14,7 @@ import people from './people.json';
 import search from './search.json';
 import setup from './setup.json';
 import signIn from './signIn.json';
+import signing from './signing.json';
 
 export const nl = {
   activity,
@@ -32,4 +33,5 @@ export const nl = {
   search,
   setup,
   signIn,
+  signing,
 };

@@ -5,7 +5,7 @@ import { loadProducts } from '@/lib/catalog/load-products';
 import { productById } from '@/lib/catalog/product';
 import type { Context } from '@/lib/context';
 import { destinationOf, type Judgement } from '@/lib/destinations/destination';
-import { newSecret } from '@/lib/destinations/http/signature';
+import { newSecret } from '@/lib/destinations/http/secret';
 import type { Message } from '@/lib/destinations/message';
 import { openEndpoint } from '@/lib/destinations/open-endpoint';
 import { exampleMessage, testMessage } from '@/lib/destinations/test-message';

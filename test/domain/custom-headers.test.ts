@@ -24,8 +24,8 @@ test('names and values are trimmed, and keep their case', () => {
 });
 
 test('none of our headers or the transport’s can be replaced, however it is spelled', () => {
-  const delivery = { id: 'id', type: 'type', body: Buffer.from('{}') };
-  const ours = Object.keys(signedHeaders(product, [], delivery, new Date()));
+  const delivery = { id: 'id', type: 'type', body: Buffer.from('{}'), now: new Date() };
+  const ours = signedHeaders(product, [], delivery).map(([name]) => name);
   const transport = ['Host', 'Content-Length', 'Transfer-Encoding', 'Connection', 'Expect'];
   for (const name of [...ours, ...transport]) {
     for (const spelling of [name, name.toUpperCase(), ` ${name.replaceAll('-', '_')}`]) {

@@ -7,7 +7,7 @@ const allowed = new Set(['https://localhost:8443', 'http://chat.internal:8065'])
 
 function refusalOf(typed: string) {
   try {
-    cleanEndpointUrl(typed, allowed);
+    cleanEndpointUrl(typed, allowed, [443]);
   } catch (error) {
     if (isRefusal(error)) return error;
     throw error;
@@ -27,13 +27,15 @@ test.each([
   ['https://LOCALHOST:8443/hook', 'https://localhost:8443/hook'],
   ['http://chat.internal:8065/hook', 'http://chat.internal:8065/hook'],
 ])('%j is saved as %s', (typed, url) => {
-  expect(cleanEndpointUrl(typed, allowed)).toEqual({ url, origin: new URL(url).origin });
+  expect(cleanEndpointUrl(typed, allowed, [443])).toEqual({ url, origin: new URL(url).origin });
 });
 
 test.each(['/a/../b/./c//d', "/x?q='a'&r={b}|%2f%zz", '/a\\b?', '/u@h', `/${'a'.repeat(2028)}`])(
   'path and query stay as typed (%#)',
   (path) => {
-    expect(pathAndQueryOf(cleanEndpointUrl(`https://example.com${path}`, allowed).url)).toBe(path);
+    expect(pathAndQueryOf(cleanEndpointUrl(`https://example.com${path}`, allowed, [443]).url)).toBe(
+      path,
+    );
   },
 );
 
@@ -80,9 +82,9 @@ test('any text is refused, or saved in a form that can be sent and saved again',
   const starts = fc.constantFrom('https://', 'https://example.com', 'https://example.com/');
   const property = fc.property(starts, fc.string({ unit: 'binary' }), (start, rest) => {
     if (refusalOf(start + rest) !== null) return;
-    const saved = cleanEndpointUrl(start + rest, allowed);
+    const saved = cleanEndpointUrl(start + rest, allowed, [443]);
     expect(saved.url).toMatch(/^[!-~]+$/);
-    expect(cleanEndpointUrl(saved.url, allowed)).toEqual(saved);
+    expect(cleanEndpointUrl(saved.url, allowed, [443])).toEqual(saved);
   });
   fc.assert(property, { seed: 1, numRuns: 1000 });
 });

@@ -1,5 +1,4 @@
 // Every verifier that we hand out, against what the pipeline sends.
-import { execFileSync } from 'node:child_process';
 import { createHmac } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { beforeEach, onTestFinished, vi, describe, expect, test } from 'vitest';
@@ -9,44 +8,21 @@ import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
 import { rotateSecret } from '@/lib/endpoints/rotate-secret';
 import { sendTest } from '@/lib/endpoints/send-test';
 import { readWebhook, verify } from '@/sdk/src/verify';
+import { runSnippets } from '../support/snippets';
 import { freshWorld, sharedWorld } from '../support/world';
 
 const world = sharedWorld();
 // The snippets read the real clock.
 beforeEach(() => world.clock.set(new Date()));
 
-const nodeDriver = `
-const { readFileSync } = await import('node:fs');
-const check = ({ body, headers, secret }) => verify(Buffer.from(body, 'base64'), headers, secret);
-console.log(JSON.stringify(JSON.parse(readFileSync(0, 'utf8')).map(check)));
-`;
-
-const pythonDriver = `
-import base64, email.message, json, sys
-
-def check(case):
-    headers = email.message.Message()
-    for name, value in case["headers"].items():
-        headers[name] = value
-    return verify(base64.b64decode(case["body"]), headers, case["secret"])
-
-print(json.dumps([check(case) for case in json.load(sys.stdin.buffer)]))
-`;
-
-function run(program, args, cases) {
-  const encoded = cases.map((one) => ({ ...one, body: one.body.toString('base64') }));
-  return JSON.parse(execFileSync(program, args, { input: JSON.stringify(encoded) }).toString());
-}
-
 /** Each case is a request, a secret, and whether the two should verify. */
 function expectVerdicts(prefix, cases) {
-  const { node, python } = readSnippets(prefix);
+  const snippets = readSnippets(world.ctx.products.get(prefix.toLowerCase()));
   const genuine = cases.map((one) => one.genuine);
   const header = `${prefix.toLowerCase()}-signature`;
   expect({
     sdk: cases.map((one) => verify({ ...one, signature: one.headers[header] })),
-    node: run(process.execPath, ['--input-type=module', '-e', node + nodeDriver], cases),
-    python: run('python3', ['-c', python + pythonDriver], cases),
+    ...runSnippets(snippets, cases),
   }).toEqual({ sdk: genuine, node: genuine, python: genuine });
 }
 
@@ -166,7 +142,10 @@ test('readWebhook tells every kind of body apart', async () => {
 
 test('the docs show the snippets as they are run here', () => {
   const page = readFileSync('docs/receiving.md', 'utf8');
-  const { node, python } = readSnippets('Acme');
+  const { node, python } = readSnippets({
+    ...world.ctx.products.get('korzen'),
+    headerPrefix: 'Acme',
+  });
   expect(page).toContain(node);
   expect(page).toContain(python);
 });

@@ -160,8 +160,8 @@ export class Lane implements HeldLane {
 
   adopt(ctx: Context, fresh: LaneSettings): void {
     const { productId, format, environment, urlOrigin, epoch, revision, isStopped } = fresh;
-    const secrets = fresh.secrets.map(({ secretEncrypted, expiresAt }) => ({
-      secretEncrypted,
+    const secrets = fresh.secrets.map(({ expiresAt, ...secret }) => ({
+      ...secret,
       expiresAt: expiresAt === null ? null : new Date(expiresAt),
     }));
     const endpoint = openEndpoint(ctx, { ...fresh, secrets });

@@ -20,7 +20,7 @@ export interface LaneSettings
   isStopped: boolean;
   notBefore: string | null;
   failingSince: string | null;
-  secrets: { secretEncrypted: string; expiresAt: string | null }[];
+  secrets: { secretEncrypted: string; prefixWhenGiven: string | null; expiresAt: string | null }[];
 }
 
 export interface DueRequest {
@@ -68,7 +68,8 @@ const settingsSql = Prisma.sql`(
     'epoch', lane.epoch, 'revision', lane.revision, 'lastStatus', lane.last_status,
     'notBefore', lane.not_before, 'failingSince', lane.failing_since,
     'secrets', ARRAY(
-      SELECT json_build_object('secretEncrypted', secret_encrypted, 'expiresAt', expires_at)
+      SELECT json_build_object('secretEncrypted', secret_encrypted,
+        'prefixWhenGiven', prefix_when_given, 'expiresAt', expires_at)
       FROM endpoint_secrets WHERE endpoint_id = endpoint.id ORDER BY id DESC
     ))
   FROM endpoints endpoint JOIN organizations ON organizations.id = organization_id

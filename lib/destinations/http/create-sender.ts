@@ -8,6 +8,7 @@ import { secretsOf } from './mask';
 import { Pool } from './pool';
 import type { Hint, Post, Sender, Target, TargetSettings } from './sender';
 import { createSocketOpener } from './socket';
+import { HTTPS_PORT } from '@/lib/catalog/wire-format';
 
 export interface SenderOptions {
   allowedOrigins: ReadonlySet<string>;
@@ -80,8 +81,9 @@ export function createSender(options: SenderOptions): Sender {
   return {
     target(settings) {
       const url = new URL(settings.url);
+      const { ports = [HTTPS_PORT] } = settings;
       // A URL may have been saved while its origin was allowed, and an IP address has no look-up.
-      const isAllowed = allowedOrigins.has(url.origin) || findBrokenOriginRule(url) === null;
+      const isAllowed = allowedOrigins.has(url.origin) || findBrokenOriginRule(url, ports) === null;
       return new HttpTarget(pool, closing.signal, isAllowed ? url.origin : null, settings);
     },
 

@@ -1,27 +1,18 @@
+import {
+  canonicalName,
+  HEADER_NAME,
+  HEADER_VALUE,
+  isPrefixedHeader,
+  isStandardWebhooksHeader,
+  isTransportHeader,
+  MAX_HEADER_NAME_LENGTH,
+} from '@/lib/catalog/header-names';
 import type { Product } from '@/lib/catalog/product';
 import { Refusal } from '@/lib/values/refusal';
 
 export const MAX_CUSTOM_HEADERS = 10;
-const MAX_NAME_LENGTH = 64;
 /** Common servers refuse a request whose headers pass 8 KiB, and ours need room too. */
 const MAX_TOTAL_LENGTH = 4096;
-
-const HEADER_NAME = /^[A-Za-z0-9][A-Za-z0-9_.-]*$/;
-const HEADER_VALUE = /^[ -~]+$/;
-
-const transportNames = [
-  'accept-encoding',
-  'connection',
-  'expect',
-  'host',
-  'http2-settings',
-  'keep-alive',
-  'te',
-  'trailer',
-  'transfer-encoding',
-  'upgrade',
-];
-const reservedPrefixes = ['content-', 'proxy-'];
 
 function refusal(
   reason: string,
@@ -31,30 +22,30 @@ function refusal(
   return new Refusal('invalid_request', message, { field: 'headers', reason, values });
 }
 
-/** CGI and the frameworks that follow it read `Webhook_Id` as `webhook-id`. */
-function canonical(name: string): string {
-  return name.toLowerCase().replace(/[_.]/g, '-');
-}
-
 function isReserved(product: Product, name: string): boolean {
-  const ownNames = [
-    'user-agent',
-    ...['signature', 'event-id', 'event-type', 'test'].map(
-      (part) => `${product.headerPrefix}-${part}`,
-    ),
-    ...['signature', 'id', 'timestamp'].map((part) => `webhook-${part}`),
-  ];
+  const signatureNames = product.signatures.map(({ header }) => header);
+  const ownNames = ['User-Agent', ...Object.keys(product.headers), ...signatureNames];
   return (
-    [...ownNames, ...transportNames].map(canonical).includes(canonical(name)) ||
-    reservedPrefixes.some((prefix) => canonical(name).startsWith(prefix))
+    ownNames.map(canonicalName).includes(canonicalName(name)) ||
+    isPrefixedHeader(product.headerPrefix, name) ||
+    isStandardWebhooksHeader(name) ||
+    isTransportHeader(name)
   );
 }
 
+/** A product may have taken a name since an endpoint's headers were saved, and then it wins. */
+export function withoutReservedHeaders(
+  product: Product,
+  saved: Record<string, string>,
+): Record<string, string> {
+  return Object.fromEntries(Object.entries(saved).filter(([name]) => !isReserved(product, name)));
+}
+
 function checkHeader(product: Product, name: string, value: string): void {
-  if (name.length > MAX_NAME_LENGTH || !HEADER_NAME.test(name)) {
+  if (name.length > MAX_HEADER_NAME_LENGTH || !HEADER_NAME.test(name)) {
     // The name is not quoted: it may be a whole pasted line, value included.
-    const message = `A header's name is up to ${MAX_NAME_LENGTH} letters, digits and hyphens, such as X-Api-Key.`;
-    throw refusal('header_name_invalid', message, { max: MAX_NAME_LENGTH });
+    const message = `A header's name is up to ${MAX_HEADER_NAME_LENGTH} letters, digits and hyphens, such as X-Api-Key.`;
+    throw refusal('header_name_invalid', message, { max: MAX_HEADER_NAME_LENGTH });
   }
   if (isReserved(product, name)) {
     const message = `The header ${name} is set by the sender, and cannot be replaced.`;
@@ -81,10 +72,10 @@ export function checkCustomHeaders(
   const seen = new Set<string>();
   for (const [name, value] of trimmed) {
     checkHeader(product, name, value);
-    if (seen.has(canonical(name))) {
+    if (seen.has(canonicalName(name))) {
       throw refusal('header_repeated', `The header ${name} is given twice.`, { name });
     }
-    seen.add(canonical(name));
+    seen.add(canonicalName(name));
   }
 
   if (trimmed.flat().join('').length > MAX_TOTAL_LENGTH) {

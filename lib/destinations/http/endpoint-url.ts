@@ -1,3 +1,4 @@
+import { HTTPS_PORT, type Ports } from '@/lib/catalog/wire-format';
 import { Refusal } from '@/lib/values/refusal';
 
 export const MAX_URL_LENGTH = 2048;
@@ -25,6 +26,19 @@ function refusal(rule: UrlRule): Refusal {
   return new Refusal('invalid_url', rules[rule], { field: 'url', reason: rule });
 }
 
+function portRefusal(ports: Ports): Refusal {
+  if (ports !== 'any' && ports.every((port) => port === HTTPS_PORT))
+    return refusal('url_wrong_port');
+
+  const values = { ports: ports === 'any' ? '1-65535' : ports.join(', ') };
+  const message = `The URL must use one of these ports: ${values.ports}.`;
+  return new Refusal('invalid_url', message, {
+    field: 'url',
+    reason: 'url_port_not_listed',
+    values,
+  });
+}
+
 /** Also removes the zero-width characters that come along from chat and web pages. */
 function trimInvisible(text: string): string {
   const visible = /[^\s\p{Cf}](?:.*[^\s\p{Cf}])?/su.exec(text);
@@ -42,19 +56,29 @@ function isHostName(hostname: string): boolean {
 }
 
 /** The rule that an origin breaks, unless the operator has allowed it. */
-export function findBrokenOriginRule({ protocol, hostname, port }: URL): UrlRule | null {
+export function findBrokenOriginRule(
+  { protocol, hostname, port }: URL,
+  ports: Ports,
+): UrlRule | null {
   if (protocol !== 'https:') return 'url_not_https';
   // URL has rewritten every spelling of an address to one of these two.
   if (hostname.startsWith('[') || /^[\d.]+\d$/.test(hostname)) return 'url_is_ip_address';
   if (!isHostName(hostname)) return 'url_host_not_public';
-  return port === '' ? null : 'url_wrong_port';
+
+  const number = port === '' ? HTTPS_PORT : Number(port);
+  const isAllowed = ports === 'any' ? number > 0 : ports.includes(number);
+  return isAllowed ? null : 'url_wrong_port';
 }
 
 /**
  * The URL as it is saved. Only the origin goes through `URL`, which would also resolve `..` and
  * re-encode a query, and so break a signed link. A fragment is never sent, and is left out.
  */
-export function cleanEndpointUrl(typed: string, allowedOrigins: ReadonlySet<string>): EndpointUrl {
+export function cleanEndpointUrl(
+  typed: string,
+  allowedOrigins: ReadonlySet<string>,
+  ports: Ports,
+): EndpointUrl {
   const text = trimInvisible(typed);
   if (text.length > MAX_URL_LENGTH) throw refusal('url_too_long');
   if (/\p{Cc}/u.test(text)) throw refusal('url_has_line_break');
@@ -68,7 +92,8 @@ export function cleanEndpointUrl(typed: string, allowedOrigins: ReadonlySet<stri
     throw refusal('url_malformed');
   }
   const parsed = new URL(typedOrigin);
-  const brokenRule = allowedOrigins.has(parsed.origin) ? null : findBrokenOriginRule(parsed);
+  const brokenRule = allowedOrigins.has(parsed.origin) ? null : findBrokenOriginRule(parsed, ports);
+  if (brokenRule === 'url_wrong_port') throw portRefusal(ports);
   if (brokenRule !== null) throw refusal(brokenRule);
 
   const pathAndQuery = rest.replace(/[^!-~]+/g, encodeURIComponent);

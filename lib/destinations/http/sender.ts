@@ -1,8 +1,11 @@
 import type { AttemptResult } from '../attempt';
+import type { Ports } from '@/lib/catalog/wire-format';
 
 export interface TargetSettings {
   /** As saved: see `cleanEndpointUrl`. */
   url: string;
+  /** The product's. By default, only that of HTTPS. */
+  ports?: Ports;
   customHeaders: Readonly<Record<string, string>>;
   timeoutMs: number;
 }

@@ -1,21 +1,11 @@
+// The headers of an attempt: those that every product sends, and those of its own wire format.
 import { createHmac } from 'node:crypto';
+import { schemeKeyOf, standardKeyOf, type SigningSecret } from './secret';
 import type { HeaderList } from './sender';
 import type { Product } from '@/lib/catalog/product';
-import { randomText } from '@/lib/values/random-text';
-import { DAY, unixSeconds } from '@/lib/values/time';
-
-const SECRET_LENGTH = 64;
-export const SECRET_OVERLAP_MS = DAY;
-export const MAX_LIVE_SECRETS = 5;
-
-export function newSecret(product: Product): string {
-  return product.secretPrefix + randomText(SECRET_LENGTH);
-}
-
-export interface SigningSecret {
-  secret: string;
-  expiresAt: Date | null;
-}
+import type { SignatureScheme } from '@/lib/catalog/wire-format';
+import { fillTemplate, parseTemplate, type TemplatePart } from '@/lib/catalog/wire-template';
+import { unixSeconds } from '@/lib/values/time';
 
 /** One attempt's message. */
 export interface Outgoing {
@@ -26,9 +16,80 @@ export interface Outgoing {
   isTest?: boolean;
 }
 
-/** Standard Webhooks keys with the base64-decoded part after the prefix. */
-function standardKeyOf(secret: string): Buffer {
-  return Buffer.from(secret.slice(-SECRET_LENGTH), 'base64');
+interface Stamp {
+  id: string;
+  timestamp: string;
+}
+
+type Sign = (key: Buffer | string, stamp: Stamp, body: Buffer) => string;
+
+interface Compiled {
+  headers: [name: string, value: TemplatePart[]][];
+  signatures: { scheme: SignatureScheme; sign: Sign; value: TemplatePart[] }[];
+}
+
+/** The function that it returns gives the encoded HMAC, without the header's text around it. */
+export function compileScheme({ algorithm, encoding, signs }: SignatureScheme): Sign {
+  const [before = [], after = []] = signs.split('{body}').map(parseTemplate);
+  return (key, stamp, body) =>
+    createHmac(algorithm, key)
+      .update(fillTemplate(before, stamp))
+      .update(body)
+      .update(fillTemplate(after, stamp))
+      .digest(encoding);
+}
+
+function compile(product: Product): Compiled {
+  const prefix = product.headerPrefix;
+  const templates: HeaderList = [
+    ['Content-Type', 'application/json'],
+    ['User-Agent', `${prefix}-Webhooks/1`],
+    [`${prefix}-Event-Id`, '{id}'],
+    [`${prefix}-Event-Type`, '{type}'],
+    ['webhook-id', '{id}'],
+    ['webhook-timestamp', '{timestamp}'],
+    ...Object.entries(product.headers),
+  ];
+  // The product's own Content-Type or User-Agent takes the place of the usual one.
+  const byName = new Map(templates.map((header) => [header[0].toLowerCase(), header]));
+  return {
+    headers: [...byName.values()].map(([name, value]) => [name, parseTemplate(value)]),
+    signatures: product.signatures.map((scheme) => {
+      return { scheme, sign: compileScheme(scheme), value: parseTemplate(scheme.value) };
+    }),
+  };
+}
+
+/** A changed product file gives a new Product, and so is compiled anew. */
+const compiledProducts = new WeakMap<Product, Compiled>();
+
+function compiledOf(product: Product): Compiled {
+  let compiled = compiledProducts.get(product);
+  if (compiled === undefined) {
+    compiled = compile(product);
+    compiledProducts.set(product, compiled);
+  }
+  return compiled;
+}
+
+function usualSignatures(
+  product: Product,
+  secrets: readonly SigningSecret[],
+  { id, timestamp }: Stamp,
+  body: Buffer,
+): HeaderList {
+  const signatures = [`t=${timestamp}`];
+  const standardSignatures: string[] = [];
+  for (const secret of secrets) {
+    const own = createHmac('sha256', secret.secret).update(`${timestamp}.`).update(body);
+    signatures.push(`v1=${own.digest('hex')}`);
+    const standard = createHmac('sha256', standardKeyOf(secret)).update(`${id}.${timestamp}.`);
+    standardSignatures.push(`v1,${standard.update(body).digest('base64')}`);
+  }
+  return [
+    [`${product.headerPrefix}-Signature`, signatures.join(',')],
+    ['webhook-signature', standardSignatures.join(' ')],
+  ];
 }
 
 /** `secrets` are newest first. */
@@ -37,29 +98,25 @@ export function signedHeaders(
   secrets: readonly SigningSecret[],
   { id, type, body, now, isTest }: Outgoing,
 ): HeaderList {
-  const timestamp = String(unixSeconds(now));
-  const signatures = [`t=${timestamp}`];
-  const standardSignatures: string[] = [];
+  const compiled = compiledOf(product);
+  const stamp = { id, type, timestamp: String(unixSeconds(now)) };
+  const live = secrets.filter(({ expiresAt }) => expiresAt === null || expiresAt > now);
 
-  for (const { secret, expiresAt } of secrets) {
-    if (expiresAt !== null && expiresAt <= now) continue;
-    const own = createHmac('sha256', secret).update(`${timestamp}.`).update(body);
-    signatures.push(`v1=${own.digest('hex')}`);
-    const standard = createHmac('sha256', standardKeyOf(secret)).update(`${id}.${timestamp}.`);
-    standardSignatures.push(`v1,${standard.update(body).digest('base64')}`);
+  const headers: HeaderList = compiled.headers.map(([name, value]) => {
+    return [name, fillTemplate(value, stamp)];
+  });
+  headers.push(...usualSignatures(product, live, stamp, body));
+
+  for (const { scheme, sign, value } of compiled.signatures) {
+    // A header with room for one signature keeps the secret that the receiver is sure to have.
+    const signers = scheme.separator === undefined ? live.slice(-1) : live;
+    const values = signers.map((secret) => {
+      const signature = sign(schemeKeyOf(scheme, secret), stamp, body);
+      return fillTemplate(value, { timestamp: stamp.timestamp, signature });
+    });
+    headers.push([scheme.header, values.join(scheme.separator)]);
   }
 
-  const prefix = product.headerPrefix;
-  const headers: HeaderList = [
-    ['Content-Type', 'application/json'],
-    ['User-Agent', `${prefix}-Webhooks/1`],
-    [`${prefix}-Signature`, signatures.join(',')],
-    [`${prefix}-Event-Id`, id],
-    [`${prefix}-Event-Type`, type],
-    ['webhook-id', id],
-    ['webhook-timestamp', timestamp],
-    ['webhook-signature', standardSignatures.join(' ')],
-  ];
-  if (isTest) headers.push([`${prefix}-Test`, 'true']);
+  if (isTest) headers.push([`${product.headerPrefix}-Test`, 'true']);
   return headers;
 }

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { loadPage } from '@/app/_server/load-page';
 import { organizationOf, type OrganizationProps } from '@/app/_server/page-props';
 import { productById } from '@/lib/catalog/product';
+import { signingFacts } from '@/lib/catalog/signing-facts';
 import { getSetup } from '@/lib/endpoints/setup/get-setup';
 import { EventTypes } from './_guide/event-types';
 import { Verifying } from './_guide/verifying';
@@ -19,7 +20,7 @@ export default async function SetupPage(props: OrganizationProps): Promise<React
   const { setup, product, snippets, now } = await loadPage(async (ctx, actor) => {
     const setup = await getSetup(ctx, actor, organization);
     const product = productById(ctx.products, organization.productId);
-    return { setup, product, snippets: ctx.snippets(product.headerPrefix), now: ctx.clock.now() };
+    return { setup, product, snippets: ctx.snippets(product), now: ctx.clock.now() };
   });
 
   return (
@@ -31,7 +32,7 @@ export default async function SetupPage(props: OrganizationProps): Promise<React
       <EventTypes product={product} now={now} />
       <Verifying
         snippets={snippets}
-        header={`${product.headerPrefix}-Signature`}
+        signing={signingFacts(product)}
         timeoutSeconds={product.timeoutSeconds}
       />
     </LiveSetup>

@@ -3,6 +3,7 @@ import type { ChatProduct } from '@/lib/destinations/chat/card';
 import { usualMode, usualSummaryMinutes } from '@/lib/endpoints/endpoint-settings';
 import type { Noun, Product } from '@/lib/catalog/product';
 import { nounOf, planName, typeDescription } from '@/lib/catalog/product-words';
+import { signingFacts, type SigningFacts } from '@/lib/catalog/signing-facts';
 import type { EndpointMode, Environment } from '@/lib/values/vocabulary';
 
 export interface OfferedType {
@@ -25,6 +26,7 @@ export interface ProductOffer {
   batchSize: number;
   timeoutSeconds: number;
   retentionDays: number;
+  signing: SigningFacts;
   /** Untranslated, as chat messages are. */
   chat: ChatProduct;
 }
@@ -52,6 +54,7 @@ export function productOffer(product: Product, locale: string): ProductOffer {
     batchSize: MAX_BATCH_EVENTS,
     timeoutSeconds: product.timeoutSeconds,
     retentionDays: product.retentionDays,
+    signing: signingFacts(product),
     chat: { name, noun, referenceFields },
   };
 }

@@ -13,6 +13,7 @@ import type { EndpointProps } from './dialog-state';
 import { successfulTestOf } from './successful-test';
 import { MissedNotice } from './missed-notice';
 import { RecoveryNotice } from './recovery-notice';
+import { OldestSigns } from './oldest-signs';
 
 function Failing({ endpoint, since }: EndpointProps & { since: Date }): ReactNode {
   const t = useTranslations('setup.failing');
@@ -107,7 +108,7 @@ function Overlap({ endpoint, open }: EndpointProps): ReactNode {
   );
   return (
     <Notice actions={mayManage && button}>
-      {t.rich('secret.overlap', { count: ends.length, times })}
+      {t.rich('secret.overlap', { count: ends.length, times })} <OldestSigns />
     </Notice>
   );
 }

@@ -7,7 +7,9 @@ import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { FieldGroup } from '@/components/ui/field';
 import type { EndpointView, EndpointWithSecret } from '@/lib/endpoints/endpoint-view';
 import { rotateAction } from '../actions';
+import { useSetup } from '../setup-context';
 import { EndpointLine } from './endpoint-line';
+import { OldestSigns } from './oldest-signs';
 
 interface RotateDialogProps {
   endpoint: EndpointView;
@@ -17,6 +19,7 @@ interface RotateDialogProps {
 
 export function RotateDialog({ endpoint, onRotated, onClose }: RotateDialogProps): ReactNode {
   const t = useTranslations('setup.rotate');
+  const { hasOwnScheme, singleValueHeaders } = useSetup().product.signing;
   const requestId = useRequestId();
   const [seen] = useState({ secret: endpoint.secretVersion });
   const rotate = useAction(rotateAction, { lost: t('lost'), onSuccess: onRotated });
@@ -36,7 +39,9 @@ export function RotateDialog({ endpoint, onRotated, onClose }: RotateDialogProps
       <FieldGroup
         name="end_overlap"
         label={t('question')}
-        hint={t.rich('lastOnly', { code: (text) => <Code>{text}</Code> })}
+        hint={
+          hasOwnScheme ? undefined : t.rich('lastOnly', { code: (text) => <Code>{text}</Code> })
+        }
       >
         {(['keep', 'end'] as const).map((choice) => (
           <RadioCard
@@ -45,7 +50,13 @@ export function RotateDialog({ endpoint, onRotated, onClose }: RotateDialogProps
             value={choice}
             defaultChecked={choice === 'keep'}
             label={t(`${choice}.label`)}
-            description={t(`${choice}.text`)}
+            description={
+              choice === 'keep' && singleValueHeaders.length > 0 ? (
+                <OldestSigns />
+              ) : (
+                t(`${choice}.text`)
+              )
+            }
           />
         ))}
       </FieldGroup>

@@ -7,6 +7,7 @@ import { Time } from '@/components/ui/time';
 import { destinationOf } from '@/lib/destinations/destination';
 import type { EndpointWithSecret } from '@/lib/endpoints/endpoint-view';
 import { EndpointLine } from './endpoint-line';
+import { OldestSigns } from './oldest-signs';
 
 interface SecretDialogProps {
   endpoint: EndpointWithSecret;
@@ -24,7 +25,11 @@ export function SecretDialog({ endpoint, isFirst = false, onClose }: SecretDialo
     if (isFirst) return t('setup.secret.thenTest');
     if (overlapEnd === undefined) return t('setup.secret.oldEnded');
     const times = (): ReactNode => <Time value={overlapEnd} format="minute" />;
-    return t.rich('setup.secret.overlap', { count: 1, times });
+    return (
+      <>
+        {t.rich('setup.secret.overlap', { count: 1, times })} <OldestSigns />
+      </>
+    );
   }
 
   return (

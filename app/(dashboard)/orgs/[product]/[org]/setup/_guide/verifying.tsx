@@ -6,6 +6,7 @@ import { useState, type ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Card, CardBody, CardHeader } from '@/components/ui/card';
 import { Code, CodeBlock } from '@/components/ui/code-block';
+import type { SigningFacts } from '@/lib/catalog/signing-facts';
 import type { Snippets } from '@/lib/catalog/snippets';
 
 const languages = [
@@ -13,16 +14,22 @@ const languages = [
   { id: 'python', name: 'Python', file: 'verify.py' },
 ] as const;
 
-const rules = ['answer', 'type', 'repeats', 'standard'] as const;
+const answerRule = 'setup.verify.rules.answer';
+const standardRule = 'setup.verify.rules.standard';
+const rules = {
+  inBody: [answerRule, 'setup.verify.rules.type', 'setup.verify.rules.repeats', standardRule],
+  inHeaders: [answerRule, 'signing.typeInHeader', 'signing.repeatsInHeader', standardRule],
+} as const;
 
 interface VerifyingProps {
   snippets: Snippets;
-  header: string;
+  signing: SigningFacts;
   timeoutSeconds: number;
 }
 
-export function Verifying({ snippets, header, timeoutSeconds }: VerifyingProps): ReactNode {
-  const t = useTranslations('setup.verify');
+export function Verifying({ snippets, signing, timeoutSeconds }: VerifyingProps): ReactNode {
+  const t = useTranslations();
+  const { header, typeHeader, idHeader, isDataAlone } = signing;
   const [shown, setShown] = useState<(typeof languages)[number]>(languages[0]);
   const code = (text: ReactNode): ReactNode => <Code>{text}</Code>;
 
@@ -41,12 +48,17 @@ export function Verifying({ snippets, header, timeoutSeconds }: VerifyingProps):
 
   return (
     <Card>
-      <CardHeader title={t('title')} description={t.rich('description', { header, code })} />
+      <CardHeader
+        title={t('setup.verify.title')}
+        description={t.rich('setup.verify.description', { header, code })}
+      />
       <CardBody className="flex flex-col gap-4">
         <CodeBlock label={shown.file} code={snippets[shown.id]} actions={choices} />
         <ul className="list-disc space-y-1.5 pl-5 text-muted">
-          {rules.map((rule) => (
-            <li key={rule}>{t.rich(`rules.${rule}`, { seconds: timeoutSeconds, code })}</li>
+          {rules[isDataAlone ? 'inHeaders' : 'inBody'].map((rule) => (
+            <li key={rule}>
+              {t.rich(rule, { seconds: timeoutSeconds, typeHeader, idHeader, code })}
+            </li>
           ))}
         </ul>
       </CardBody>
