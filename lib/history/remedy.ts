@@ -1,4 +1,5 @@
 // What can be done about an outcome. That depends on the endpoint as it is now, not as it was.
+import { takesType } from '@/lib/values/type-choice';
 import type { DeliveryView, OutcomeView } from './history';
 
 export type Remedy =
@@ -48,8 +49,7 @@ function remedyIfSubscribed({ outcome, endpoint, delivery }: OutcomeView): Remed
 /** Recover sends only the types that the endpoint takes today. */
 export function remedyForOutcome(view: OutcomeView, eventType: string): Remedy | null {
   const remedy = remedyIfSubscribed(view);
-  const { eventTypes } = view.endpoint;
-  const isTaken = eventTypes.length === 0 || eventTypes.includes(eventType);
+  const isTaken = takesType(view.endpoint.eventTypes, eventType);
   return !isTaken && (remedy === 'recover' || remedy === 'recoverQuota')
     ? 'subscribeFirst'
     : remedy;

@@ -7,6 +7,7 @@ import { heldEventsSql } from '@/lib/delivery/store/end';
 import { Prisma, type Row } from '@/lib/platform/database/database';
 import { eventIdFloor, uuidFloor } from '@/lib/values/ids';
 import { addMs } from '@/lib/values/time';
+import { prefixOf } from '@/lib/values/type-choice';
 
 const { sql } = Prisma;
 
@@ -76,9 +77,11 @@ export function isSelectedSql(selection: Selection): Prisma.Sql {
 /** Of a row of either kind: the endpoint subscribes to its type today. A summary has none. */
 export function isTakenSql({ eventTypes }: Row.Endpoint): Prisma.Sql {
   if (eventTypes.length === 0) return sql`true`;
-  return sql`(
-    event_id IS NULL OR (SELECT type FROM events WHERE id = event_id LIMIT 1) = ANY(${eventTypes}::text[])
-  )`;
+  const prefixes = eventTypes.flatMap((choice) => prefixOf(choice) ?? []);
+  return sql`(event_id IS NULL OR (
+    SELECT type = ANY(${eventTypes}::text[]) OR type ^@ ANY(${prefixes}::text[])
+    FROM events WHERE id = event_id LIMIT 1
+  ))`;
 }
 
 /**

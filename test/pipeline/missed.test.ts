@@ -222,6 +222,15 @@ describe('Recover after a change', () => {
     expect((await world.deliveriesOf(made.endpoint))[0].isReplaced).toBe(true);
   });
 
+  it('to a pattern of types sends those that match it', async () => {
+    const made = await setUp('kennmarq');
+    await made.miss(2);
+    expect(await made.change({ event_types: ['check.*'] })).toMatchObject({ missed: null });
+    expect(await made.change({ event_types: ['mark.*'] })).toMatchObject({ missed: { count: 2 } });
+    expect(await made.recover()).toBe(2);
+    expect(made.receiver.requests).toHaveLength(2);
+  });
+
   it.each([
     ['batch', 'event', ['bot', 'bot', 'bot']],
     ['event', 'batch', ['decisions']],
