@@ -53,11 +53,11 @@ export function lostOrStuck(evidence: Evidence) {
   return evidence.endpoints.flatMap((endpoint) => {
     const taken = takenEvents(endpoint);
     const excuses = excusesOf(endpoint);
-    return acknowledgedFor(evidence, endpoint).flatMap(({ id, number }) => {
+    return acknowledgedFor(evidence, endpoint).flatMap(({ number }) => {
       const outcome = evidence.outcomes.get(endpoint.id)!.get(number) ?? 'unknown';
       if (taken.has(number) ? outcome === 'delivered' : excuses.includes(outcome)) return [];
       const seen = taken.has(number) ? 'taken' : 'never taken';
-      return `${endpoint.name}: ${id} was ${seen}, and is ${outcome}`;
+      return `${endpoint.name}: event ${number} was ${seen}, and is ${outcome}`;
     });
   });
 }
@@ -74,7 +74,7 @@ export function misquotedByApi({ listedEvents, outcomes, endpoints }: Evidence) 
   );
 }
 
-/** Events that are stored twice, or not under the id with which they were answered. */
+/** Events that are stored twice, not under the id of their answer, or though they were rolled back. */
 export function notStoredOnce({ storedEvents, acknowledged }: Evidence) {
   const idsByNumber = new Map<number, string>();
   const offences: string[] = [];
@@ -84,8 +84,13 @@ export function notStoredOnce({ storedEvents, acknowledged }: Evidence) {
       idsByNumber.set(number, ids[index]);
     }
   }
-  const missing = acknowledged.filter(({ id, number }) => idsByNumber.get(number) !== id);
-  return [...offences, ...missing.map(({ id }) => `${id} is missing`)];
+  for (const { id, number } of acknowledged) {
+    const storedId = idsByNumber.get(number);
+    const isStored = storedId !== undefined && storedId === (id ?? storedId);
+    if (!isStored) offences.push(`event ${number} is missing`);
+    idsByNumber.delete(number);
+  }
+  return [...offences, ...[...idsByNumber.values()].map((id) => `${id} was never acknowledged`)];
 }
 
 export function alteredOrUnsigned({ endpoints }: Evidence) {

@@ -67,7 +67,18 @@ export const organizations: { id: string; temper: Temper; modes?: Mode[]; isCapp
 
 export const ownerOf = (organization: string) => `owner@${organization}.example`;
 
-export const referenceOf = (number: number) => `ref-${number}`;
+export interface Draft {
+  /** Events are numbered as they are drafted, and carry the number in their reference. */
+  number: number;
+  organization: string;
+  type: string;
+}
+
+export function toEvent({ number, organization, type }: Draft) {
+  const ref = `ref-${number}`;
+  return { organization, type, idempotency_key: ref, data: { ref, text: 'ñ😊 '.repeat(20) } };
+}
+
 export const numberOf = (reference: string) => Number(reference.slice('ref-'.length));
 
 function drawMishap({ temper, mode }: DrillEndpoint, seen: Seen, random: () => number) {

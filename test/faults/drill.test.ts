@@ -37,6 +37,7 @@ describe(`a drill of ${plan.events} events with seed ${seed}`, () => {
         acknowledged: evidence.acknowledged.length,
         outcomes: books.countOutcomes(evidence),
         requests: books.countRequests(evidence),
+        outbox: evidence.outbox,
         owners: evidence.deeds,
         repeats: books.repeatsByCrash(evidence).map(({ fault, total, most }) => {
           return `${fault}: ${total}, at most ${most} at an endpoint`;
@@ -80,7 +81,8 @@ describe(`a drill of ${plan.events} events with seed ${seed}`, () => {
     expectNone(books.sentToOldUrls(evidence));
   });
 
-  it('stores a repeated publish once, and refuses none but with 503', () => {
+  it('stores each publish and each committed row once, and refuses none but with 503', () => {
+    expect(Math.min(evidence.outbox.late, evidence.outbox.rolledBack)).toBeGreaterThan(0);
     expectNone(books.notStoredOnce(evidence));
     expectNone(evidence.surprises);
   });

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ownerOf, startCustomers, type DrillEndpoint } from './customers';
 import { createFaults } from './faults';
+import { startOutbox, type Outbox } from './outbox';
 import { startOwners } from './owners';
 import { startPublisher } from './publisher';
 import { seededRandom, shuffled } from './random';
@@ -48,10 +49,12 @@ export async function runDrill(plan: DrillPlan) {
   const random = seededRandom(`faults ${plan.seed}`);
   const customers = await startCustomers(plan.seed);
   const site = await startSite({ origins: [customers.origin], webs: 2, workers: 3 });
+  let outbox: Outbox | undefined;
   try {
+    outbox = await startOutbox(site, plan.seed);
     const endpoints = await customers.enroll(site, plan.cappedPlan);
     const faults = createFaults(site, endpoints, random);
-    const publisher = startPublisher(site, plan.seed, plan.eventsPerSecond);
+    const publisher = startPublisher(site, outbox, plan.seed, plan.eventsPerSecond);
     const finishOwners = startOwners(site, endpoints);
 
     // The deploy comes first, so that no other fault can be why its deliveries are repeated.
@@ -62,7 +65,7 @@ export async function runDrill(plan: DrillPlan) {
 
     await faults.stopMail(() => publisher.publishOne('dead'));
     for (let round = 0; round < plan.rounds; round += 1) {
-      for (const fault of shuffled(faults.unclean, random)) {
+      for (const fault of shuffled([...faults.unclean, outbox.killRelays], random)) {
         await fault();
         await sleep(1000);
       }
@@ -73,13 +76,14 @@ export async function runDrill(plan: DrillPlan) {
     await closeWindows(site, endpoints);
     await settle(site);
 
-    const parts = [...site.webs, ...site.workers];
+    const parts = [...site.webs, ...site.workers, ...outbox.relays];
     return {
       ...(await readRecords(site, endpoints)),
       endpoints,
       deployedAt,
       acknowledged: publisher.acknowledged,
       surprises: [...publisher.surprises, ...surprises],
+      outbox: outbox.counts,
       resends,
       moves,
       deeds: { recovered, resent: resends.length, moved: moves.length },
@@ -91,6 +95,7 @@ export async function runDrill(plan: DrillPlan) {
       logs: site.installation.logs(),
     };
   } finally {
+    await outbox?.close();
     await site.close();
     await customers.close();
   }

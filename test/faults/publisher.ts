@@ -1,30 +1,19 @@
 // A vendor's backend: it publishes at a steady rate, and repeats a request until it is answered.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { organizations, referenceOf } from './customers';
+import { organizations, toEvent, type Draft } from './customers';
+import type { Outbox } from './outbox';
 import { seededRandom } from './random';
 import type { Site } from './site';
 
 const TICK_MS = 100;
 const MAX_OPEN_REQUESTS = 64;
 const MAX_BULK = 1000;
-const TEXT = 'ñ😊 '.repeat(20);
+const OUTBOX_SHARE = 0.1;
 
-export interface Acknowledged {
-  id: string;
-  /** Events are numbered as they are drafted, and carry the number in their reference. */
-  number: number;
-  organization: string;
-  type: string;
-}
+/** One that went through the outbox has no id that the vendor knows. */
+type Acknowledged = Draft & { id?: string };
 
-type Draft = Omit<Acknowledged, 'id'>;
-
-function toEvent({ number, organization, type }: Draft) {
-  const ref = referenceOf(number);
-  return { organization, type, idempotency_key: ref, data: { ref, text: TEXT } };
-}
-
-export function startPublisher(site: Site, seed: string, eventsPerSecond: number) {
+export function startPublisher(site: Site, outbox: Outbox, seed: string, eventsPerSecond: number) {
   const random = seededRandom(`publisher ${seed}`);
   const acknowledged: Acknowledged[] = [];
   /** Any answer but success, 503 or none at all. */
@@ -38,6 +27,8 @@ export function startPublisher(site: Site, seed: string, eventsPerSecond: number
     drafted += 1;
     return { number: drafted, organization, type: random() < 0.8 ? 'tick' : 'tock' };
   }
+
+  const draftMany = (length: number) => Array.from({ length }, () => draft());
 
   async function publish(drafts: Draft[]) {
     const events = drafts.map(toEvent);
@@ -54,22 +45,25 @@ export function startPublisher(site: Site, seed: string, eventsPerSecond: number
     }
   }
 
-  function send(drafts: Draft[]) {
-    const request = publish(drafts).finally(() => open.delete(request));
+  function send(drafts: Draft[], way = publish) {
+    const request = way(drafts).finally(() => open.delete(request));
     open.add(request);
   }
 
-  /** Each tick has one single event, and the rest in a bulk. */
+  /** Each tick has one single event, a transaction on the outbox, and the rest in a bulk. */
   async function run() {
-    while (drafted < wanted) {
+    while (acknowledged.length + outbox.counts.committed < wanted) {
       const before = performance.now();
       await sleep(TICK_MS);
       if (open.size >= MAX_OPEN_REQUESTS) continue;
       const owed = Math.round((eventsPerSecond * (performance.now() - before)) / 1000);
       send([draft()]);
-      send(Array.from({ length: Math.min(owed - 1, MAX_BULK) }, () => draft()));
+      const relayed = Math.ceil(owed * OUTBOX_SHARE);
+      send(draftMany(relayed), outbox.write);
+      send(draftMany(Math.min(owed - relayed - 1, MAX_BULK)));
     }
     await Promise.all(open);
+    for (const committed of await outbox.drain()) acknowledged.push(committed);
   }
   const running = run();
 

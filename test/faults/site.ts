@@ -100,6 +100,7 @@ export async function startSite(options: { origins: string[]; webs: number; work
   return {
     postgres,
     proxy,
+    key,
     mail,
     installation,
     webs,
