@@ -1,15 +1,10 @@
 import type { IncomingMessage } from 'node:http';
 import { Refusal } from '@/lib/values/refusal';
-import { SECOND } from '@/lib/values/time';
-import { WaitLimit } from '@/lib/platform/wait-limit';
 import { authorize, type Permission } from '@/lib/access/permissions';
 import { authenticateKey, recallPublisher } from '@/lib/identity/keys/authenticate-key';
 import type { Context } from '@/lib/context';
-import { bearerToken } from '../http/request';
+import { bearerToken, waitLimitOf } from '../http/request';
 import type { Call } from './route';
-
-/** Clients commonly give up after 10 s, and should hear their 503 before that. */
-const MAX_WAIT_MS = 8 * SECOND;
 
 /** Turns away an unknown key, and one whose role falls short, before its body is read. */
 export async function identifyCaller(
@@ -22,8 +17,7 @@ export async function identifyCaller(
     const message = 'Send an API key in the header "Authorization: Bearer <key>".';
     throw new Refusal('unauthorized', message);
   }
-  const { socket } = request;
-  const waitLimit = new WaitLimit(MAX_WAIT_MS, () => socket.destroyed);
+  const waitLimit = waitLimitOf(request);
 
   const isPublish = permission === 'publish';
   const recalled = isPublish ? recallPublisher(ctx, token) : undefined;

@@ -49,3 +49,26 @@ export class ByteBudget {
     this.waiters = stillWaiting;
   }
 }
+
+/** What one request has taken from budgets. */
+export class Room {
+  private readonly parts: [ByteBudget, number, Promise<void>][] = [];
+
+  constructor(private readonly limit: WaitLimit) {}
+
+  take(budget: ByteBudget, bytes: number): Promise<void> {
+    const taking = budget.take(bytes, this.limit);
+    this.parts.push([budget, bytes, taking]);
+    return taking;
+  }
+
+  /** An upload may break off while it still waits for room, which must then be given back too. */
+  giveBack(): void {
+    for (const [budget, bytes, taking] of this.parts.splice(0)) {
+      taking.then(
+        () => budget.giveBack(bytes),
+        () => undefined,
+      );
+    }
+  }
+}

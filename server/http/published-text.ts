@@ -2,11 +2,9 @@
 import type { IncomingMessage } from 'node:http';
 import { Refusal } from '@/lib/values/refusal';
 import type { WaitLimit } from '@/lib/platform/wait-limit';
-import { ByteBudget } from './byte-budget';
-import { decodeBody, readBytes, type BodyLimit } from './request';
+import { ByteBudget, Room } from './byte-budget';
+import { decodeBody, MIB, readBytes, REQUEST_LIMIT } from './request';
 
-const MIB = 1024 * 1024;
-const PUBLISH_LIMIT: BodyLimit = { bytes: 8 * MIB, label: '8 MiB' };
 /** What a request costs besides its body. */
 const REQUEST_BYTES = 4096;
 
@@ -24,33 +22,18 @@ export async function withPublishedText<Result>(
   waitLimit: WaitLimit,
   use: (text: string | Refusal) => Promise<Result>,
 ): Promise<Result> {
-  const rooms: [ByteBudget, number, Promise<void>][] = [];
-  function takeRoom(budget: ByteBudget, bytes: number): Promise<void> {
-    const taking = budget.take(bytes, waitLimit);
-    rooms.push([budget, bytes, taking]);
-    return taking;
-  }
-  // An upload may break off while it still waits for room, which must then be given back too.
-  function giveBack(): void {
-    for (const [budget, bytes, taking] of rooms) {
-      taking.then(
-        () => budget.giveBack(bytes),
-        () => undefined,
-      );
-    }
-  }
-
+  const room = new Room(waitLimit);
   let text: string | Refusal;
   try {
-    const bytes = await readBytes(request, PUBLISH_LIMIT, (size) => takeRoom(received, size));
-    await takeRoom(inWork, bytes.length + REQUEST_BYTES);
+    const bytes = await readBytes(request, REQUEST_LIMIT, (size) => room.take(received, size));
+    await room.take(inWork, bytes.length + REQUEST_BYTES);
     text = decodeBody(bytes);
   } catch (error) {
     if (!(error instanceof Refusal) || error.code === 'unavailable') {
-      giveBack();
+      room.giveBack();
       throw error;
     }
     text = error;
   }
-  return waitLimit.wait(use(text).finally(giveBack));
+  return waitLimit.wait(use(text).finally(() => room.giveBack()));
 }

@@ -3,14 +3,20 @@ import type { Readable, Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { Refusal } from '@/lib/values/refusal';
 import { SECOND } from '@/lib/values/time';
+import { WaitLimit } from '@/lib/platform/wait-limit';
+import { ByteBudget, Room } from './byte-budget';
 
 export interface BodyLimit {
   bytes: number;
   label: string;
 }
 
-/** Calls other than publishing take a few settings, and their bodies are parsed in one go. */
-const USUAL_LIMIT: BodyLimit = { bytes: 1024 * 1024, label: '1 MiB' };
+export const MIB = 1024 * 1024;
+export const REQUEST_LIMIT: BodyLimit = { bytes: 8 * MIB, label: '8 MiB' };
+/** Clients commonly give up after 10 s, and should hear their 503 before that. */
+const MAX_WAIT_MS = 8 * SECOND;
+/** Parsing takes its time and memory by the number of values, and nobody is answered meanwhile. */
+const MAX_PARSED_VALUES = 250_000;
 /** A connection's own buffers hold this much anyway, so a body up to this size needs no room. */
 const SMALL_BODY_BYTES = 64 * 1024;
 /** An upload that holds room may not stall for longer. */
@@ -27,6 +33,13 @@ const unpackers = new Map<string, () => Transform>([
 const OFFSET_WITHOUT_PLUS = /^(\d{4}-\d\d-\d\dT[\d:.]+) (\d\d:\d\d)$/i;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+/** For the large bodies of calls other than publishing, which has room of its own. */
+const uploads = new ByteBudget(32 * MIB);
+
+export function waitLimitOf({ socket }: IncomingMessage): WaitLimit {
+  return new WaitLimit(MAX_WAIT_MS, () => socket.destroyed);
+}
 
 export function pathOf({ url = '/' }: IncomingMessage): string {
   const end = url.indexOf('?');
@@ -109,11 +122,27 @@ export function decodeBody(bytes: Buffer): string {
 
 /** No body counts as `{}`. */
 async function readText(request: IncomingMessage, limit: BodyLimit): Promise<string> {
-  const text = decodeBody(await readBytes(request, limit));
-  return text.trim() === '' ? '{}' : text;
+  const room = new Room(waitLimitOf(request));
+  try {
+    const text = decodeBody(await readBytes(request, limit, (size) => room.take(uploads, size)));
+    return text.trim() === '' ? '{}' : text;
+  } finally {
+    room.giveBack();
+  }
+}
+
+/** Each value follows one of these marks. Those inside strings count too, which spares reading them. */
+function refuseTooManyValues(text: string): void {
+  const mark = /[[{,]/g;
+  for (let count = 0; mark.test(text); count += 1) {
+    if (count < MAX_PARSED_VALUES) continue;
+    const limit = MAX_PARSED_VALUES.toLocaleString('en');
+    throw new Refusal('too_large', `This request may hold up to ${limit} values.`);
+  }
 }
 
 function parseBody(text: string): unknown {
+  refuseTooManyValues(text);
   try {
     return JSON.parse(text);
   } catch {
@@ -122,13 +151,13 @@ function parseBody(text: string): unknown {
   }
 }
 
-export async function readJson(request: IncomingMessage, limit = USUAL_LIMIT): Promise<unknown> {
+export async function readJson(request: IncomingMessage, limit = REQUEST_LIMIT): Promise<unknown> {
   return parseBody(await readText(request, limit));
 }
 
 /** Valid JSON as it was written, for a service that keeps its digits and order. */
 export async function readJsonText(request: IncomingMessage): Promise<string> {
-  const text = await readText(request, USUAL_LIMIT);
+  const text = await readText(request, REQUEST_LIMIT);
   parseBody(text);
   return text;
 }

@@ -59,6 +59,14 @@ test('a request may hold 8 MiB, and a client that sends more can read why not', 
   expectProblem(await publish(event.padEnd(8 * MIB + 1)), 413, 'too_large');
 });
 
+test('other calls may hold 8 MiB too, also when more come than there is room for', async () => {
+  const body = JSON.stringify({ name: 'Padded', plan: 'standard' });
+  const put = (bytes: number) => api.kennmarq.put('/organizations/padded', body.padEnd(bytes));
+  const answers = await Promise.all(Array.from({ length: 5 }, () => put(8 * MIB)));
+  expect(answers.map(({ status }) => status).sort()).toEqual([200, 200, 200, 200, 201]);
+  expectProblem(await put(8 * MIB + 1), 413, 'too_large');
+});
+
 test('a packed request may hold 8 MiB once it is unpacked', async () => {
   const publishPacked = (bytes: number) =>
     api.kennmarq.call('POST', '/events', gzipSync(JSON.stringify(markEvent(org)).padEnd(bytes)), {
