@@ -6,7 +6,8 @@ import { toStorable } from '@/lib/values/parse-input';
 import { referencesOf, toReference } from './references';
 import type { Refusal } from '@/lib/values/refusal';
 import { coalesce } from '@/lib/platform/coalesce';
-import type { Prisma } from '@/lib/platform/database/database';
+import type { Prisma, RawSql } from '@/lib/platform/database/database';
+import { jsonRows } from '@/lib/platform/database/json-rows';
 import { perContext, type Context } from '@/lib/context';
 
 /** Older notes make way, so a publisher that has gone wrong cannot fill the disk. */
@@ -69,13 +70,35 @@ function toNote(ctx: Context, key: KeyActor, refused: RefusedEvent): Note {
   };
 }
 
+const noteColumns = {
+  at: 'timestamptz',
+  productId: 'text',
+  environment: 'environment',
+  organization: 'text',
+  type: 'text',
+  refs: 'text[]',
+  code: 'text',
+  idempotencyKey: 'text',
+  field: 'text',
+  message: 'text',
+} as const;
+
+/** On publishing's own connections, as the publisher waits for this, and must not wait for pages. */
+async function insertNotes(db: RawSql, notes: readonly Note[]): Promise<void> {
+  await db.$executeRaw`
+    INSERT INTO refused_publishes
+      (at, product_id, environment, organization, type, refs, code, idempotency_key, field, message)
+    SELECT at, "productId", environment, organization, type, refs, code, "idempotencyKey", field, message
+    FROM ${jsonRows(notes, noteColumns)} note`;
+  await db.$executeRaw`
+    DELETE FROM refused_publishes
+    WHERE id <= (SELECT max(id) FROM refused_publishes) - ${MAX_REFUSAL_NOTES}::int`;
+}
+
 const storeNotes = perContext((ctx) =>
   coalesce(
     async (calls: Note[][]) => {
-      await ctx.db.refusedPublish.createMany({ data: calls.flat() });
-      await ctx.db.$executeRaw`
-        DELETE FROM refused_publishes
-        WHERE id <= (SELECT max(id) FROM refused_publishes) - ${MAX_REFUSAL_NOTES}::int`;
+      await insertNotes(ctx.prepared, calls.flat());
       return calls.map(() => undefined);
     },
     { maxWeight: 1000, weigh: (notes) => notes.length },

@@ -54,7 +54,14 @@ export async function eraseOrganization(
     ORDER BY endpoint_id FOR UPDATE`;
 
   const { productId, externalId } = await tx.organization.delete({ where: { id: organizationId } });
-  await tx.refusedPublish.deleteMany({ where: { productId, organization: externalId } });
+  // A wrong case or a stray space may be why a publish was refused. Another organization keeps its own.
+  await tx.$executeRaw`
+    DELETE FROM refused_publishes note
+    WHERE product_id = ${productId} AND lower(btrim(organization)) = lower(${externalId})
+      AND NOT EXISTS (
+        SELECT FROM organizations
+        WHERE product_id = note.product_id AND external_id = note.organization
+      )`;
 
   const job: EraseJob = { organizationId, endpointIds: lanes.map(({ id }) => id) };
   await tx.attemptStat.deleteMany({ where: { endpointId: { in: job.endpointIds } } });

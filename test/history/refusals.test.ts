@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { beforeAll, expect, test } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
 import { search } from '@/lib/history/search/search';
@@ -5,6 +6,7 @@ import { putOrganization } from '@/lib/organizations/put-organization';
 import { getOverview } from '@/lib/overview/get-overview';
 import { publishEvent, publishEvents } from '@/lib/publishing/publish-events';
 import { sharedWorld } from '../support/world';
+import { deleteOrganization } from '@/lib/organizations/delete-organization';
 
 const world = sharedWorld();
 
@@ -90,4 +92,29 @@ test('each event of too long a bulk is found, and all can be paged through', asy
   });
   const { refusedPublishes } = await getOverview(world.ctx, systemActor, { refused: '2' });
   expect(refusedPublishes.items[0].refs).toEqual(['m_bulk_980']);
+});
+
+test('deleting an organization erases the notes that misspell its id, and not those of a namesake', async () => {
+  const named = (externalId: string) => ({ productId: 'kennmarq', externalId });
+  for (const id of ['gone', 'GONE']) {
+    await putOrganization(world.ctx, systemActor, named(id), { name: id, plan: 'standard' });
+  }
+  for (const organization of ['gone', 'Gone', ' gone ', 'GONE']) {
+    await refuse(eventOf('m_erased', { organization, type: 'unknown' }));
+  }
+
+  await deleteOrganization(world.ctx, systemActor, named('gone'));
+  expect((await notesFor('m_erased')).items).toMatchObject([{ organization: 'GONE' }]);
+});
+
+test('a refusal is noted and answered while other calls have all their connections taken', async () => {
+  let release = () => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  // More than the pool has, as when calls wait for an organization that is held.
+  const calls = Array.from({ length: 8 }, () => world.ctx.db.$transaction(() => released));
+  await setImmediate();
+
+  await refuse(eventOf('m_crowded', { type: 'unknown' })).finally(release);
+  await Promise.all(calls);
+  expect((await notesFor('m_crowded')).items).toMatchObject([{ code: 'unknown_type' }]);
 });
