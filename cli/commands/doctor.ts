@@ -58,9 +58,9 @@ async function checkMail({ smtpUrl, mailFrom }: Settings): Promise<string> {
 }
 
 async function checkSignIn(oidc: OidcConfig, publicUrl: string): Promise<string> {
-  const doubt = await checkOidcProvider(oidc, publicUrl);
-  if (doubt !== null) throw new Warning(doubt);
-  return `${oidc.issuer} answers. The redirect URI is ${publicUrl}${OIDC_CALLBACK_PATH}`;
+  const advice = await checkOidcProvider(oidc, publicUrl);
+  const found = `${oidc.issuer} answers. The redirect URI is ${publicUrl}${OIDC_CALLBACK_PATH}`;
+  return advice === null ? found : `${found}\n${advice}`;
 }
 
 async function checkWorker(ctx: Context): Promise<string> {

@@ -193,6 +193,11 @@ describe('sessions', () => {
   });
 });
 
+test('doctor has no warning about an Entra ID that answers, and says what it needs', async () => {
+  const { stdout } = await site.run(['doctor']);
+  expect(stdout).toMatch(/^ok +sign-in .*\n +Entra ID .*xms_edov/m);
+});
+
 test('doctor names what is wrong with the provider and with the login to the mail server', async () => {
   const mail = await startMailServer({ tls: 'implicit' });
   onTestFinished(mail.stop);

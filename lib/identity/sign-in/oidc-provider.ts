@@ -94,7 +94,7 @@ async function checkClient(
   }
 }
 
-/** Throws what keeps everyone out. Answers what may keep them out but cannot be seen from here. */
+/** Throws what keeps everyone out. Answers what else they need, which cannot be seen from here. */
 export async function checkOidcProvider(
   oidc: OidcConfig,
   publicUrl: string,
@@ -103,5 +103,5 @@ export async function checkOidcProvider(
   const discovery = await discover(oidc.issuer, request);
   await checkClient(oidc, discovery.token_endpoint, publicUrl, request);
   if (discovery.msgraph_host === undefined || oidc.trustsEmail) return null;
-  return 'Entra ID sends no email_verified. Nobody gets in unless the app registration adds the optional claim xms_edov to the ID token, or you set OIDC_TRUST_EMAIL=true.';
+  return 'Entra ID vouches for an address with the optional claim xms_edov, which only a sign-in shows. If people are refused as unverified, add it to the ID token in the app registration, or set OIDC_TRUST_EMAIL=true.';
 }
