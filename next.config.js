@@ -2,9 +2,9 @@ import createNextIntlPlugin from 'next-intl/plugin';
 
 const withNextIntl = createNextIntlPlugin('./app/_server/intl-config.ts');
 
+// Those that differ from page to page, such as who may frame it, are set by proxy.ts.
 const securityHeaders = {
   'X-Content-Type-Options': 'nosniff',
-  'X-Frame-Options': 'DENY',
   // A sign-in link carries its token in the URL, which no other site may learn.
   'Referrer-Policy': 'same-origin',
   'Cross-Origin-Opener-Policy': 'same-origin',

@@ -1,12 +1,13 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { BarePage } from '@/components/frame/bare-page';
 import { Fault } from '@/components/frame/fault';
 
 export default function RootError(): ReactNode {
   return (
-    <main className="pt-[15dvh]">
+    <BarePage>
       <Fault />
-    </main>
+    </BarePage>
   );
 }

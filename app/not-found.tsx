@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
+import { BarePage } from '@/components/frame/bare-page';
 import { Problem } from '@/components/frame/problem';
 
 export default function NotFound(): ReactNode {
   return (
-    <main className="pt-[15dvh]">
+    <BarePage>
       <Problem kind="notFound" />
-    </main>
+    </BarePage>
   );
 }

@@ -193,7 +193,7 @@ export function readSettings(variables: Variables = process.env): Settings {
     allowedOrigins: new Set(data.POSTBODE_ALLOWED_ORIGINS),
     metricsToken: data.POSTBODE_METRICS_TOKEN ?? null,
     smtpUrl: data.SMTP_URL ?? null,
-    mailFrom: data.MAIL_FROM ?? `Postbode <postbode@${new URL(publicUrl).hostname}>`,
+    mailFrom: data.MAIL_FROM ?? `webhooks@${new URL(publicUrl).hostname}`,
     oidc: oidcConfig(data),
     logLevel: data.LOG_LEVEL,
   };

@@ -8,6 +8,6 @@ export async function signOutAction(): Promise<ActionResult<void>> {
   return runPublicAction(async () => {
     await endCurrentSession();
     // A portal visitor keeps the dead cookie, by which the sign-in page knows what to advise.
-    if (!(await auth())?.isPortal) await signOut({ redirect: false });
+    if ((await auth())?.portal === undefined) await signOut({ redirect: false });
   });
 }

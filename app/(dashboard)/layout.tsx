@@ -2,7 +2,7 @@ import { getLocale, getTranslations } from 'next-intl/server';
 import type { ReactNode } from 'react';
 import { appContext } from '@/app/_server/context';
 import { requireActor } from '@/app/_server/current-actor';
-import { currentTheme } from '@/app/_server/current-theme';
+import { currentTheme } from '@/app/_server/current-preferences';
 import { AccountMenu } from '@/components/frame/account-menu';
 import { Frame } from '@/components/frame/frame';
 import { rememberLocale } from '@/lib/identity/people/remember-locale';
@@ -30,7 +30,12 @@ export default async function DashboardLayout(props: { children: ReactNode }): P
 
   const navigation = await loadNavigation(ctx, actor);
   return (
-    <Frame navigation={navigation} viewer={viewerStamp(actor, navigation)} account={account}>
+    <Frame
+      navigation={navigation}
+      viewer={viewerStamp(actor, navigation)}
+      isPortal={actor.kind === 'portal'}
+      account={account}
+    >
       {props.children}
     </Frame>
   );

@@ -4,37 +4,48 @@ import NextAuth, { customFetch, type NextAuthConfig } from 'next-auth';
 import type { Provider } from 'next-auth/providers';
 import Credentials from 'next-auth/providers/credentials';
 import type { NextRequest } from 'next/server';
+import type { CookieKind } from '@/components/frame/preferences';
 import type { OidcConfig } from '@/lib/config';
 import type { Context } from '@/lib/context';
 import { endSession } from '@/lib/identity/sign-in/end-session';
-import { findSessionActor } from '@/lib/identity/sign-in/find-session-actor';
 import { lifetimes } from '@/lib/identity/sign-in/lifetimes';
 import { createProviderFetch } from '@/lib/identity/sign-in/oidc-provider';
-import { redeemLink } from '@/lib/identity/sign-in/redeem-link';
+import { previewLink } from '@/lib/identity/sign-in/preview-link';
+import { redeemLink, spentLink } from '@/lib/identity/sign-in/redeem-link';
 import { returnPath, signInPath } from '@/lib/identity/sign-in/return-path';
 import { signInWithOidc, type Claims } from '@/lib/identity/sign-in/sign-in-with-oidc';
-import { deriveKey } from '@/lib/platform/encryption';
+import { hashToken } from '@/lib/platform/encryption';
 import { accountPrompt } from '@/lib/values/oidc-issuer';
 import { SECOND } from '@/lib/values/time';
 import { appContext } from './context';
+import { sessionCookie, type PortalVisit } from './session-cookie';
 import { explainFailure, type SignInFailure } from './sign-in-failure';
 
 declare module 'next-auth' {
   interface User {
     sessionId: string;
+    portal?: PortalVisit;
   }
   interface Session {
     sessionId?: string;
-    /** Kept in the cookie, as it is needed once the session's row is gone. */
-    isPortal: boolean;
+    portal?: PortalVisit;
   }
+}
+
+async function portalVisitOf(ctx: Context, token: string): Promise<PortalVisit | undefined> {
+  const link = await previewLink(ctx, token);
+  if (link?.kind !== 'portal') return undefined;
+  return { productId: link.productId, returnUrl: link.returnUrl, tokenHash: hashToken(token) };
 }
 
 function linkProvider(ctx: Context): Provider {
   return Credentials({
     id: 'link',
     credentials: { token: {}, email: {} },
-    authorize: async (input) => ({ sessionId: await redeemLink(ctx, input) }),
+    async authorize(input) {
+      const portal = await portalVisitOf(ctx, String(input.token));
+      return { sessionId: await redeemLink(ctx, input), portal };
+    },
   });
 }
 
@@ -65,16 +76,14 @@ function oidcProvider(ctx: Context, { issuer, clientId, clientSecret }: OidcConf
 
 function authConfig(): NextAuthConfig {
   const ctx = appContext();
-  const { oidc, publicUrl, secret } = ctx.config;
-  const secure = publicUrl.startsWith('https:');
+  const { oidc } = ctx.config;
+  const { name, secret, isSecure } = sessionCookie(ctx.config);
 
   return {
-    secret: deriveKey(secret, 'session cookie').toString('base64'),
+    secret,
     trustHost: true,
-    useSecureCookies: secure,
-    cookies: {
-      sessionToken: { name: `${secure ? '__Host-' : ''}postbode-session` },
-    },
+    useSecureCookies: isSecure,
+    cookies: { sessionToken: { name } },
     session: { strategy: 'jwt', maxAge: lifetimes.userSession / SECOND },
     pages: { signIn: '/sign-in', error: '/sign-in' },
     providers: oidc === null ? [linkProvider(ctx)] : [linkProvider(ctx), oidcProvider(ctx, oidc)],
@@ -83,13 +92,12 @@ function authConfig(): NextAuthConfig {
         if (trigger !== 'signIn') return token;
         // The new cookie takes the old one's place, after which no sign-out could end that session.
         await endCurrentSession();
-        const actor = await findSessionActor(ctx, user.sessionId);
-        return { sub: user.sessionId, isPortal: actor?.kind === 'portal' };
+        return { sub: user.sessionId, portal: user.portal };
       },
       session: ({ session, token }) => ({
         expires: session.expires,
         sessionId: token.sub,
-        isPortal: token.isPortal === true,
+        portal: token.portal,
       }),
     },
     events: {
@@ -114,6 +122,21 @@ export const { auth, signIn, signOut } = NextAuth(authConfig);
 export async function endCurrentSession(): Promise<void> {
   const sessionId = (await auth())?.sessionId;
   if (sessionId !== undefined) await endSession(appContext(), sessionId);
+}
+
+/**
+ * Signs in with a portal link, and refuses any other. So a partitioned cookie, the only kind that
+ * reaches a frame on another site, never names a user's session.
+ */
+export async function signInToPortal(token: string, cookieKind: CookieKind): Promise<void> {
+  const ctx = appContext();
+  if ((await portalVisitOf(ctx, token)) === undefined) throw spentLink();
+
+  const { name } = sessionCookie(ctx.config);
+  const partitioned = { sameSite: 'none', secure: true, partitioned: true } as const;
+  const options = cookieKind === 'partitioned' ? partitioned : {};
+  const portalAuth = NextAuth({ ...authConfig(), cookies: { sessionToken: { name, options } } });
+  await portalAuth.signIn('link', { token, redirect: false, redirectTo: '/' });
 }
 
 interface WatchedAuth extends ReturnType<typeof NextAuth> {

@@ -3,6 +3,7 @@ import { cookies, headers } from 'next/headers';
 import { preferenceCookies } from '@/components/frame/preferences';
 import { isLocale, preferredLocale } from '@/lib/values/locale';
 import { messages } from '@/messages';
+import { currentPreference } from './current-preferences';
 
 function knownTimeZone(timeZone = 'UTC'): string {
   try {
@@ -14,7 +15,7 @@ function knownTimeZone(timeZone = 'UTC'): string {
 
 export default getRequestConfig(async () => {
   const jar = await cookies();
-  const chosen = jar.get(preferenceCookies.locale)?.value;
+  const chosen = await currentPreference('locale');
   const locale = isLocale(chosen)
     ? chosen
     : preferredLocale((await headers()).get('accept-language') ?? '');

@@ -1,11 +1,12 @@
 'use server';
 
 import { getLocale } from 'next-intl/server';
-import { signIn, startOidc } from '@/app/_server/auth';
+import { signIn, signInToPortal, startOidc } from '@/app/_server/auth';
 import { appContext } from '@/app/_server/context';
 import { runPublicAction } from '@/app/_server/run-action';
 import { unwrapAuthError } from '@/app/_server/sign-in-failure';
 import type { ActionResult } from '@/components/data/action-result';
+import type { CookieKind } from '@/components/frame/preferences';
 import { returnPath } from '@/lib/identity/sign-in/return-path';
 import { requestSignInMail } from '@/lib/identity/sign-in/request-sign-in-mail';
 
@@ -25,12 +26,23 @@ export async function startOidcAction(
   return runPublicAction(() => startOidc(returnPath(next), choosesAccount));
 }
 
-export async function redeemLinkAction(token: string, email: unknown): Promise<ActionResult<void>> {
+function runSignIn(work: () => Promise<unknown>): Promise<ActionResult<void>> {
   return runPublicAction(async () => {
     try {
-      await signIn('link', { token, email, redirect: false, redirectTo: '/' });
+      await work();
     } catch (error) {
       throw unwrapAuthError(error);
     }
   });
+}
+
+export async function redeemLinkAction(token: string, email: unknown): Promise<ActionResult<void>> {
+  return runSignIn(() => signIn('link', { token, email, redirect: false, redirectTo: '/' }));
+}
+
+export async function openPortalAction(
+  token: string,
+  cookieKind: CookieKind,
+): Promise<ActionResult<void>> {
+  return runSignIn(() => signInToPortal(token, cookieKind));
 }

@@ -2,8 +2,8 @@ import type { Metadata } from 'next';
 import { getTranslations } from 'next-intl/server';
 import type { ReactNode } from 'react';
 import { appContext } from '@/app/_server/context';
-import { currentTheme } from '@/app/_server/current-theme';
-import { Logo } from '@/components/frame/logo';
+import { currentTheme } from '@/app/_server/current-preferences';
+import { BarePage } from '@/components/frame/bare-page';
 import { PreferenceMenu } from '@/components/frame/preference-menu';
 import { Card } from '@/components/ui/card';
 import { AddressNotice } from './address-notice';
@@ -16,13 +16,14 @@ export default async function SignInLayout(props: { children: ReactNode }): Prom
   // Reading the request first keeps the build, which has no context, from rendering further.
   const theme = await currentTheme();
   return (
-    <main className="mx-auto flex max-w-md flex-col items-center gap-6 px-4 pt-[14dvh] pb-10">
-      <Logo />
+    <BarePage>
       <Card className="flex w-full flex-col gap-5 p-6 sm:p-8">
         <AddressNotice publicUrl={appContext().config.publicUrl} />
         {props.children}
       </Card>
-      <PreferenceMenu theme={theme} />
-    </main>
+      <div className="framed:hidden">
+        <PreferenceMenu theme={theme} />
+      </div>
+    </BarePage>
   );
 }

@@ -4,22 +4,23 @@ import type { ReactNode } from 'react';
 import { auth } from '@/app/_server/auth';
 import { appContext } from '@/app/_server/context';
 import { currentActor } from '@/app/_server/current-actor';
+import { asksForSignInForm } from '@/app/_server/framing';
 import { queryOf, type QueryProps } from '@/app/_server/page-props';
 import { failureReason } from '@/app/_server/sign-in-failure';
 import { ButtonLink } from '@/components/ui/button';
 import { returnPath } from '@/lib/identity/sign-in/return-path';
 import { canSendMail } from '@/lib/notifications/can-send-mail';
 import { withQuery } from '@/lib/values/with-query';
-import { Intro } from './intro';
+import { PortalEnded } from '@/components/frame/portal-ended';
 import { SignInForm } from './sign-in-form';
 
-/** A portal visitor has no account here, so the form would send them nothing. */
-async function PortalEnded({ next }: { next: string | null }): Promise<ReactNode> {
+async function SessionEnded({ next }: { next: string | null }): Promise<ReactNode> {
   const t = await getTranslations('signIn.portalEnded');
+  const href = withQuery('/sign-in', { account: 'own', next });
   return (
     <>
-      <Intro title={t('title')}>{t('text')}</Intro>
-      <ButtonLink href={withQuery('/sign-in', { account: 'own', next })} prefetch={false}>
+      <PortalEnded what="session" />
+      <ButtonLink href={href} prefetch={false} className="framed:hidden">
         {t('ownAccount')}
       </ButtonLink>
     </>
@@ -30,9 +31,10 @@ export default async function SignInPage(props: QueryProps): Promise<ReactNode> 
   const ctx = appContext();
   const query = await queryOf(props);
   const next = returnPath(query.next);
-  if (query.error === undefined) {
-    if ((await currentActor()) !== null) redirect(next ?? '/');
-    if (query.account !== 'own' && (await auth())?.isPortal) return <PortalEnded next={next} />;
+  if (query.error === undefined && (await currentActor()) !== null) redirect(next ?? '/');
+  const hadPortalSession = (await auth())?.portal !== undefined;
+  if (hadPortalSession && !asksForSignInForm(new URLSearchParams(query))) {
+    return <SessionEnded next={next} />;
   }
 
   return (

@@ -11,7 +11,7 @@ import { Field, Input } from '@/components/ui/field';
 import { Form, SubmitButton } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { requestLinkAction, startOidcAction } from './actions';
-import { Intro } from './intro';
+import { Intro } from '@/components/frame/intro';
 
 interface SignInFormProps {
   next: string | null;

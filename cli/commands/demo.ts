@@ -18,6 +18,7 @@ import { sampleTypes } from '../demo/sample-events';
 import { setUpCustomers } from '../demo/set-up';
 import { SkippingClock } from '../demo/skipping-clock';
 import { pastTraffic, runTraffic } from '../demo/traffic';
+import { copyForFraming, startVendorPage, type VendorPage } from '../demo/vendor-page';
 import { runParts } from '../parts';
 
 /** Whatever the shell has set for a real installation, the demo touches nothing of it. */
@@ -39,7 +40,12 @@ async function startAfresh(databaseUrl: string): Promise<void> {
   await migrate(databaseUrl);
 }
 
-async function runDemo(ownConfig: Config, dev: boolean, stopping: AbortSignal): Promise<void> {
+async function runDemo(
+  ownConfig: Config,
+  vendorPage: VendorPage,
+  dev: boolean,
+  stopping: AbortSignal,
+): Promise<void> {
   const allowedOrigins = new Set(ownConfig.allowedOrigins);
   const config = { ...ownConfig, allowedOrigins };
   const clock = new SkippingClock(HISTORY_MS);
@@ -62,10 +68,12 @@ async function runDemo(ownConfig: Config, dev: boolean, stopping: AbortSignal): 
         LOG_LEVEL: variablesWith({}).LOG_LEVEL || 'warn',
         ...ownVariables,
         SMTP_URL: mailSink.url,
+        POSTBODE_PRODUCTS: config.productsDir,
         POSTBODE_ALLOWED_ORIGINS: [...allowedOrigins].join(','),
       };
       await runParts(config, { variables, dev }, stopping, async (ending) => {
-        await printWelcome(ctx, customers, spare.origin);
+        if (customers[0]) vendorPage.show(ctx, customers[0]);
+        await printWelcome(ctx, customers, spare.origin, vendorPage.origin);
         await Promise.all([
           runTraffic(`http://${config.host}:${config.port}`, customers, ending),
           printTallies(receivers, ending),
@@ -91,10 +99,14 @@ export async function demo(stopping: AbortSignal, { dev = false } = {}): Promise
   await ensureFolder(settings.dataDir, 0o711);
   const dataDir = join(settings.dataDir, 'demo');
   const { config, close } = await ownDatabase({ ...settings, dataDir });
+  const vendorPage = await startVendorPage();
   try {
+    const productsDir = join(dataDir, 'products');
+    await copyForFraming(settings.productsDir, productsDir, vendorPage.origin);
     await startAfresh(config.databaseUrl);
-    await runDemo(config, dev, stopping);
+    await runDemo({ ...config, productsDir }, vendorPage, dev, stopping);
   } finally {
+    vendorPage.close();
     await close();
   }
 }

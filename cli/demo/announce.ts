@@ -21,6 +21,7 @@ export async function printWelcome(
   ctx: Context,
   customers: Customer[],
   spareOrigin: string,
+  vendorOrigin: string,
 ): Promise<void> {
   const lines = [`The Postbode demo is running at ${ctx.config.publicUrl}`, ''];
 
@@ -29,6 +30,8 @@ export async function printWelcome(
     const { url } = await createLoginLink(ctx, systemActor, { email, staff });
     lines.push(`  ${title} (${email})`, `    ${url}`);
   }
+
+  lines.push('', `A vendor's own page, with the portal inside: ${vendorOrigin}`);
 
   lines.push('', `Admin keys for the API, which ${ctx.config.publicUrl}/api/v1/docs describes:`);
   for (const { actor, token } of new Set(customers.map(({ key }) => key))) {

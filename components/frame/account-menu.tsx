@@ -6,8 +6,8 @@ import type { ReactNode } from 'react';
 import type { ActionResult } from '@/components/data/action-result';
 import { useAction } from '@/components/data/use-action';
 import { Menu, MenuItem, MenuSeparator } from '@/components/ui/menu';
+import type { Theme } from '@/lib/values/theme';
 import { PreferenceChoices } from './preference-choices';
-import type { Theme } from './preferences';
 
 interface AccountMenuProps {
   email: string;

@@ -5,11 +5,16 @@ import { useTranslations } from 'next-intl';
 import { usePathname, useRouter, useSearchParams } from 'next/navigation';
 import { useEffect, useState, type MouseEvent, type ReactNode } from 'react';
 import type { ReadHandler } from '@/components/data/read-format';
-import { useRead } from '@/components/data/use-read';
+import { REFRESH_MS, useRead } from '@/components/data/use-read';
 import { Button, buttonClass } from '@/components/ui/button';
 import { Modal } from '@/components/ui/modal';
+import { BarePage } from './bare-page';
+import { useBrand } from './brand-context';
+import { EmbeddedFrame } from './embedded-frame';
 import { FrameContext } from './frame-context';
+import { useIsFramed } from './host-page';
 import type { Navigation } from './nav-model';
+import { PortalEnded } from './portal-ended';
 import { SearchBox } from './search-box';
 import { Sidebar } from './sidebar';
 import { useCurrentOrganization } from './use-current-organization';
@@ -60,10 +65,13 @@ function Drawer({ children }: { children: ReactNode }): ReactNode {
  * Next keeps a layout from page to page, while a role may have changed, or another tab may have
  * signed in as someone else. So each click, and each return to the tab, asks who is looking.
  */
-function useCurrentViewer(rendered: string): void {
+function useCurrentViewer(rendered: string, isFramed: boolean): void {
   const router = useRouter();
   const page = `${usePathname()}?${useSearchParams().toString()}`;
-  const { data: viewer = rendered, refetch } = useRead<ReadHandler<string>>('/api/reads/viewer');
+  const { data: viewer = rendered, refetch } = useRead<ReadHandler<string>>('/api/reads/viewer', {
+    // A host page hears of the session's end though nobody clicks.
+    refetchInterval: isFramed && REFRESH_MS,
+  });
 
   useEffect(() => void refetch(), [page, refetch]);
   useEffect(() => {
@@ -71,21 +79,47 @@ function useCurrentViewer(rendered: string): void {
   }, [viewer, rendered, router]);
 }
 
+/** The root layout stays too, when a customer of two products turns to the other. */
+function useBrandOf(productId: string | undefined): void {
+  const router = useRouter();
+  const isStale = productId !== useBrand().productId;
+  useEffect(() => {
+    if (isStale) router.refresh();
+  }, [isStale, productId, router]);
+}
+
 interface FrameProps {
   navigation: Navigation;
   /** A stamp of whom the frame was made for. */
   viewer: string;
+  isPortal: boolean;
   account: ReactNode;
   children: ReactNode;
 }
 
 /** What stands around every page of someone who is signed in. */
-export function Frame({ navigation, viewer, account, children }: FrameProps): ReactNode {
+export function Frame({ navigation, viewer, isPortal, account, children }: FrameProps): ReactNode {
   const t = useTranslations('frame');
-  useCurrentViewer(viewer);
+  const isFramed = useIsFramed();
+  useCurrentViewer(viewer, isFramed);
   const [current, showOrganization] = useCurrentOrganization(navigation);
-  const sidebar = <Sidebar navigation={navigation} current={current} />;
+  useBrandOf(current?.productId);
+  const page = (
+    <FrameContext value={{ productNames: navigation.productNames, showOrganization }}>
+      {children}
+    </FrameContext>
+  );
 
+  // A frame on our own site shares its cookie with other tabs, where a user may have signed in.
+  if (isFramed && !isPortal)
+    return (
+      <BarePage>
+        <PortalEnded what="session" />
+      </BarePage>
+    );
+  if (isFramed) return <EmbeddedFrame links={current?.links ?? []}>{page}</EmbeddedFrame>;
+
+  const sidebar = <Sidebar navigation={navigation} current={current} />;
   return (
     <div className="lg:pl-60">
       <a
@@ -110,9 +144,7 @@ export function Frame({ navigation, viewer, account, children }: FrameProps): Re
         id="content"
         className="mx-auto flex max-w-6xl flex-col gap-6 px-4 pt-6 pb-16 sm:px-8 sm:pt-8"
       >
-        <FrameContext value={{ productNames: navigation.productNames, showOrganization }}>
-          {children}
-        </FrameContext>
+        {page}
       </main>
     </div>
   );

@@ -1,22 +1,23 @@
+'use client';
+
+import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
+import { useBrand } from './brand-context';
 
 export function Logo(): ReactNode {
+  const { name, icon, hasLogo } = useBrand();
   return (
-    <span className="inline-flex items-center gap-2.5 text-[0.9375rem] font-semibold tracking-tight">
-      <svg aria-hidden viewBox="0 0 32 32" className="size-7">
-        <rect width="32" height="32" rx="8" className="fill-accent" />
-        <g
-          fill="none"
-          strokeWidth="2"
-          strokeLinecap="round"
-          strokeLinejoin="round"
-          className="stroke-on-accent"
-        >
-          <rect x="7" y="9.5" width="18" height="13" rx="2.5" />
-          <path d="m8 11.5 8 5.5 8-5.5" />
-        </g>
-      </svg>
-      Postbode
+    <span className="inline-flex max-w-full min-w-0 items-center gap-2.5 text-[0.9375rem] font-semibold tracking-tight">
+      {/* eslint-disable-next-line @next/next/no-img-element -- Next's image has an inline style, which the policy forbids. */}
+      <img
+        src={icon}
+        alt=""
+        className={clsx(
+          'h-7 max-w-28 min-w-7 shrink-0 object-contain',
+          hasLogo && 'rounded-md bg-behind-logo p-0.5',
+        )}
+      />
+      <span className="truncate">{name}</span>
     </span>
   );
 }

@@ -5,7 +5,8 @@ import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { MenuChoices, MenuSeparator } from '@/components/ui/menu';
 import { locales, type Locale } from '@/lib/values/locale';
-import { savePreference, themes, type Theme } from './preferences';
+import { themes, type Theme } from '@/lib/values/theme';
+import { savePreference } from './preferences';
 
 /** Each in its own language, for someone who cannot read the current one. */
 export const languageNames: Record<Locale, string> = {

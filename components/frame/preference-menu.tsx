@@ -5,8 +5,8 @@ import { useLocale } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Menu } from '@/components/ui/menu';
+import type { Theme } from '@/lib/values/theme';
 import { languageNames, PreferenceChoices } from './preference-choices';
-import type { Theme } from './preferences';
 
 export function PreferenceMenu({ theme }: { theme: Theme }): ReactNode {
   const trigger = (

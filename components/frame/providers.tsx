@@ -5,6 +5,8 @@ import { useEffect, useState, type ReactNode } from 'react';
 import { ToastProvider } from '@/components/ui/toast';
 import { useViewerZone } from '@/components/ui/use-viewer-zone';
 import { SECOND } from '@/lib/values/time';
+import { BrandContext, type PageBrand } from './brand-context';
+import { HostPage } from './host-page';
 import { savePreference } from './preferences';
 
 function createQueryClient(): QueryClient {
@@ -14,7 +16,13 @@ function createQueryClient(): QueryClient {
   });
 }
 
-export function Providers({ children }: { children: ReactNode }): ReactNode {
+interface ProvidersProps {
+  brand: PageBrand;
+  isForFrame: boolean;
+  children: ReactNode;
+}
+
+export function Providers({ brand, isForFrame, children }: ProvidersProps): ReactNode {
   const [queryClient] = useState(createQueryClient);
   const zone = useViewerZone();
 
@@ -24,7 +32,11 @@ export function Providers({ children }: { children: ReactNode }): ReactNode {
 
   return (
     <QueryClientProvider client={queryClient}>
-      <ToastProvider>{children}</ToastProvider>
+      <BrandContext value={brand}>
+        <HostPage isForFrame={isForFrame}>
+          <ToastProvider>{children}</ToastProvider>
+        </HostPage>
+      </BrandContext>
     </QueryClientProvider>
   );
 }

@@ -3,6 +3,7 @@
 import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { BrandLinks } from './brand-links';
 import { Logo } from './logo';
 import { NavLinks } from './nav-links';
 import type { Navigation, NavOrganization } from './nav-model';
@@ -20,7 +21,7 @@ export function Sidebar({ navigation, current }: SidebarProps): ReactNode {
   return (
     <nav aria-label={t('navigation')} className="flex flex-col gap-3 px-3 pb-4">
       <div className="flex h-14 items-center px-1.5">
-        <Link href="/" prefetch={false} className="flex rounded-lg">
+        <Link href="/" prefetch={false} className="flex min-w-0 rounded-lg">
           <Logo />
         </Link>
       </div>
@@ -31,6 +32,7 @@ export function Sidebar({ navigation, current }: SidebarProps): ReactNode {
           <NavLinks links={current.links} />
         </>
       )}
+      <BrandLinks className="flex-col border-t pt-3" />
     </nav>
   );
 }

@@ -4,7 +4,7 @@ import Link from 'next/link';
 import type { ComponentProps, ReactNode } from 'react';
 
 const variants = {
-  primary: 'border-transparent bg-accent text-on-accent shadow-xs hover:bg-accent-hover',
+  primary: 'border-transparent bg-accent-fill text-on-accent shadow-xs hover:bg-accent-hover',
   secondary: 'border-line-strong bg-surface text-ink shadow-xs hover:bg-subtle',
   ghost: 'border-transparent text-muted hover:bg-subtle hover:text-ink',
   danger: 'border-danger/40 bg-danger-soft text-danger shadow-xs hover:border-danger',

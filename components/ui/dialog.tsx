@@ -29,6 +29,9 @@ export function Dialog({ title, description, onClose, wide, children }: DialogPr
         'mx-auto mt-auto max-h-[92dvh] w-full max-w-none rounded-t-2xl border bg-surface p-5',
         'text-left text-sm font-normal whitespace-normal text-ink shadow-2xl backdrop:bg-backdrop',
         'sm:mt-[8dvh] sm:max-h-[84dvh] sm:rounded-2xl sm:p-6',
+        // A frame grows to fit its dialog, whose top must therefore not depend on the frame's height.
+        'framed:mt-(--dialog-top) framed:mb-auto framed:rounded-2xl',
+        'framed:max-h-[calc(100dvh-var(--dialog-top)-1rem)]',
         wide ? 'sm:max-w-2xl' : 'sm:max-w-lg',
       )}
     >

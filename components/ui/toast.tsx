@@ -32,7 +32,7 @@ export function ToastProvider({ children }: { children: ReactNode }): ReactNode 
       {children}
       <div
         aria-live="polite"
-        className="pointer-events-none fixed inset-x-4 bottom-5 z-50 flex justify-center"
+        className="pointer-events-none fixed inset-x-4 bottom-5 z-50 flex justify-center framed:top-(--dialog-top) framed:bottom-auto"
       >
         {toast && (
           <p className="flex max-w-md gap-2.5 rounded-xl border bg-surface px-4 py-3 wrap-anywhere shadow-lg">

@@ -6,6 +6,7 @@ import { parseInput } from '@/lib/values/parse-input';
 import { authorize } from '@/lib/access/permissions';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import { reachOrganization } from '@/lib/access/reach';
+import { productById } from '@/lib/catalog/product';
 import type { Context } from '@/lib/context';
 
 export const auditQueryInput = z.object({
@@ -44,12 +45,14 @@ export async function listAuditEntries(
     orderBy: { id: 'desc' },
     take: limit + 1,
   });
+  const productName = ref && productById(ctx.products, ref.productId).name;
   const entries = rows.map((row) => ({
     id: String(row.id),
     at: row.at,
     organization: row.organization,
     actorKind: row.actorKind as Actor['kind'],
-    actorLabel: row.actorLabel,
+    // What happens by itself is, to a customer, the product's doing.
+    actorLabel: (row.actorKind === 'system' && productName) || row.actorLabel,
     action: row.action as AuditAction,
     details: row.details as AuditDetails,
   }));

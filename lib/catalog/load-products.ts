@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
+import { readLogoInto } from './logo';
 import type { Product, Products } from './product';
 import { parseProductFile, type ParsedProduct } from './product-file-parser';
 import { SetupError } from '@/lib/values/setup-error';
@@ -34,7 +35,8 @@ function readProductFile(file: string): ParsedProduct {
   let text = '';
   try {
     text = utf8.decode(readFileSync(file));
-    return parseProductFile(text);
+    const withLogo = readLogoInto(text, dirname(file));
+    return 'faults' in withLogo ? withLogo : parseProductFile(withLogo.text);
   } catch (error) {
     const cause = withLineNumber((error as Error).message, text).replace(/\s+/g, ' ');
     return { faults: [{ path: [], message: `cannot be read as JSON in UTF-8: ${cause}` }] };

@@ -1,5 +1,6 @@
 // The shape of a product file. Rules that span several fields are in product-file-rules.ts.
 import { z } from 'zod';
+import { brandMembers } from './brand';
 import { storableText } from '@/lib/values/parse-input';
 import { endpointModes, environments } from '@/lib/values/vocabulary';
 import { wireFormatMembers } from './wire-format';
@@ -66,6 +67,7 @@ export const productFile = z
       .regex(/^[a-z0-9][a-z0-9_-]{0,63}$/, 'must be 1 to 64 lower-case letters, digits, _ or -')
       .describe('Names the product in the database and in URLs. It cannot change.'),
     name: text.describe('The name that customers see.'),
+    ...brandMembers,
     headerPrefix: z
       .string()
       .regex(

@@ -1,3 +1,4 @@
+import type { BrandMembers } from './brand';
 import type { EndpointMode, Environment } from '@/lib/values/vocabulary';
 import type { WireFormat } from './wire-format';
 
@@ -29,7 +30,7 @@ export interface ProductTranslation {
 }
 
 /** A checked product file. Look-ups by a name from outside are Maps, which inherit no keys. */
-export interface Product extends WireFormat {
+export interface Product extends WireFormat, BrandMembers {
   id: string;
   name: string;
   headerPrefix: string;

@@ -1,11 +1,13 @@
 import { defaultLocale, isLocale, type Locale } from '@/lib/values/locale';
 import type { MailContent, OwnerMail } from '@/lib/notifications/mail';
-import { layOutMail, type MailWording } from './mail-layout';
-import { organizationPath } from '@/lib/values/paths';
+import { layOutMail, type MailSender, type MailWording } from './mail-layout';
+import { organizationPath, productNamedIn } from '@/lib/values/paths';
 import { productById } from '@/lib/catalog/product';
 import type { Row } from '@/lib/platform/database/database';
 import type { OutgoingMail } from './mailer';
 import type { Context } from '@/lib/context';
+import { messages } from '@/messages';
+import { productOfPerson } from '@/lib/identity/people/product-of-person';
 import { findKnownUser } from '@/lib/identity/people/users';
 import { issueLink } from '@/lib/identity/sign-in/issue-link';
 import { lifetimes } from '@/lib/identity/sign-in/lifetimes';
@@ -32,13 +34,14 @@ async function word(
   content: MailContent,
   user: Row.User,
   organization: Row.Organization | null,
+  sender: MailSender,
 ): Promise<MailWording | null> {
   const locale = localeOf(content, user);
   const grant = { kind: 'user', userId: user.id } as const;
 
   if (content.kind === 'sign_in') {
     const options = { lifetime: lifetimes.mailedLink, next: content.next };
-    return wordSignInMail(locale, await issueLink(ctx, ctx.db, grant, options));
+    return wordSignInMail(locale, sender.name, await issueLink(ctx, ctx.db, grant, options));
   }
   if (content.kind === 'network_down') {
     if (user.staffRole !== 'operator') return null;
@@ -68,6 +71,21 @@ async function word(
   return wordOwnerMail(setting, content, { reader, missed, publicUrl: ctx.config.publicUrl });
 }
 
+/** Mail about an organization is its product's, and a sign-in link is that of the person's own. */
+async function senderOf(
+  ctx: Context,
+  content: MailContent,
+  user: Row.User,
+  organization: Row.Organization | null,
+): Promise<MailSender> {
+  const wishes = content.kind === 'sign_in' ? [productNamedIn(content.next)] : [];
+  const product = organization
+    ? productById(ctx.products, organization.productId)
+    : await productOfPerson(ctx, { userId: user.id, staffRole: user.staffRole }, wishes);
+  const helpLabel = messages[localeOf(content, user)].frame.help;
+  return { name: product?.name ?? 'Postbode', brand: product?.brand ?? {}, helpLabel };
+}
+
 /** Words a row of the outbox, and makes its link. Null if its recipient may no longer get it. */
 export async function composeMail(ctx: Context, id: string): Promise<OutgoingMail | null> {
   const mail = await ctx.db.mail.findUnique({ where: { id }, include: { organization: true } });
@@ -75,6 +93,8 @@ export async function composeMail(ctx: Context, id: string): Promise<OutgoingMai
   const user = await findKnownUser(ctx.db, mail.recipient);
   if (user === null) return null;
 
-  const wording = await word(ctx, mail.content as unknown as MailContent, user, mail.organization);
-  return wording && { to: user.email, ...layOutMail(wording) };
+  const content = mail.content as unknown as MailContent;
+  const sender = await senderOf(ctx, content, user, mail.organization);
+  const wording = await word(ctx, content, user, mail.organization, sender);
+  return wording && { to: user.email, ...layOutMail(wording, sender) };
 }

@@ -1,11 +1,14 @@
 // The mail server in SMTP_URL: connections to it, and what its refusals mean.
 import { createTransport } from 'nodemailer';
+import addressparser from 'nodemailer/lib/addressparser';
 import { SECOND } from '@/lib/values/time';
 
 const LOOPBACK_HOST = /^(localhost|127(\.\d+){3}|\[::1\])$/i;
 
 export interface OutgoingMail {
   to: string;
+  /** Used unless MAIL_FROM has a name of its own. */
+  senderName: string;
   subject: string;
   text: string;
   html: string;
@@ -50,11 +53,14 @@ export function openMailer(smtpUrl: string, from: string): Mailer {
     // The outbox does the retrying.
     maxRequeues: 0,
   });
+  const [sender] = addressparser(from, { flatten: true });
   return {
-    async send({ to, ...content }) {
+    async send({ to, senderName, ...content }) {
       await transport.sendMail({
         ...content,
-        from,
+        from: { name: sender?.name || senderName, address: sender?.address ?? from },
+        // Mail programs show a logo that is attached, and none that is a data URL.
+        attachDataUrls: true,
         to: { name: '', address: to },
         // Keeps out-of-office replies away (RFC 3834).
         headers: { 'Auto-Submitted': 'auto-generated' },

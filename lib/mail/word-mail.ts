@@ -24,11 +24,11 @@ function utcMinute(isoTime: string): string {
   return `${isoTime.slice(0, 10)} ${isoTime.slice(11, 16)} UTC`;
 }
 
-export function wordSignInMail(locale: Locale, { url }: SignInLink): MailWording {
+export function wordSignInMail(locale: Locale, name: string, { url }: SignInLink): MailWording {
   const t = translatorFor(locale);
   return {
     locale,
-    subject: t('mail.signIn.subject'),
+    subject: t('mail.signIn.subject', { name }),
     paragraphs: [t('mail.signIn.text', { minutes: lifetimes.mailedLink / MINUTE })],
     link: { label: t('mail.signIn.link'), url },
     footer: t('mail.signIn.footer'),

@@ -38,5 +38,8 @@ export class WaitLimit {
 }
 
 export function tooBusy(): Refusal {
-  return new Refusal('unavailable', 'Postbode or its database is too busy. Try again in a moment.');
+  return new Refusal(
+    'unavailable',
+    'The service or its database is too busy. Try again in a moment.',
+  );
 }

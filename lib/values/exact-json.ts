@@ -143,6 +143,14 @@ export function joinMembers(members: readonly JsonMember[]): string {
   return `{${members.map((member) => `${member.nameJson}:${member.json}`).join(',')}}`;
 }
 
+/** An object's text with one member set, in its place if it was there. */
+export function withMember(objectText: string, name: string, json: string): string {
+  const members = sliceMembers(objectText);
+  const added = { name, nameJson: JSON.stringify(name), json, depth: 0 };
+  if (!members.some((member) => member.name === name)) return joinMembers([...members, added]);
+  return joinMembers(members.map((member) => (member.name === name ? added : member)));
+}
+
 export function decodeString(json: string): string {
   return json.includes('\\') ? (JSON.parse(json) as string) : json.slice(1, -1);
 }

@@ -32,3 +32,19 @@ export function activityPath(endpointId: string): string {
 export function historyPath(list: 'events' | 'deliveries', organization: OrganizationRef): string {
   return `/${list}?product=${organization.productId}&organization=${organization.externalId}`;
 }
+
+/** Where a portal link opens. No other link is taken there, as the page may be in a frame. */
+export function portalLinkPath(productId: string): string {
+  return `/sign-in/portal/${productId}`;
+}
+
+/** The id in a `portalLinkPath`. */
+export function productOfPortalLinkPath(pathname: string): string | undefined {
+  return /^\/sign-in\/portal\/([^/]+)$/.exec(pathname)?.[1];
+}
+
+/** The id of the product that a path or its query names. It may be of no product at all. */
+export function productNamedIn(path: string | null): string | undefined {
+  const inPath = /^\/(?:orgs|catalog|sign-in\/portal)\/([^/?#]+)/.exec(path ?? '');
+  return (inPath ?? /[?&]product=([^&#]+)/.exec(path ?? ''))?.[1];
+}

@@ -63,7 +63,7 @@ export function toRefusal(log: Logger, error: unknown): Refusal | null {
   return null;
 }
 
-export const FAULT_MESSAGE = "Something went wrong on Postbode's side. Its log has the cause.";
+export const FAULT_MESSAGE = "Something went wrong on our side. The server's log has the cause.";
 
 export function errorAnswer(log: Logger, error: unknown): Answer {
   const refusal = toRefusal(log, error);

@@ -125,4 +125,11 @@ test('a portal link is on PUBLIC_URL, is new each time, and makes no user', asyn
   expect(first.json.url).not.toBe(second.json.url);
   expect(await world.ctx.db.user.count({ where: { email } })).toBe(0);
   expectProblem(await make('operator'), 422, 'invalid_request', 'role');
+
+  const wrong = { return_url: 'javascript:void(0)', locale: 'fr', theme: 'pink' };
+  for (const [name, value] of Object.entries(wrong)) {
+    const body = { email, role: 'owner', [name]: value };
+    const answer = await api.korzen.post('/organizations/portal/portal-links', body);
+    expectProblem(answer, 422, 'invalid_request', name);
+  }
 });

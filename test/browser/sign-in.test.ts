@@ -200,7 +200,7 @@ describeInBrowser('signing in, behind a proxy that drops the port', () => {
     await page.getByLabel('E-mailadres').fill('dutch@example.com');
     await page.getByRole('button', { name: 'Stuur me een link' }).click();
     const { subject, link } = await mail.waitForMail('dutch@example.com');
-    expect(subject).toBe('Je inloglink voor Postbode');
+    expect(subject).toBe('Je inloglink voor Korzen');
 
     await signIn(page, link);
     await page.getByRole('link', { name: 'Beslissingen' }).waitFor();

@@ -20,8 +20,12 @@ export async function actAsVendor(installation: Installation) {
       call('PUT', `/organizations/${id}`, { name, plan: 'starter', owners }),
     removeMember: (id: string, email: string) =>
       call('DELETE', `/organizations/${id}/members/${email}`),
-    async portalLink(id: string, email: string, role: string): Promise<string> {
-      const response = await call('POST', `/organizations/${id}/portal-links`, { email, role });
+    async portalLink(id: string, email: string, role: string, options = {}): Promise<string> {
+      const response = await call('POST', `/organizations/${id}/portal-links`, {
+        email,
+        role,
+        ...options,
+      });
       return (await response.json()).url;
     },
   };

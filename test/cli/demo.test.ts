@@ -74,6 +74,11 @@ describe('postbode demo', { timeout: 3 * START_MS }, () => {
     const links = running.logs().match(/http:\S+token=\w+/g)!;
     expect(await Promise.all(links.map(statusOf))).toEqual([200, 200, 200]);
 
+    const vendorOrigin = /with the portal inside: (\S+)/.exec(running.logs())![1]!;
+    const portalLink = /<iframe src="([^"]+)"/.exec(await (await fetch(vendorOrigin)).text())![1]!;
+    const policy = (await fetch(portalLink.replaceAll('&#38;', '&'))).headers;
+    expect(policy.get('content-security-policy')).toContain(`frame-ancestors ${vendorOrigin}`);
+
     const apis = apisIn(running.logs(), url);
     expect(apis).toHaveLength(2);
     const events = (await Promise.all(apis.map((api) => listAll(api, '/events')))).flat();

@@ -35,7 +35,7 @@ describe('settings', () => {
       publicUrl: 'https://hooks.example.com',
       allowedOrigins: new Set(['https://localhost:8443', 'http://chat.internal:8065']),
       secret: SECRET,
-      mailFrom: 'Postbode <postbode@hooks.example.com>',
+      mailFrom: 'webhooks@hooks.example.com',
       logLevel: 'warn',
     });
   });

@@ -57,8 +57,12 @@ export async function visit(page: Page, target: string) {
 }
 
 export async function signIn(page: Page, link: string) {
-  await visit(page, link);
-  await page.locator('button[type=submit]').click();
+  if (new URL(link).pathname.startsWith('/sign-in/portal/')) {
+    await page.goto(link, { waitUntil: 'commit' });
+  } else {
+    await visit(page, link);
+    await page.locator('button[type=submit]').click();
+  }
   await page.waitForURL((url) => !url.pathname.startsWith('/sign-in'));
   await hydrated(page);
 }

@@ -38,7 +38,7 @@ export async function FirstSteps({ whileShown }: { whileShown?: ReactNode }): Pr
               className={clsx(
                 'grid size-6 shrink-0 place-items-center rounded-full text-xs font-semibold',
                 step.done && 'bg-success-soft text-success',
-                step === current && 'bg-accent text-on-accent',
+                step === current && 'bg-accent-fill text-on-accent',
                 !step.done && step !== current && 'bg-subtle text-muted',
               )}
             >

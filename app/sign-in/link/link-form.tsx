@@ -3,22 +3,24 @@
 import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
 import { useAction } from '@/components/data/use-action';
+import { useBrand } from '@/components/frame/brand-context';
 import { ButtonLink } from '@/components/ui/button';
 import { Field, Input } from '@/components/ui/field';
 import { Form, SubmitButton } from '@/components/ui/form';
 import { signInPath } from '@/lib/identity/sign-in/return-path';
 import type { LinkPreview } from '@/lib/identity/sign-in/preview-link';
 import { redeemLinkAction } from '../actions';
-import { Intro } from '../intro';
+import { Intro } from '@/components/frame/intro';
 
 interface LinkFormProps {
   token: string;
-  preview: LinkPreview | null;
+  preview: Exclude<LinkPreview, { kind: 'portal' }> | null;
   next: string | null;
 }
 
 export function LinkForm({ token, next, ...props }: LinkFormProps): ReactNode {
   const t = useTranslations('signIn');
+  const { name } = useBrand();
   // Setting the cookie renders this page once more, by when the link is used up.
   const [preview] = useState(props.preview);
   const [leaving, setLeaving] = useState(false);
@@ -49,12 +51,9 @@ export function LinkForm({ token, next, ...props }: LinkFormProps): ReactNode {
       {preview.kind === 'user' && (
         <Intro title={t('title')}>{t('link.user', { email: preview.email })}</Intro>
       )}
-      {preview.kind === 'portal' && (
-        <Intro title={t('title')}>{t('link.portal', { name: preview.organizationName })}</Intro>
-      )}
       {preview.kind === 'first_operator' && (
         <>
-          <Intro title={t('firstOperator.title')}>{t('firstOperator.text')}</Intro>
+          <Intro title={t('firstOperator.title', { name })}>{t('firstOperator.text')}</Intro>
           <Field name="email" label={t('email')}>
             <Input type="email" autoComplete="email" autoFocus />
           </Field>

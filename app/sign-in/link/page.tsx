@@ -1,13 +1,17 @@
+import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { appContext } from '@/app/_server/context';
 import { queryOf, type QueryProps } from '@/app/_server/page-props';
 import { returnPath } from '@/lib/identity/sign-in/return-path';
 import { previewLink } from '@/lib/identity/sign-in/preview-link';
+import { portalLinkPath } from '@/lib/values/paths';
+import { withQuery } from '@/lib/values/with-query';
 import { LinkForm } from './link-form';
 
 /** Opening a link uses nothing up, as mail scanners open links too. Its button does. */
 export default async function LinkPage(props: QueryProps): Promise<ReactNode> {
   const { token = '', next } = await queryOf(props);
   const preview = await previewLink(appContext(), token);
+  if (preview?.kind === 'portal') redirect(withQuery(portalLinkPath(preview.productId), { token }));
   return <LinkForm token={token} preview={preview} next={returnPath(next)} />;
 }

@@ -1,6 +1,10 @@
 import { z } from 'zod';
 import type { Actor } from '@/lib/access/actor';
 import { emailInput } from '@/lib/values/email';
+import { locales } from '@/lib/values/locale';
+import { portalLinkPath } from '@/lib/values/paths';
+import { themes } from '@/lib/values/theme';
+import { webAddress } from '@/lib/values/web-address';
 import { parseInput } from '@/lib/values/parse-input';
 import { memberRoles, type OrganizationRef } from '@/lib/values/vocabulary';
 import { lockOrganization } from '@/lib/access/lock-organization';
@@ -10,9 +14,24 @@ import type { Context } from '@/lib/context';
 import { issueLink, type SignInLink } from './issue-link';
 import { lifetimes } from './lifetimes';
 
+const localeInput = z
+  .string()
+  .overwrite((tag) =>
+    tag
+      .trim()
+      .toLowerCase()
+      .replace(/[-_].*/, ''),
+  )
+  .pipe(z.enum(locales));
+
 export const portalLinkInput = z.strictObject({
   email: emailInput.describe('Names the holder in the audit log, and confers nothing.'),
   role: z.enum(memberRoles),
+  return_url: webAddress(['https', 'http'])
+    .nullish()
+    .describe('The page of your application that the portal leads back to.'),
+  locale: localeInput.nullish().describe(`${locales.join(', ')}; a region is ignored.`),
+  theme: z.enum(themes).nullish(),
 });
 
 /** A link that opens this one organization, in this one role. */
@@ -23,7 +42,7 @@ export async function createPortalLink(
   input: unknown,
 ): Promise<SignInLink> {
   const { id: organizationId } = await reachOrganization(ctx, actor, ref, 'make_portal_links');
-  const { email, role } = parseInput(portalLinkInput, input);
+  const { email, role, return_url: returnUrl, locale, theme } = parseInput(portalLinkInput, input);
 
   return ctx.db.$transaction(async (tx) => {
     await lockOrganization(tx, organizationId);
@@ -34,6 +53,15 @@ export async function createPortalLink(
       details: { email, role },
     });
     const grant = { kind: 'portal', organizationId, portalEmail: email, portalRole: role } as const;
-    return issueLink(ctx, tx, grant, { lifetime: lifetimes.portalLink });
+    return issueLink(
+      ctx,
+      tx,
+      { ...grant, returnUrl },
+      {
+        lifetime: lifetimes.portalLink,
+        path: portalLinkPath(ref.productId),
+        query: { locale, theme },
+      },
+    );
   });
 }

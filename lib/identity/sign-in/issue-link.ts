@@ -1,7 +1,7 @@
 import { randomText } from '@/lib/values/random-text';
 import { addMs } from '@/lib/values/time';
 import type { MemberRole } from '@/lib/values/vocabulary';
-import { withQuery } from '@/lib/values/with-query';
+import { withQuery, type Query } from '@/lib/values/with-query';
 import type { Queryable } from '@/lib/platform/database/database';
 import { hashToken } from '@/lib/platform/encryption';
 import type { Context } from '@/lib/context';
@@ -10,8 +10,23 @@ const TOKEN_LENGTH = 43;
 
 type Grant =
   | { kind: 'user'; userId: string }
-  | { kind: 'portal'; organizationId: number; portalEmail: string; portalRole: MemberRole }
+  | {
+      kind: 'portal';
+      organizationId: number;
+      portalEmail: string;
+      portalRole: MemberRole;
+      returnUrl?: string | null;
+    }
   | { kind: 'first_operator' };
+
+interface LinkOptions {
+  lifetime: number;
+  /** The page that takes the link. */
+  path?: string;
+  /** The page to open afterwards. */
+  next?: string | null;
+  query?: Query;
+}
 
 export interface SignInLink {
   url: string;
@@ -22,11 +37,11 @@ export async function issueLink(
   ctx: Context,
   tx: Queryable,
   grant: Grant,
-  { lifetime, next = null }: { lifetime: number; next?: string | null },
+  { lifetime, path = '/sign-in/link', next, query }: LinkOptions,
 ): Promise<SignInLink> {
   const token = randomText(TOKEN_LENGTH);
   await tx.signInLink.create({
     data: { ...grant, tokenHash: hashToken(token), expiresAt: addMs(ctx.clock.now(), lifetime) },
   });
-  return { url: ctx.config.publicUrl + withQuery('/sign-in/link', { token, next }) };
+  return { url: ctx.config.publicUrl + withQuery(path, { token, next, ...query }) };
 }

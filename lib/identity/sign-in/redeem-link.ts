@@ -12,7 +12,7 @@ import { startSession } from './start-session';
 const redeemInput = z.object({ token: z.string() });
 const firstOperatorInput = z.object({ email: emailInput });
 
-function spentLink(): Refusal {
+export function spentLink(): Refusal {
   const message = 'This link has expired or was already used.';
   return new Refusal('unauthorized', message, { reason: 'link_spent' });
 }

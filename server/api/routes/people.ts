@@ -15,8 +15,9 @@ export const peopleRoutes: RouteGroup = {
       path: '/organizations/{org}/portal-links',
       summary: 'Make a portal link',
       description:
-        'Redirect your signed-in customer to it. It works once, and opens this organization ' +
-        'alone, in this role. The address is a label for the audit log.',
+        'Redirect your signed-in customer to it, or show it in a frame on one of the product’s ' +
+        '`embedOrigins`. It works once, and opens this organization alone, in this role. ' +
+        'The address is a label for the audit log.',
       permission: 'make_portal_links',
       body: { schema: portalLinkInput, example: { email: 'owner@example.com', role: 'owner' } },
       answers: { 201: z.object({ url: z.url() }) },

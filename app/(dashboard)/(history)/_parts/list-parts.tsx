@@ -1,6 +1,7 @@
 import { Download, FunnelX, Inbox, X } from 'lucide-react';
 import { useFormatter, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
+import { DownloadLink } from '@/components/frame/download-link';
 import { Badge } from '@/components/ui/badge';
 import { buttonClass, ButtonLink } from '@/components/ui/button';
 import { Card, CardHeader } from '@/components/ui/card';
@@ -30,10 +31,10 @@ export function ListActions({ path, query }: { path: string; query: ListQuery })
           {t('clear')}
         </ButtonLink>
       )}
-      <a href={download} download className={buttonClass({})}>
+      <DownloadLink href={download} className={buttonClass({})}>
         <Download />
         {t('download')}
-      </a>
+      </DownloadLink>
     </>
   );
 }

@@ -46,7 +46,7 @@ export function ChatPreview({ draft, format }: { draft: Draft; format: ChatForma
         {t('form.preview', { service: t(`format.${format}`) })}
       </figcaption>
       <div lang="en" className="flex gap-3 rounded-lg border bg-canvas p-3.5">
-        <span className="flex size-8 shrink-0 items-center justify-center rounded-lg bg-accent text-on-accent">
+        <span className="flex size-8 shrink-0 items-center justify-center rounded-lg bg-accent-fill text-on-accent">
           <Webhook />
         </span>
         <div className="min-w-0 space-y-1 text-[0.8125rem] wrap-anywhere">
