@@ -6,7 +6,7 @@ import type { Context } from '@/lib/context';
 import type { Prisma, Queryable, Row } from '@/lib/platform/database/database';
 import { Refusal } from '@/lib/values/refusal';
 import { cancelSome } from './store/end';
-import { lockLane } from './store/locks';
+import { lockAsHolder, lockLane, type HeldLane } from './store/locks';
 import { announce, newsOf } from './store/news';
 import { closeWindowEarly } from './summaries/change-window';
 
@@ -66,6 +66,14 @@ export async function cancelQueued(ctx: Context, endpointId: string): Promise<vo
       return cancelSome(tx, endpointId, ctx.clock.now());
     });
   }
+}
+
+/** The same for a worker, which gives up on a lock that is held rather than keep others waiting. */
+export async function cancelQueuedAsHolder(ctx: Context, lane: HeldLane): Promise<void> {
+  const step = async (tx: Queryable): Promise<boolean> =>
+    (await lockAsHolder(tx, lane)) !== null && cancelSome(tx, lane.id, ctx.clock.now());
+  let mayBeMore = true;
+  while (mayBeMore) mayBeMore = await ctx.db.$transaction(step);
 }
 
 /** Pauses an endpoint under `lockEndpoint`. */

@@ -72,3 +72,27 @@ describe.each(['organization', 'endpoint', 'lane'] as const)('while one %s is he
     await eventually(() => expect(batched[0].endpoint.bodies()).toHaveLength(1));
   });
 });
+
+it.each(['kennmarq', 'korzen'])(
+  'ends what an unfinished pause left in %s, past an endpoint whose lane is held',
+  async (productId) => {
+    const [held, other] = await world.setUpMany(2, productId);
+    const heldId = await world.publish(held.organization);
+    const otherId = await world.publish(other.organization);
+    const pause = { pausedAt: world.clock.now(), pauseReason: 'manual' } as const;
+    await world.ctx.db.endpoint.updateMany({ data: pause });
+    const release = await world.keepOpen(locks.lane, [held.endpoint.id]);
+
+    world.clock.advance(1);
+    const { rest } = await world.runScheduler();
+    await rest();
+    expect(await world.outcomesAt(other.endpoint, [otherId])).toEqual(['paused']);
+
+    await release();
+    world.clock.advance(5);
+    await eventually(async () => {
+      expect(await world.outcomesAt(held.endpoint, [heldId])).toEqual(['paused']);
+    });
+    expect([...held.receiver.requests, ...other.receiver.requests]).toEqual([]);
+  },
+);

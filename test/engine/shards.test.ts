@@ -59,6 +59,17 @@ describe('workers', () => {
     return shards.sort((first, second) => first.number - second.number).map(({ fence }) => fence);
   }
 
+  /** Each reports at the start of a round, so its second report from now ends a whole one. */
+  async function untilBothHaveMadeARound() {
+    const { workerPresence } = world.ctx.db;
+    await eventually(async () => expect(await workerPresence.count()).toBe(2));
+    for (let reports = 0; reports < 2; reports += 1) {
+      const last = await workerPresence.findFirstOrThrow({ orderBy: { seenAt: 'desc' } });
+      const where = { seenAt: { gt: last.seenAt } };
+      await eventually(async () => expect(await workerPresence.count({ where })).toBe(2));
+    }
+  }
+
   /** Notes the URLs that a worker takes on. */
   const noting = (urls: Set<string>) => (ctx: Context) => {
     function target(settings) {
@@ -91,19 +102,7 @@ describe('workers', () => {
     // The first worker has an attempt under way in every shard when the second comes.
     const urlsOfSecond = new Set<string>();
     await world.runWorker(noting(urlsOfSecond));
-    await eventually(async () => {
-      const both = await world.ctx.db.workerPresence.findMany({ orderBy: { seenAt: 'asc' } });
-      expect(both).toHaveLength(2);
-    });
-    const { seenAt } = await world.ctx.db.workerPresence.findFirstOrThrow({
-      orderBy: { seenAt: 'desc' },
-    });
-    await eventually(async () => {
-      const behind = await world.ctx.db.workerPresence.count({
-        where: { seenAt: { lte: seenAt } },
-      });
-      expect(behind).toBe(0);
-    });
+    await untilBothHaveMadeARound();
     expect(await movedCount()).toBe(0);
 
     receiver.respond = () => 200;

@@ -1,6 +1,6 @@
 // Has the batches made for the lanes whose waiting events are due.
 import { makeBatches, type BatchOrder, type BatchResult } from '../batches';
-import { cancelQueued } from '../changes';
+import { cancelQueuedAsHolder } from '../changes';
 import type { Lane, Waiting } from './lane';
 import type { Surroundings } from './scheduler';
 import { Worklist } from './worklist';
@@ -30,13 +30,22 @@ export class Batcher {
 
     lane.waiting = null;
     if (settings.isStopped) {
-      this.around.chore(lane, () => cancelQueued(this.around.ctx, lane.id));
+      this.around.chore(lane, () => this.cancel(lane, waiting));
       return null;
     }
     lane.isBusy = true;
     const { productId, format, revision } = settings;
     const timing = { from: waiting.from, isLate: waiting.lateAt <= now };
     return { lane, waiting, productId, format, revision, room: lane.room, ...timing };
+  }
+
+  private async cancel(lane: Lane, waiting: Waiting): Promise<void> {
+    try {
+      await cancelQueuedAsHolder(this.around.ctx, lane);
+    } catch (error) {
+      lane.addWaiting(waiting);
+      throw error;
+    }
   }
 
   private async batchFor(lanes: Lane[]): Promise<void> {

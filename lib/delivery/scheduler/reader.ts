@@ -1,7 +1,7 @@
 // Keeps the lanes supplied: one statement reads what is due for all lanes that have room.
 import type { Context } from '@/lib/context';
 import type { EventRecord } from '@/lib/destinations/message';
-import { cancelQueued } from '../changes';
+import { cancelQueuedAsHolder } from '../changes';
 import { bodyOf, eventIdsOf, readEventRecords } from '../draft';
 import { dueFrom, type Line, type Place } from '../lines';
 import { redraftPending } from '../redraft';
@@ -182,7 +182,7 @@ export class Reader {
     const { ctx, hear } = this.around;
     this.around.chore(lane, async () => {
       // Whoever stopped the endpoint may have died before all that was queued had been cancelled.
-      if (settings.isStopped) return cancelQueued(ctx, lane.id);
+      if (settings.isStopped) return cancelQueuedAsHolder(ctx, lane);
       hear(await redraftPending(ctx, lane, { line, from, skip: [...lane.inHand.keys()] }));
     });
   }
