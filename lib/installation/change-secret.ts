@@ -14,6 +14,7 @@ export const encryptedColumns = [
   { table: 'endpoints', column: 'url_encrypted', idType: 'uuid' },
   { table: 'endpoints', column: 'headers_encrypted', idType: 'uuid' },
   { table: 'endpoint_secrets', column: 'secret_encrypted', idType: 'int' },
+  { table: 'imported_endpoints', column: 'digests_encrypted', idType: 'uuid' },
   { table: 'installation', column: 'secret_check', idType: 'int' },
 ] as const;
 
