@@ -17,6 +17,9 @@ export interface SampleEndpoint {
     event_types?: string[];
     summary_minutes?: number;
     headers?: Record<string, string>;
+    description?: string;
+    external_id?: string;
+    metadata?: Record<string, string>;
   };
 }
 
@@ -51,11 +54,20 @@ function plansBySize(product: Product): string[] {
 
 function showcaseEndpoints(product: Product, mode: EndpointMode): SampleEndpoint[] {
   const headers = { 'X-Gateway-Key': 'sample' };
+  const notes = {
+    description: 'Booking system',
+    external_id: 'hook-1042',
+    metadata: { team: 'platform', region: 'eu-west' },
+  };
   const lastType = sampleTypes(product).slice(-1);
   const endpoints: SampleEndpoint[] = [
-    { story: 'paused', path: '/warehouse/ingest', settings: { mode } },
+    {
+      story: 'paused',
+      path: '/warehouse/ingest',
+      settings: { mode, description: 'Data warehouse' },
+    },
     { story: 'flaky', path: '/alerts', settings: { mode, event_types: lastType } },
-    { story: 'healthy', path: `/webhooks/${product.id}`, settings: { mode, headers } },
+    { story: 'healthy', path: `/webhooks/${product.id}`, settings: { mode, headers, ...notes } },
   ];
   if (product.modes.includes('summary')) {
     const summary_minutes = Math.max(...product.summaryMinutes);

@@ -15,9 +15,13 @@ export function labelOf(actor: Actor): string {
   return actor.kind === 'key' ? actor.name : actor.email;
 }
 
-/** Call it in the transaction that makes the change. */
-export async function recordChange(tx: Queryable, actor: Actor, change: Change): Promise<void> {
-  await tx.auditEntry.create({
-    data: { ...change, actorKind: actor.kind, actorLabel: labelOf(actor) },
-  });
+/** Call it in the transaction that makes the changes. */
+export async function recordChanges(tx: Queryable, actor: Actor, changes: Change[]): Promise<void> {
+  if (changes.length === 0) return;
+  const author = { actorKind: actor.kind, actorLabel: labelOf(actor) };
+  await tx.auditEntry.createMany({ data: changes.map((change) => ({ ...change, ...author })) });
+}
+
+export function recordChange(tx: Queryable, actor: Actor, change: Change): Promise<void> {
+  return recordChanges(tx, actor, [change]);
 }

@@ -2,7 +2,7 @@
 // vendor's own doing, so those stay in the installation's log.
 import type { Actor } from '@/lib/access/actor';
 import type { Queryable, Row } from '@/lib/platform/database/database';
-import { recordChange } from './record-change';
+import { recordChange, type Change } from './record-change';
 
 interface OrganizationChange {
   at: Date;
@@ -11,13 +11,9 @@ interface OrganizationChange {
   after: Row.Organization;
 }
 
-export function recordOrganizationChange(
-  tx: Queryable,
-  actor: Actor,
-  { at, before, after }: OrganizationChange,
-): Promise<void> {
+export function organizationChange({ at, before, after }: OrganizationChange): Change {
   const { id, productId, externalId, name, plan } = after;
-  return recordChange(tx, actor, {
+  return {
     at,
     organizationId: id,
     action: before === null ? 'organization_created' : 'organization_updated',
@@ -27,7 +23,7 @@ export function recordOrganizationChange(
       ...(name !== before?.name && { name, ...(before && { oldName: before.name }) }),
       ...(plan !== before?.plan && { plan, ...(before && { oldPlan: before.plan }) }),
     },
-  });
+  };
 }
 
 /** Call it under the organization's lock, before its row is deleted. */

@@ -1,42 +1,139 @@
+import type { z } from 'zod';
 import type { Actor } from '@/lib/access/actor';
+import { createOnce } from '@/lib/access/create-once';
+import { lockOrganization } from '@/lib/access/lock-organization';
+import { reachOrganization } from '@/lib/access/reach';
+import { recordChanges } from '@/lib/audit/record-change';
+import { endpointChange } from '@/lib/audit/record-endpoint-change';
+import { productById, type Product } from '@/lib/catalog/product';
+import type { Context } from '@/lib/context';
+import { firstWindow } from '@/lib/delivery/summaries/summary-window';
 import { suggestFormat } from '@/lib/destinations/chat';
+import { checkCustomHeaders } from '@/lib/destinations/http/custom-headers';
+import { cleanEndpointUrl } from '@/lib/destinations/http/endpoint-url';
+import { newSecret } from '@/lib/destinations/http/secret';
+import type { Prisma, Queryable } from '@/lib/platform/database/database';
+import { changesBetween, type FromForm } from '@/lib/values/edit';
+import { newUuid } from '@/lib/values/ids';
+import { parseInput } from '@/lib/values/parse-input';
+import { Refusal } from '@/lib/values/refusal';
+import type { Environment, OrganizationRef } from '@/lib/values/vocabulary';
+import { editableSettings } from './editable-settings';
 import {
   chooseEventTypes,
   chooseOffered,
   chooseSummaryMinutes,
   endpointSettingsInput,
+  givenSecretInput,
   MAX_ENDPOINTS,
+  refuseIfExternalIdTaken,
   usualMode,
+  type EndpointSettings,
 } from './endpoint-settings';
-import { cleanEndpointUrl } from '@/lib/destinations/http/endpoint-url';
-import { newUuid } from '@/lib/values/ids';
-import { changesBetween, type FromForm } from '@/lib/values/edit';
-import { parseInput } from '@/lib/values/parse-input';
-import { productById } from '@/lib/catalog/product';
-import { Refusal } from '@/lib/values/refusal';
-import { newSecret } from '@/lib/destinations/http/secret';
-import type { OrganizationRef } from '@/lib/values/vocabulary';
-import type { Queryable } from '@/lib/platform/database/database';
-import { createOnce } from '@/lib/access/create-once';
-import { lockOrganization } from '@/lib/access/lock-organization';
-import { reachOrganization } from '@/lib/access/reach';
-import type { Context } from '@/lib/context';
-import { openWindow } from '@/lib/delivery/summaries/change-window';
 import { toSettingsView, type EndpointWithSecret } from './endpoint-view';
-import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
-import { editableSettings } from './editable-settings';
 import { withSecret } from './rotate-secret';
-import { sealHeaders, sealUrl } from './seal-settings';
+import { sealHeaders, sealSecret, sealUrl } from './seal-settings';
 import { updateEndpoint } from './update-endpoint';
 
-export const createEndpointInput = endpointSettingsInput;
+export const createEndpointInput = endpointSettingsInput.extend({ secret: givenSecretInput });
 
-async function refuseIfFull(tx: Queryable, organizationId: number): Promise<void> {
-  const count = await tx.endpoint.count({ where: { organizationId, deletedAt: null } });
-  if (count < MAX_ENDPOINTS) return;
+export interface NewEndpoint {
+  id: string;
+  organizationId: number;
+  settings: EndpointSettings;
+  isSecretGiven: boolean;
+}
+
+export function refuseIfFull(endpointCount: number): void {
+  if (endpointCount < MAX_ENDPOINTS) return;
 
   const message = `An organization can have ${MAX_ENDPOINTS} endpoints. Delete one first.`;
   throw new Refusal('too_many_endpoints', message, { values: { limit: MAX_ENDPOINTS } });
+}
+
+/** Holds the wanted settings against the product, and fills in the defaults. */
+export function checkNewEndpoint(
+  ctx: Context,
+  product: Product,
+  environments: readonly Environment[],
+  wanted: z.output<typeof createEndpointInput>,
+): EndpointSettings {
+  const { url } = cleanEndpointUrl(wanted.url, ctx.config.allowedOrigins, product.ports);
+  const format = wanted.format ?? suggestFormat(url);
+  const mode = chooseOffered('mode', product.modes, wanted.mode ?? usualMode(product, format));
+  return {
+    url,
+    secret: wanted.secret ?? newSecret(product),
+    format,
+    mode,
+    headers: checkCustomHeaders(product, wanted.headers ?? {}),
+    environment: chooseOffered('environment', environments, wanted.environment),
+    event_types: wanted.event_types ? chooseEventTypes(product, wanted.event_types) : null,
+    summary_minutes: chooseSummaryMinutes(product, mode, wanted.summary_minutes),
+    rate_limit_per_minute: wanted.rate_limit_per_minute ?? null,
+    description: wanted.description ?? null,
+    external_id: wanted.external_id ?? null,
+    metadata: wanted.metadata ?? {},
+  };
+}
+
+function toRow(
+  ctx: Context,
+  product: Product,
+  { id, organizationId, settings }: NewEndpoint,
+  now: Date,
+): Prisma.EndpointCreateManyInput {
+  const { url, summary_minutes: summaryMinutes } = settings;
+  const window = summaryMinutes === null ? null : firstWindow(now, summaryMinutes, null);
+  return {
+    id,
+    organizationId,
+    ...sealUrl(ctx, { url, origin: new URL(url).origin }),
+    ...sealHeaders(ctx, product, settings.headers),
+    environment: settings.environment,
+    format: settings.format,
+    mode: settings.mode,
+    eventTypes: settings.event_types ?? [],
+    rateLimitPerMinute: settings.rate_limit_per_minute,
+    description: settings.description,
+    externalId: settings.external_id,
+    metadata: settings.metadata,
+    summaryMinutes,
+    windowFrom: window?.from,
+    windowTo: window?.to,
+    createdAt: now,
+  };
+}
+
+/** The caller holds their organizations' locks, and has checked the limit and the external ids. */
+export async function insertEndpoints(
+  ctx: Context,
+  tx: Queryable,
+  actor: Actor,
+  product: Product,
+  endpoints: NewEndpoint[],
+): Promise<void> {
+  const now = ctx.clock.now();
+  const rows = endpoints.map((endpoint) => toRow(ctx, product, endpoint, now));
+  const parts = endpoints.map(({ id }) => ({ endpointId: id }));
+  const secrets = endpoints.map(({ id, settings, isSecretGiven }) => ({
+    ...sealSecret(ctx, product, { secret: settings.secret, isSecretGiven }),
+    endpointId: id,
+    createdAt: now,
+  }));
+  const changes = rows.map((row, index) =>
+    endpointChange(now, row, 'endpoint_created', {
+      mode: row.mode,
+      ...(row.externalId && { externalId: row.externalId }),
+      ...(endpoints[index]?.isSecretGiven && { secretGiven: true }),
+    }),
+  );
+
+  await tx.endpoint.createMany({ data: rows });
+  await tx.lane.createMany({ data: parts });
+  await tx.backlog.createMany({ data: parts });
+  await tx.endpointSecret.createMany({ data: secrets });
+  await recordChanges(tx, actor, changes);
 }
 
 export async function createEndpoint(
@@ -46,52 +143,37 @@ export async function createEndpoint(
   input: unknown,
   form: FromForm = {},
 ): Promise<EndpointWithSecret> {
-  const organization = await reachOrganization(ctx, actor, ref, 'manage_endpoints');
-  const product = productById(ctx.products, organization.productId);
+  const { id: organizationId, productId } = await reachOrganization(
+    ctx,
+    actor,
+    ref,
+    'manage_endpoints',
+  );
+  const product = productById(ctx.products, productId);
 
-  const wanted = { headers: null, ...parseInput(createEndpointInput, input) };
-  const url = cleanEndpointUrl(wanted.url, ctx.config.allowedOrigins, product.ports);
-  const format = wanted.format ?? suggestFormat(url.url);
-  const wantedMode = wanted.mode ?? usualMode(product, format);
-  const mode = chooseOffered('mode', product.modes, wantedMode);
+  const { secret, ...wanted } = { headers: null, ...parseInput(createEndpointInput, input) };
   const environments = actor.kind === 'key' ? [actor.environment] : product.environments;
-  const settings = {
-    ...sealUrl(ctx, url),
-    ...sealHeaders(ctx, product, wanted.headers),
-    format,
-    mode,
-    environment: chooseOffered('environment', environments, wanted.environment),
-    eventTypes: chooseEventTypes(product, wanted.event_types),
-    summaryMinutes: chooseSummaryMinutes(product, mode, wanted.summary_minutes),
-    rateLimitPerMinute: wanted.rate_limit_per_minute,
-  };
+  const settings = checkNewEndpoint(ctx, product, environments, { ...wanted, secret });
+  const { environment, external_id: externalId } = settings;
+  const isSecretGiven = secret !== undefined;
   const request = {
     actor,
     requestId: form.requestId,
-    about: ['endpoint', organization.id, settings.environment],
+    about: ['endpoint', organizationId, environment],
   };
 
   const made = await createOnce(ctx, request, async (tx) => {
-    await lockOrganization(tx, organization.id);
-    await refuseIfFull(tx, organization.id);
+    await lockOrganization(tx, organizationId);
+    await refuseIfExternalIdTaken(tx, { organizationId, environment, externalId });
+    refuseIfFull(await tx.endpoint.count({ where: { organizationId, deletedAt: null } }));
 
-    const now = ctx.clock.now();
-    const secret = newSecret(product);
-    const endpoint = await tx.endpoint.create({
-      data: {
-        ...settings,
-        id: newUuid(now),
-        organizationId: organization.id,
-        createdAt: now,
-        lane: { create: {} },
-        backlog: { create: {} },
-        secrets: { create: { secretEncrypted: ctx.cipher.encrypt(secret), createdAt: now } },
-      },
-    });
-    await openWindow(tx, endpoint.id, now);
-    await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_created', { mode });
+    const id = newUuid(ctx.clock.now());
+    await insertEndpoints(ctx, tx, actor, product, [
+      { id, organizationId, settings, isSecretGiven },
+    ]);
+    const endpoint = await tx.endpoint.findUniqueOrThrow({ where: { id } });
     const seen = editableSettings(toSettingsView(ctx, actor, endpoint));
-    return { id: endpoint.id, secret, wanted, seen };
+    return { id, secret: settings.secret, isSecretGiven, wanted, seen };
   });
 
   // The form may have been corrected between a lost answer and its repeat.
@@ -99,5 +181,5 @@ export async function createEndpoint(
   if (Object.keys(corrections).length > 0) {
     await updateEndpoint(ctx, actor, made.id, corrections, { seen: made.seen });
   }
-  return withSecret(ctx, actor, made.id, made.secret, form);
+  return withSecret(ctx, actor, made.id, made, form);
 }

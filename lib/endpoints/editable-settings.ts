@@ -12,6 +12,9 @@ export type EditableSettings = {
   /** The values are never shown, so a version tells whether they are the same. */
   headers: { names: string[]; version: string } | null;
   rate_limit_per_minute: number | null;
+  description: string | null;
+  external_id: string | null;
+  metadata: Record<string, string>;
 };
 
 export function editableSettings(endpoint: SettingsView): EditableSettings {
@@ -24,5 +27,8 @@ export function editableSettings(endpoint: SettingsView): EditableSettings {
     event_types: endpoint.eventTypes,
     headers: version === null ? null : { names, version },
     rate_limit_per_minute: endpoint.rateLimitPerMinute,
+    description: endpoint.description,
+    external_id: endpoint.externalId,
+    metadata: endpoint.metadata,
   };
 }

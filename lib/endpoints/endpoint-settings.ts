@@ -3,6 +3,7 @@ import type { Product } from '@/lib/catalog/product';
 import { destinationOf } from '@/lib/destinations/destination';
 import { listTypes } from '@/lib/catalog/product-words';
 import { matchesType } from '@/lib/values/type-choice';
+import { storableText } from '@/lib/values/parse-input';
 import { Refusal } from '@/lib/values/refusal';
 import {
   endpointFormats,
@@ -10,15 +11,52 @@ import {
   environments,
   type EndpointFormat,
   type EndpointMode,
+  type Environment,
 } from '@/lib/values/vocabulary';
+import type { Queryable, Row } from '@/lib/platform/database/database';
 
 export const MAX_ENDPOINTS = 20;
 export const MAX_RATE_PER_MINUTE = 60_000;
 const MAX_QUOTED_TYPE = 128;
 const USUAL_SUMMARY_MINUTES = 15;
 
+const MAX_METADATA_MEMBERS = 50;
+
+export type Metadata = Record<string, string>;
+
+/** An empty text is none. */
+function optionalText(max: number): z.ZodType<string | null | undefined> {
+  const text = storableText.trim().max(max, `must be at most ${max} characters`);
+  return text.nullish().overwrite((value) => (value === '' ? null : value));
+}
+
+const metadataInput = z
+  .record(storableText.min(1).max(100), storableText.max(500, 'must be at most 500 characters'), {
+    error: ({ code }) =>
+      code === 'invalid_key' ? 'a name must be 1 to 100 characters' : undefined,
+  })
+  .refine(
+    (metadata) => Object.keys(metadata).length <= MAX_METADATA_MEMBERS,
+    `must have at most ${MAX_METADATA_MEMBERS} members`,
+  );
+
+/** It is not trimmed, as the receiver signs with exactly these characters. */
+export const givenSecretInput = z
+  .string()
+  .refine(
+    (secret) => /^[^\p{C}\p{Zl}\p{Zp}]{8,256}$/u.test(secret),
+    'must be 8 to 256 printable characters',
+  )
+  .meta({ minLength: 8, maxLength: 256 })
+  .optional()
+  .describe('One that the receiver has already, which is never shown. By default, a new one.');
+
 export const endpointSettingsInput = z.strictObject({
-  url: z.string().describe('https://, port 443, a public host name, no credentials.'),
+  url: z
+    .string()
+    .describe(
+      'https://, a public host name, no credentials, and port 443 unless the product allows others.',
+    ),
   mode: z
     .enum(endpointModes)
     .optional()
@@ -46,7 +84,48 @@ export const endpointSettingsInput = z.strictObject({
     .nullish()
     .describe('The most POSTs that it gets in a minute.'),
   environment: z.enum(environments).optional().describe("A key's endpoints are in its own."),
+  description: optionalText(500).describe(
+    'What it is for. Everyone who sees the endpoint sees it.',
+  ),
+  external_id: optionalText(255).describe(
+    'Your own id, unique in its organization and environment.',
+  ),
+  metadata: metadataInput.nullish().describe('Your own texts by name. Replaces all earlier ones.'),
 });
+
+/** All of an endpoint's settings, checked and not encrypted, by their names in the API. */
+export interface EndpointSettings {
+  url: string;
+  secret: string;
+  environment: Environment;
+  format: EndpointFormat;
+  mode: EndpointMode;
+  summary_minutes: number | null;
+  event_types: string[] | null;
+  headers: Record<string, string>;
+  rate_limit_per_minute: number | null;
+  description: string | null;
+  external_id: string | null;
+  metadata: Metadata;
+}
+
+/** Call it under the organization's lock. */
+export async function refuseIfExternalIdTaken(
+  tx: Queryable,
+  {
+    organizationId,
+    environment,
+    externalId,
+  }: Pick<Row.Endpoint, 'organizationId' | 'environment' | 'externalId'>,
+): Promise<void> {
+  if (externalId === null) return;
+  const where = { organizationId, environment, externalId, deletedAt: null };
+  const holder = await tx.endpoint.findFirst({ where, select: { id: true } });
+  if (holder === null) return;
+
+  const message = `external_id: the endpoint ${holder.id} has it already.`;
+  throw new Refusal('conflict', message, { field: 'external_id', reason: 'external_id_taken' });
+}
 
 /** The wanted one of what is offered, or else the first of those. */
 export function chooseOffered<Choice extends string | number>(

@@ -14,6 +14,8 @@ import type { Prisma, Row } from '@/lib/platform/database/database';
 import { hashToken } from '@/lib/platform/encryption';
 import type { Context } from '@/lib/context';
 import { readMissed, type Missed } from '@/lib/recovery/missed';
+import type { Metadata } from './endpoint-settings';
+import type { NewSecret } from './seal-settings';
 
 export interface LastAttempt {
   at: Date;
@@ -31,6 +33,9 @@ export interface EndpointView {
   /** Only its origin, for an actor who may not see more. */
   url: string;
   origin: string;
+  description: string | null;
+  externalId: string | null;
+  metadata: Metadata;
   mode: EndpointMode;
   format: EndpointFormat;
   /** Null for all types, future ones too. */
@@ -58,10 +63,8 @@ export interface EndpointView {
   createdAt: Date;
 }
 
-export interface EndpointWithSecret extends EndpointView {
-  /** Shown here, and never again. */
-  secret: string;
-}
+/** A secret that was made here is shown this once. */
+export type EndpointWithSecret = EndpointView & NewSecret;
 
 export type SettingsView = Pick<
   EndpointView,
@@ -73,6 +76,9 @@ export type SettingsView = Pick<
   | 'headerNames'
   | 'headersVersion'
   | 'rateLimitPerMinute'
+  | 'description'
+  | 'externalId'
+  | 'metadata'
 >;
 
 export function toSettingsView(ctx: Context, actor: Actor, row: Row.Endpoint): SettingsView {
@@ -87,6 +93,9 @@ export function toSettingsView(ctx: Context, actor: Actor, row: Row.Endpoint): S
     headerNames: row.headerNames,
     headersVersion: row.headersEncrypted && hashToken(row.headersEncrypted),
     rateLimitPerMinute: row.rateLimitPerMinute,
+    description: row.description,
+    externalId: row.externalId,
+    metadata: row.metadata as Metadata,
   };
 }
 

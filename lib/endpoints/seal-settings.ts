@@ -3,6 +3,7 @@ import { checkCustomHeaders } from '@/lib/destinations/http/custom-headers';
 import type { Product } from '@/lib/catalog/product';
 import type { Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
+import type { EndpointSettings, Metadata } from './endpoint-settings';
 
 export function sealUrl(
   ctx: Context,
@@ -11,13 +12,22 @@ export function sealUrl(
   return { urlEncrypted: ctx.cipher.encrypt(clean.url), urlOrigin: clean.origin };
 }
 
-/** For a secret that the caller chose. Its keys are found otherwise than those of our own. */
-export function sealGivenSecret(
+export interface NewSecret {
+  secret: string;
+  /** The caller chose it, and no answer repeats it. */
+  isSecretGiven: boolean;
+}
+
+/** The keys of a given secret are found otherwise than those of our own. */
+export function sealSecret(
   ctx: Context,
   product: Product,
-  secret: string,
+  { secret, isSecretGiven }: NewSecret,
 ): Pick<Row.EndpointSecret, 'secretEncrypted' | 'prefixWhenGiven'> {
-  return { secretEncrypted: ctx.cipher.encrypt(secret), prefixWhenGiven: product.secretPrefix };
+  return {
+    secretEncrypted: ctx.cipher.encrypt(secret),
+    prefixWhenGiven: isSecretGiven ? product.secretPrefix : null,
+  };
 }
 
 export function sealHeaders(
@@ -30,4 +40,28 @@ export function sealHeaders(
   const headersEncrypted =
     headerNames.length === 0 ? null : ctx.cipher.encrypt(JSON.stringify(headers));
   return { headerNames, headersEncrypted };
+}
+
+/** Without `newest`, as for a deleted endpoint, the secret is empty. */
+export function openSettings(
+  ctx: Context,
+  row: Row.Endpoint,
+  newest: Row.EndpointSecret | undefined,
+): EndpointSettings {
+  const open = (encrypted: string | null | undefined): string =>
+    encrypted ? ctx.cipher.decrypt(encrypted) : '';
+  return {
+    url: open(row.urlEncrypted),
+    secret: open(newest?.secretEncrypted),
+    environment: row.environment,
+    format: row.format,
+    mode: row.mode,
+    summary_minutes: row.summaryMinutes,
+    event_types: row.eventTypes.length > 0 ? row.eventTypes : null,
+    headers: JSON.parse(open(row.headersEncrypted) || '{}') as Record<string, string>,
+    rate_limit_per_minute: row.rateLimitPerMinute,
+    description: row.description,
+    external_id: row.externalId,
+    metadata: row.metadata as Metadata,
+  };
 }

@@ -6,6 +6,8 @@ import {
   chooseOffered,
   chooseSummaryMinutes,
   endpointSettingsInput,
+  refuseIfExternalIdTaken,
+  type Metadata,
 } from './endpoint-settings';
 import { cleanEndpointUrl } from '@/lib/destinations/http/endpoint-url';
 import { refuseIfChangedMeanwhile, type Fields, type FromForm } from '@/lib/values/edit';
@@ -28,6 +30,7 @@ import { reviseLane, startEpoch } from '@/lib/delivery/changes';
 export const updateEndpointInput = endpointSettingsInput.partial();
 
 type Wanted = z.output<typeof updateEndpointInput>;
+type Changes = Partial<Omit<Row.Endpoint, 'metadata'> & { metadata: Metadata }>;
 
 /** Each setting's column, by the name that the API and the audit log give it. */
 const columns = {
@@ -38,6 +41,9 @@ const columns = {
   summary_minutes: 'summaryMinutes',
   headers: 'headersEncrypted',
   rate_limit_per_minute: 'rateLimitPerMinute',
+  description: 'description',
+  external_id: 'externalId',
+  metadata: 'metadata',
 } as const;
 
 /** What the earlier URL answered says nothing of a new one. */
@@ -60,11 +66,12 @@ function refuseIfHeadersWouldMove(endpoint: Row.Endpoint, origin: string): void 
   throw new Refusal('invalid_request', message, { field: 'headers', reason: 'headers_stay' });
 }
 
-function toChanges(
+/** The columns to write, or a refusal. */
+export function toChanges(
   ctx: Context,
   endpoint: EndpointWithOrganization,
   wanted: Wanted,
-): Partial<Row.Endpoint> {
+): Changes {
   if (wanted.environment !== undefined && wanted.environment !== endpoint.environment) {
     const message = "environment: an endpoint's environment never changes. Add another endpoint.";
     throw new Refusal('invalid_request', message, { field: 'environment' });
@@ -73,11 +80,14 @@ function toChanges(
   const product = productById(ctx.products, endpoint.organization.productId);
   const mode = chooseOffered('mode', product.modes, wanted.mode ?? endpoint.mode);
   const minutes = wanted.summary_minutes ?? endpoint.summaryMinutes;
-  const changes: Partial<Row.Endpoint> = {
+  const changes: Changes = {
     mode,
     format: wanted.format,
     summaryMinutes: chooseSummaryMinutes(product, mode, minutes),
     rateLimitPerMinute: wanted.rate_limit_per_minute,
+    description: wanted.description,
+    externalId: wanted.external_id,
+    metadata: wanted.metadata === null ? {} : wanted.metadata,
   };
 
   if (wanted.event_types !== undefined) {
@@ -95,8 +105,8 @@ function toChanges(
   return changes;
 }
 
-/** Returns the names of the settings that changed. */
-async function applyChanges(
+/** Needs `lockEndpoint`. Returns the names of the settings that changed. */
+export async function applyChanges(
   ctx: Context,
   tx: Queryable,
   actor: Actor,
@@ -109,6 +119,8 @@ async function applyChanges(
     .filter(([, column]) => !isDeepStrictEqual(changes[column], before[column]))
     .map(([name]) => name);
   if (changed.length === 0) return changed;
+  if (changed.includes('external_id'))
+    await refuseIfExternalIdTaken(tx, { ...before, externalId: changes.externalId ?? null });
 
   const now = ctx.clock.now();
   if (changed.includes('summary_minutes')) {
@@ -127,6 +139,10 @@ async function applyChanges(
   }
   await recordEndpointChange(ctx, tx, actor, after, 'endpoint_updated', { changed });
   return changed;
+}
+
+export function makesRetriesDue(changed: string[]): boolean {
+  return changed.includes('url') || changed.includes('format');
 }
 
 /** A change also rests on settings that it leaves alone, and on those being as the form showed them. */
@@ -161,7 +177,7 @@ export async function updateEndpoint(
     }
     return applyChanges(ctx, tx, actor, endpoint, wanted);
   });
-  if (changed.includes('url') || changed.includes('format')) {
+  if (makesRetriesDue(changed)) {
     await bringRetriesForward(ctx, reached, { asExtra: false });
   }
   return readEndpointView(ctx, actor, reached.id);

@@ -17,6 +17,8 @@ export interface OrganizationLabel extends OrganizationRef {
 /** An endpoint as it is now. Of its URL, which may be a credential, only the origin. */
 export interface EndpointLabel {
   id: string;
+  externalId: string | null;
+  description: string | null;
   origin: string;
   mode: EndpointMode;
   format: EndpointFormat;

@@ -17,6 +17,8 @@ function statusOf(endpoint: LabelledEndpoint): EndpointLabel['status'] {
 export function toEndpointLabel(endpoint: LabelledEndpoint): EndpointLabel {
   return {
     id: endpoint.id,
+    externalId: endpoint.externalId,
+    description: endpoint.description,
     origin: endpoint.urlOrigin,
     mode: endpoint.mode,
     format: endpoint.format,

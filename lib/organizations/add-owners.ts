@@ -1,31 +1,51 @@
 import type { Actor } from '@/lib/access/actor';
 import type { Queryable } from '@/lib/platform/database/database';
-import { recordChange } from '@/lib/audit/record-change';
-import { holdUser } from '@/lib/identity/people/users';
+import { recordChanges, type Change } from '@/lib/audit/record-change';
+import { holdUsers } from '@/lib/identity/people/users';
 
-/** Makes each address an owner, without mail. The caller holds the organization's lock. */
+/** Makes each address an owner, without mail. The caller holds the organizations' locks. */
 export async function addOwners(
   tx: Queryable,
   actor: Actor,
-  { organizationId, emails, at }: { organizationId: number; emails: string[]; at: Date },
+  owners: { organizationId: number; email: string }[],
+  at: Date,
 ): Promise<void> {
-  // Sorted, so that two calls cannot each wait for a user of the other.
-  for (const email of [...new Set(emails)].sort()) {
-    const user = await holdUser(tx, email, at);
-    const member = { organizationId, userId: user.id };
-    const before = await tx.membership.findUnique({ where: { organizationId_userId: member } });
-    if (before?.role === 'owner') continue;
+  if (owners.length === 0) return;
+  const users = await holdUsers(
+    tx,
+    owners.map(({ email }) => email),
+    at,
+  );
+  const memberships = await tx.membership.findMany({
+    where: {
+      organizationId: { in: owners.map(({ organizationId }) => organizationId) },
+      userId: { in: users.map(({ id }) => id) },
+    },
+  });
 
-    await tx.membership.upsert({
-      where: { organizationId_userId: member },
-      create: { ...member, role: 'owner', createdAt: at },
-      update: { role: 'owner' },
-    });
-    await recordChange(tx, actor, {
-      at,
-      organizationId,
-      action: before === null ? 'member_added' : 'member_role_changed',
-      details: { email, role: 'owner', ...(before && { oldRole: before.role }) },
-    });
+  const added: { organizationId: number; userId: string }[] = [];
+  const changes: Change[] = [];
+  for (const { id: userId, email } of users) {
+    const theirs = owners.filter((owner) => owner.email === email);
+    for (const organizationId of new Set(theirs.map((owner) => owner.organizationId))) {
+      const before = memberships.find(
+        (each) => each.userId === userId && each.organizationId === organizationId,
+      );
+      if (before?.role === 'owner') continue;
+
+      const member = { organizationId, userId };
+      if (before === undefined) added.push(member);
+      else await tx.membership.updateMany({ where: member, data: { role: 'owner' } });
+      changes.push({
+        at,
+        organizationId,
+        action: before === undefined ? 'member_added' : 'member_role_changed',
+        details: { email, role: 'owner', ...(before && { oldRole: before.role }) },
+      });
+    }
   }
+  await tx.membership.createMany({
+    data: added.map((member) => ({ ...member, role: 'owner', createdAt: at })),
+  });
+  await recordChanges(tx, actor, changes);
 }

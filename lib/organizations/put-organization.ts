@@ -1,4 +1,4 @@
-import { lockByName } from '@/lib/platform/database/named-lock';
+import { lockByNames } from '@/lib/platform/database/named-lock';
 import { z } from 'zod';
 import type { Actor } from '@/lib/access/actor';
 import { createOnce } from '@/lib/access/create-once';
@@ -19,7 +19,8 @@ import {
 } from '@/lib/values/vocabulary';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import { scopeOf } from '@/lib/access/scope';
-import { recordOrganizationChange } from '@/lib/audit/record-organization-change';
+import { recordChange, recordChanges } from '@/lib/audit/record-change';
+import { organizationChange } from '@/lib/audit/record-organization-change';
 import type { Context } from '@/lib/context';
 import { addOwners } from './add-owners';
 import { toOrganizationView, type OrganizationView } from './read-organizations';
@@ -39,19 +40,26 @@ export interface PutOrganizationResult {
   created: boolean;
 }
 
-/** Waits for other calls about this id, also while it has no row to lock. */
-async function findAndLock(tx: Queryable, ref: OrganizationRef): Promise<Row.Organization | null> {
-  const { productId, externalId } = ref;
-  await lockByName(tx, `organization ${productId} ${externalId}`);
+/** Waits for other calls about these ids, also while they have no row to lock. */
+export async function findAndLockOrganizations(
+  tx: Queryable,
+  productId: string,
+  externalIds: string[],
+): Promise<Row.Organization[]> {
+  await lockByNames(
+    tx,
+    externalIds.map((externalId) => `organization ${productId} ${externalId}`),
+  );
   await tx.$executeRaw`
-    SELECT FROM organizations WHERE product_id = ${productId} AND external_id = ${externalId}
-    FOR NO KEY UPDATE`;
-  return tx.organization.findFirst({ where: { productId, externalId } });
+    SELECT FROM organizations
+    WHERE product_id = ${productId} AND external_id = ANY(${externalIds}::text[])
+    ORDER BY id FOR NO KEY UPDATE`;
+  return tx.organization.findMany({ where: { productId, externalId: { in: externalIds } } });
 }
 
 type Wanted = z.output<typeof putOrganizationInput>;
 
-function refuseUnknownPlan(product: Product, plan: string): void {
+export function refuseUnknownPlan(product: Product, plan: string): void {
   if (product.plans.has(plan)) return;
   const message = `plan: must be one of ${[...product.plans.keys()].join(', ')}`;
   throw new Refusal('unknown_plan', message, { field: 'plan' });
@@ -89,23 +97,39 @@ function readWhole(ctx: Context, actor: Actor, ref: OrganizationRef, input: unkn
   return wanted;
 }
 
+/** Needs `findAndLockOrganizations`. */
+export async function insertOrganizations(
+  ctx: Context,
+  tx: Queryable,
+  actor: Actor,
+  wanted: (OrganizationRef & Pick<Wanted, 'name' | 'plan'>)[],
+): Promise<Row.Organization[]> {
+  const at = ctx.clock.now();
+  const onePerPlan = new Map(wanted.map((each) => [`${each.productId} ${each.plan}`, each]));
+  for (const { productId, plan } of onePerPlan.values()) await holdPlan(ctx, tx, productId, plan);
+
+  const data = wanted.map((each) => ({ ...each, createdAt: at }));
+  const organizations = await tx.organization.createManyAndReturn({ data });
+  const changes = organizations.map((after) => organizationChange({ at, before: null, after }));
+  await recordChanges(tx, actor, changes);
+  return organizations;
+}
+
 async function insert(
   ctx: Context,
   tx: Queryable,
   actor: Actor,
   { productId, externalId, name, plan, owners }: OrganizationRef & Wanted,
 ): Promise<Row.Organization> {
-  const at = ctx.clock.now();
-  await holdPlan(ctx, tx, productId, plan);
-  const data = { productId, externalId, name, plan, createdAt: at };
-  const organization = await tx.organization.create({ data });
-  await recordOrganizationChange(tx, actor, { at, before: null, after: organization });
-  await addOwners(tx, actor, { organizationId: organization.id, emails: owners ?? [], at });
-  return organization;
+  const [organization] = await insertOrganizations(ctx, tx, actor, [
+    { productId, externalId, name, plan },
+  ]);
+  if (organization === undefined) throw new Error('The database returned no organization.');
+  return changeOrganization(ctx, tx, actor, organization, { owners });
 }
 
 /** The caller holds the organization's lock. */
-async function change(
+export async function changeOrganization(
   ctx: Context,
   tx: Queryable,
   actor: Actor,
@@ -117,9 +141,10 @@ async function change(
   if (plan !== before.plan) await holdPlan(ctx, tx, before.productId, plan);
   if (name !== before.name || plan !== before.plan) {
     await tx.organization.update({ where: { id: before.id }, data: { name, plan } });
-    await recordOrganizationChange(tx, actor, { at, before, after });
+    await recordChange(tx, actor, organizationChange({ at, before, after }));
   }
-  await addOwners(tx, actor, { organizationId: before.id, emails: owners ?? [], at });
+  const newOwners = (owners ?? []).map((email) => ({ organizationId: before.id, email }));
+  await addOwners(tx, actor, newOwners, at);
   return after;
 }
 
@@ -133,10 +158,10 @@ export async function putOrganization(
   const wanted = readWhole(ctx, actor, ref, input);
 
   return ctx.db.$transaction(async (tx) => {
-    const before = await findAndLock(tx, ref);
+    const before = (await findAndLockOrganizations(tx, ref.productId, [ref.externalId]))[0] ?? null;
     const organization = await (before === null
       ? insert(ctx, tx, actor, { ...ref, ...wanted })
-      : change(ctx, tx, actor, before, wanted));
+      : changeOrganization(ctx, tx, actor, before, wanted));
     return { organization: toOrganizationView(organization), created: before === null };
   });
 }
@@ -152,7 +177,7 @@ export async function createOrganization(
   const wanted = { ...ref, ...readWhole(ctx, actor, ref, input) };
 
   await createOnce(ctx, { actor, requestId, about: ['organization', wanted] }, async (tx) => {
-    if ((await findAndLock(tx, ref)) !== null) {
+    if ((await findAndLockOrganizations(tx, ref.productId, [ref.externalId])).length > 0) {
       const details = { field: 'id', reason: 'organization_exists' };
       throw new Refusal('conflict', 'An organization has this id already.', details);
     }
@@ -177,6 +202,6 @@ export async function updateOrganization(
     await lockOrganization(tx, id);
     const before = await tx.organization.findUniqueOrThrow({ where: { id } });
     refuseIfChangedMeanwhile(form, { name: before.name, plan: before.plan }, wanted);
-    await change(ctx, tx, actor, before, wanted);
+    await changeOrganization(ctx, tx, actor, before, wanted);
   });
 }

@@ -155,6 +155,46 @@ describeInBrowser('setting up an endpoint', () => {
     expect(await acme.endpoints()).toEqual([]);
   });
 
+  test('a description, an external id and metadata are typed, shown and found', async () => {
+    const acme = await stage.addOrganization('korzen');
+    await acme.addEndpoint({ external_id: 'taken', secret: 'their-own-secret' });
+    const page = await acme.open();
+    const dialog = page.getByRole('dialog');
+
+    await button(page, 'Add endpoint').click();
+    await dialog.getByLabel('URL', { exact: true }).fill(stage.spare.origin);
+    expect(await dialog.getByLabel('Description').isVisible()).toBe(false);
+    await dialog.getByText('Advanced').click();
+    await dialog.getByLabel('Description').fill('Order <b>system</b>');
+    await dialog.getByLabel('External id').fill('taken');
+    await button(dialog, 'Add entry').click();
+    await dialog.getByLabel('Name of entry 1').fill('team');
+    await dialog.getByLabel('Value of entry 1').fill('billing');
+    await button(dialog, 'Add endpoint').click();
+    await see(dialog, 'Another endpoint of this organization has this id already.');
+    await expectAccessible(page);
+    await dialog.getByLabel('External id').fill('hook-1');
+    await button(dialog, 'Add endpoint').click();
+    await takeSecret(page);
+
+    const card = page.getByRole('region', { name: stage.spare.origin });
+    expect(await card.innerText()).toMatch(
+      /Order <b>system<\/b>\s+External id hook-1\s+team billing/,
+    );
+    expect(await page.content()).not.toContain('their-own-secret');
+
+    await button(card, 'Edit').click();
+    await button(dialog, 'Remove entry 1').click();
+    await dialog.getByLabel('Description').fill('');
+    await button(dialog, 'Save').click();
+    await dialog.waitFor({ state: 'detached' });
+    const [saved] = await acme.endpoints();
+    expect([saved.description, saved.external_id, saved.metadata]).toEqual([null, 'hook-1', {}]);
+
+    await visit(page, `${stage.installation.url}/search?q=hook-1`);
+    await page.waitForURL(new RegExp(saved.id));
+  });
+
   test('a chat URL suggests its format and summaries, with a preview, on a phone', async () => {
     const acme = await stage.addOrganization('korzen');
     const page = await acme.open(PHONE);

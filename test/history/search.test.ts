@@ -71,7 +71,7 @@ describe('search finds', () => {
 
   test('a delivery and an endpoint by id, in either case', async () => {
     expect((await find(`(${batchId.toUpperCase()})`))?.deliveries).toMatchObject([{ id: batchId }]);
-    expect((await find(endpoint.id))?.endpoints).toMatchObject([{ id: endpoint.id }]);
+    expect((await find(endpoint.id))?.endpoints.items).toMatchObject([{ id: endpoint.id }]);
   });
 
   test('a delivery and an endpoint by the short id that the dashboard prints', async () => {
@@ -79,7 +79,9 @@ describe('search finds', () => {
     for (const q of [shortId(batchId), `...${end}`, end.toUpperCase(), `Batch of 4 …${end}.`]) {
       expect((await find(q))?.deliveries, q).toMatchObject([{ id: batchId }]);
     }
-    expect((await find(shortId(endpoint.id)))?.endpoints).toMatchObject([{ id: endpoint.id }]);
+    expect((await find(shortId(endpoint.id)))?.endpoints.items).toMatchObject([
+      { id: endpoint.id },
+    ]);
     expect(await find(shortId(batchId), stranger)).toBeNull();
     expect(await find(shortId(endpoint.id), stranger)).toBeNull();
   });

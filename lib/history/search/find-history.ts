@@ -2,20 +2,22 @@ import type { Actor } from '@/lib/access/actor';
 import type { DeliveryView, EndpointLabel, EventView } from '../history';
 import { isEventId, isUuid, timeOfEventId, uuidFloor } from '@/lib/values/ids';
 import { isShortId } from '../short-id';
-import { toPage, type Page } from '@/lib/values/page';
+import { readListing, toPage, type Listing, type Page } from '@/lib/values/page';
 import { addMs, SECOND } from '@/lib/values/time';
 import { Prisma, type Queryable } from '@/lib/platform/database/database';
 import { readDeliveries } from '../deliveries/read-deliveries';
 import { idsByReference, idsWhere } from '../events/find-event-ids';
 import { selectEvents } from '../events/list-events';
 import { readEvents } from '../events/read-events';
-import { queryIds } from '../newest-ids';
+import { countRows, queryIds } from '../newest-ids';
 import { readEndpointLabels } from '../read-labels';
 import { visibleEndpointIds } from '../visible-rows';
+import { folded } from './find-organizations';
 
 const { sql } = Prisma;
 
 const EVENTS_SHOWN = 20;
+const ENDPOINTS_SHOWN = 20;
 /** No index leads from the end of an id to its row, so only this many of the newest are read. */
 export const SHORT_ID_REACH = 1_000_000;
 
@@ -70,13 +72,30 @@ export async function findDeliveries(
   return readDeliveries(db, await queryIds(db, query));
 }
 
+/** By id, external id, a whole value of its metadata, or a part of its description. */
 export async function findEndpoints(
   db: Queryable,
   actor: Actor,
   term: string,
-): Promise<EndpointLabel[]> {
-  if (!isUuid(term) && !isShortId(term)) return [];
-  const query = sql`SELECT id FROM (${visibleEndpointIds(actor, {})}) visible WHERE ${hasId(term)}`;
-  const labels = await readEndpointLabels(db, await queryIds(db, query));
-  return [...labels.values()];
+  page: number,
+): Promise<Listing<EndpointLabel>> {
+  const sought = folded(sql`${term}::text`);
+  const isExact = sql`(
+    ${isUuid(term) || isShortId(term) ? hasId(term) : sql`false`} OR lower(external_id) = lower(${term})
+  ) IS TRUE`;
+  const found = sql`
+    FROM endpoints WHERE id IN (${visibleEndpointIds(actor, {})}) AND (
+      ${isExact}
+      OR (${sought} <> '' AND strpos(${folded(sql`description`)}, ${sought}) > 0)
+      OR EXISTS (SELECT FROM json_each_text(metadata) WHERE lower(value) = lower(${term}))
+    )`;
+  const total = await countRows(db, found);
+  return readListing({ total, page, pageSize: ENDPOINTS_SHOWN }, async ({ skip, take }) => {
+    const ids = await queryIds(
+      db,
+      sql`SELECT id ${found} ORDER BY ${isExact} DESC, id DESC OFFSET ${skip} LIMIT ${take}`,
+    );
+    const labels = await readEndpointLabels(db, ids);
+    return ids.flatMap((id) => labels.get(id) ?? []);
+  });
 }

@@ -17,6 +17,7 @@ const searchQuery = z.object({
   q: z.string().default(''),
   // Each list of hits pages on by itself.
   cursor: z.string().refine(isEventId).optional().catch(undefined),
+  endpoints: pageNumber,
   organizations: pageNumber,
   refused: pageNumber,
 });
@@ -28,7 +29,7 @@ export interface Hits {
   term: string;
   events: Page<EventView>;
   deliveries: DeliveryView[];
-  endpoints: EndpointLabel[];
+  endpoints: Listing<EndpointLabel>;
   organizations: Listing<OrganizationHit>;
   /** Null for all but staff. */
   refusedPublishes: Listing<RefusedPublishView> | null;
@@ -41,8 +42,8 @@ export type SearchResult =
 
 export function countHits(hits: Hits): number {
   const { events, deliveries, endpoints, organizations, refusedPublishes } = hits;
-  const shown = events.items.length + deliveries.length + endpoints.length;
-  return shown + organizations.total + (refusedPublishes?.total ?? 0);
+  const shown = events.items.length + deliveries.length;
+  return shown + endpoints.total + organizations.total + (refusedPublishes?.total ?? 0);
 }
 
 async function findHits(ctx: Context, actor: Actor, term: string, pages: Pages): Promise<Hits> {
@@ -50,7 +51,7 @@ async function findHits(ctx: Context, actor: Actor, term: string, pages: Pages):
   const [events, deliveries, endpoints, organizations, refusedPublishes] = await Promise.all([
     findEvents(ctx.db, actor, term, pages.cursor),
     findDeliveries(ctx.db, actor, term),
-    findEndpoints(ctx.db, actor, term),
+    findEndpoints(ctx.db, actor, term, pages.endpoints),
     findOrganizations(ctx.db, matching, term, pages.organizations),
     can(actor, 'read_installation')
       ? findRefusedPublishes(ctx, pages.refused, mentions(term, matching))

@@ -24,6 +24,9 @@ export const endpointResource = z
     id: z.string(),
     organization: z.string(),
     environment: z.enum(environments),
+    external_id: z.string().nullable(),
+    description: z.string().nullable(),
+    metadata: z.record(z.string(), z.string()),
     url: z.string().describe('A read key sees only its origin.'),
     mode: z.enum(endpointModes),
     format: z.enum(endpointFormats),
@@ -45,7 +48,9 @@ export const endpointResource = z
   .meta({ id: 'Endpoint' });
 
 export const endpointWithSecretResource = endpointResource
-  .extend({ secret: z.string().describe('Shown here, and never again.') })
+  .extend({
+    secret: z.string().nullable().describe('Shown here, and never again. Null if you gave it.'),
+  })
   .meta({ id: 'EndpointWithSecret' });
 
 export const testResultResource = z
@@ -73,6 +78,9 @@ export function toEndpoint(view: EndpointView): z.infer<typeof endpointResource>
     id: view.id,
     organization: view.organization.externalId,
     environment: view.environment,
+    external_id: view.externalId,
+    description: view.description,
+    metadata: view.metadata,
     url: view.url,
     mode: view.mode,
     format: view.format,
@@ -101,7 +109,7 @@ export function toEndpoint(view: EndpointView): z.infer<typeof endpointResource>
 export function toEndpointWithSecret(
   view: EndpointWithSecret,
 ): z.infer<typeof endpointWithSecretResource> {
-  return { ...toEndpoint(view), secret: view.secret };
+  return { ...toEndpoint(view), secret: view.isSecretGiven ? null : view.secret };
 }
 
 export function toTestResult(result: TestResult): z.infer<typeof testResultResource> {

@@ -30,7 +30,7 @@ export const endpointRoutes: RouteGroup = {
         example: { url: 'https://hooks.example.com/in', mode: 'event' },
       },
       answers: { 201: endpointWithSecretResource },
-      refusals: ['invalid_url', 'unknown_type', 'too_many_endpoints'],
+      refusals: ['invalid_url', 'unknown_type', 'too_many_endpoints', 'conflict'],
       async handle(call: Call): Promise<Answer> {
         const input = await readJson(call.request);
         const endpoint = await createEndpoint(call.ctx, call.actor, organizationOf(call), input);
@@ -72,7 +72,7 @@ export const endpointRoutes: RouteGroup = {
       permission: 'manage_endpoints',
       body: { schema: updateEndpointInput, example: { url: 'https://hooks.example.com/new' } },
       answers: { 200: endpointResource },
-      refusals: ['invalid_url', 'unknown_type'],
+      refusals: ['invalid_url', 'unknown_type', 'conflict'],
       async handle({ ctx, actor, params, request }: Call): Promise<Answer> {
         const endpoint = await updateEndpoint(ctx, actor, params.id, await readJson(request));
         return jsonAnswer(200, toEndpoint(endpoint));

@@ -18,7 +18,7 @@ export const secretRoutes: RouteGroup = {
       operationId: 'rotateSecret',
       method: 'POST',
       path: '/endpoints/{id}/rotate-secret',
-      summary: 'Make a new secret',
+      summary: 'Make or give a new secret',
       description: 'Up to 5 secrets can sign at a time.',
       permission: 'manage_endpoints',
       body: { schema: rotateSecretInput, example: { end_overlap: false } },

@@ -9,12 +9,28 @@ import type { OrganizationHit } from '@/lib/history/search/find-organizations';
 import { EndpointLink, EndpointStatusBadge } from '../_parts/names';
 import { productWords } from '../_parts/product-words';
 
-export function EndpointRows({ endpoints }: { endpoints: readonly EndpointLabel[] }): ReactNode {
+interface EndpointRowsProps {
+  endpoints: readonly EndpointLabel[];
+  withOrganization?: boolean;
+}
+
+export function EndpointRows({ endpoints, withOrganization }: EndpointRowsProps): ReactNode {
   return (
     <ul className="divide-y">
       {endpoints.map((endpoint) => (
         <li key={endpoint.id} className="flex items-center justify-between gap-3 px-4 py-3 sm:px-5">
-          <EndpointLink endpoint={endpoint} />
+          <div className="min-w-0">
+            <EndpointLink endpoint={endpoint} />
+            <p className="line-clamp-2 text-xs wrap-anywhere text-muted">
+              {[
+                withOrganization && endpoint.organization.name,
+                endpoint.externalId,
+                endpoint.description,
+              ]
+                .filter(Boolean)
+                .join(' · ')}
+            </p>
+          </div>
           <EndpointStatusBadge endpoint={endpoint} />
         </li>
       ))}

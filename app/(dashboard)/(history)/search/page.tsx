@@ -32,7 +32,7 @@ function answerPath(hits: Hits): string | undefined {
   return [
     ...hits.events.items.map(({ id }) => eventPath(id)),
     ...hits.deliveries.map(({ id }) => deliveryPath(id)),
-    ...hits.endpoints.map(({ id }) => activityPath(id)),
+    ...hits.endpoints.items.map(({ id }) => activityPath(id)),
   ][0];
 }
 
@@ -82,11 +82,9 @@ export default async function SearchPage(props: QueryProps): Promise<ReactNode> 
           <DeliveryTable deliveries={hits.deliveries} />
         </Card>
       )}
-      {hits.endpoints.length > 0 && (
-        <Card>
-          <EndpointRows endpoints={hits.endpoints} />
-        </Card>
-      )}
+      <ListingCard name="endpoints" title={t('endpoints')} listing={hits.endpoints}>
+        <EndpointRows endpoints={hits.endpoints.items} withOrganization />
+      </ListingCard>
       <ListingCard name="organizations" title={t('organizations')} listing={hits.organizations}>
         <div className="divide-y">
           {hits.organizations.items.map((hit) => (

@@ -12,6 +12,7 @@ import { useSetup } from '../setup-context';
 import { EndpointActions } from './endpoint-actions';
 import { EndpointDialog, useEndpointDialog } from './endpoint-dialog';
 import { EndpointFacts } from './endpoint-facts';
+import { EndpointNotes } from './endpoint-notes';
 import { EndpointNotices } from './endpoint-notices';
 
 export function EndpointCard({ endpoint }: { endpoint: SetupEndpoint }): ReactNode {
@@ -45,6 +46,7 @@ export function EndpointCard({ endpoint }: { endpoint: SetupEndpoint }): ReactNo
               <Badge>{t(`setup.format.${format}`)}</Badge>
               <span className="font-mono text-xs text-muted select-all sm:ml-1">{id}</span>
             </div>
+            <EndpointNotes endpoint={endpoint} />
           </div>
           {mayManage && <EndpointActions endpoint={endpoint} open={open} />}
         </div>

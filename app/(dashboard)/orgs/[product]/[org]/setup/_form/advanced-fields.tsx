@@ -1,17 +1,60 @@
 import { ChevronRight } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
-import { Field, Input } from '@/components/ui/field';
+import { Field, FieldGroup, Input } from '@/components/ui/field';
 import { useFieldError } from '@/components/ui/form';
 import { destinationOf } from '@/lib/destinations/destination';
 import type { DraftProps } from './draft';
 import { HeadersField } from './headers-field';
+import { NamedRows, plainText } from './named-rows';
+
+/** What tells an endpoint apart, and changes nothing about its deliveries. */
+function NoteFields({ draft, change }: DraftProps): ReactNode {
+  const t = useTranslations('setup.form');
+  return (
+    <>
+      <div className="grid gap-x-3 gap-y-5 sm:grid-cols-[3fr_2fr]">
+        <Field name="description" label={t('description')} hint={t('descriptionHint')}>
+          <Input
+            autoComplete="off"
+            value={draft.description}
+            onChange={({ target }) => change({ description: target.value })}
+          />
+        </Field>
+        <Field name="external_id" label={t('externalId')} hint={t('externalIdHint')}>
+          <Input
+            {...plainText}
+            value={draft.externalId}
+            onChange={({ target }) => change({ externalId: target.value })}
+          />
+        </Field>
+      </div>
+      <FieldGroup name="metadata" label={t('metadata')} hint={t('metadataHint')}>
+        <NamedRows
+          field="metadata"
+          rows={draft.metadata}
+          onChange={(metadata) => change({ metadata })}
+        />
+      </FieldGroup>
+    </>
+  );
+}
 
 export function AdvancedFields(props: DraftProps & { savedHeaderNames: string[] }): ReactNode {
   const t = useTranslations('setup');
   const { draft, change, savedHeaderNames } = props;
-  const [isOpen, setOpen] = useState(savedHeaderNames.length > 0 || draft.rateLimit !== '');
-  const errors = [useFieldError('headers'), useFieldError('rate_limit_per_minute')];
+  const [isOpen, setOpen] = useState(
+    [savedHeaderNames, draft.rateLimit, draft.description, draft.externalId, draft.metadata].some(
+      ({ length }) => length > 0,
+    ),
+  );
+  const errors = [
+    useFieldError('headers'),
+    useFieldError('rate_limit_per_minute'),
+    useFieldError('description'),
+    useFieldError('external_id'),
+    useFieldError('metadata'),
+  ];
 
   const { format } = draft;
   const rate = destinationOf(format).ratePerMinute;
@@ -42,6 +85,7 @@ export function AdvancedFields(props: DraftProps & { savedHeaderNames: string[] 
             onChange={({ target }) => change({ rateLimit: target.value })}
           />
         </Field>
+        <NoteFields {...props} />
       </div>
     </details>
   );

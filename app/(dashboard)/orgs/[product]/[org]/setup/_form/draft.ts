@@ -6,7 +6,7 @@ import type { EditableSettings } from '@/lib/endpoints/editable-settings';
 import type { Fields } from '@/lib/values/edit';
 import type { ProductOffer } from '../product-offer';
 
-export interface HeaderRow {
+export interface NamedRow {
   key: number;
   name: string;
   value: string;
@@ -22,8 +22,11 @@ export type Draft = {
   allTypes: boolean;
   types: string[];
   /** Null keeps the saved ones, if any, whose values never come back from the server. */
-  headers: HeaderRow[] | null;
+  headers: NamedRow[] | null;
   rateLimit: string;
+  description: string;
+  externalId: string;
+  metadata: NamedRow[];
 };
 
 export interface DraftProps {
@@ -43,6 +46,13 @@ export function startDraft(product: ProductOffer, saved: EditableSettings | null
     types: offeredTypes.filter((type) => saved?.event_types?.includes(type) ?? true),
     headers: null,
     rateLimit: String(saved?.rate_limit_per_minute ?? ''),
+    description: saved?.description ?? '',
+    externalId: saved?.external_id ?? '',
+    metadata: Object.entries(saved?.metadata ?? {}).map(([name, value], key) => ({
+      key,
+      name,
+      value,
+    })),
   };
 }
 
@@ -58,15 +68,15 @@ export function modeOf(product: ProductOffer, draft: Draft): EndpointMode {
   );
 }
 
-function filledHeaders(rows: HeaderRow[]): [string, string][] {
+function filledRows(rows: NamedRow[]): [string, string][] {
   return rows
     .map(({ name, value }): [string, string] => [name.trim(), value.trim()])
     .filter(([name, value]) => name !== '' || value !== '');
 }
 
-/** The service takes headers as an object, in which it would never see the first of two namesakes. */
-export function findRepeatedHeader({ headers }: Draft): string | undefined {
-  const names = filledHeaders(headers ?? []).map(([name]) => name);
+/** The service takes such rows as an object, in which it would never see the first of two namesakes. */
+export function findRepeatedName(rows: NamedRow[] | null): string | undefined {
+  const names = filledRows(rows ?? []).map(([name]) => name);
   return names.find((name, index) => name !== '' && names.indexOf(name) < index);
 }
 
@@ -86,7 +96,10 @@ export function toInput(product: ProductOffer, draft: Draft): Fields {
     mode: modeOf(product, draft),
     summary_minutes: draft.summaryMinutes,
     event_types: draft.allTypes ? null : draft.types,
-    headers: draft.headers ? Object.fromEntries(filledHeaders(draft.headers)) : undefined,
+    headers: draft.headers ? Object.fromEntries(filledRows(draft.headers)) : undefined,
     rate_limit_per_minute: readRate(draft.rateLimit),
+    description: draft.description.trim() || null,
+    external_id: draft.externalId.trim() || null,
+    metadata: Object.fromEntries(filledRows(draft.metadata)),
   };
 }

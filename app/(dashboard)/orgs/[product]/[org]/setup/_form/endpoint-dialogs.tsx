@@ -57,6 +57,12 @@ export function EditDialog(props: { endpoint: EndpointView; onClose: () => void 
       headers:
         settings.headers?.names.map((name) => `${name}: ••••••`).join(', ') ?? t('form.noHeaders'),
       rate_limit_per_minute: rate === null ? t('form.noRate') : t('endpoint.rate', { rate }),
+      description: settings.description ?? t('form.empty'),
+      external_id: settings.external_id ?? t('form.empty'),
+      metadata:
+        Object.entries(settings.metadata)
+          .map((entry) => entry.join(': '))
+          .join(', ') || t('form.empty'),
     };
     return descriptions[field];
   }

@@ -13,7 +13,7 @@ import { AdvancedFields } from './advanced-fields';
 import { ChatPreview } from './chat-preview';
 import { EnvironmentField, ModeFields, TypesField } from './content-fields';
 import { DestinationFields } from './destination-fields';
-import { findRepeatedHeader, startDraft, toInput } from './draft';
+import { findRepeatedName, startDraft, toInput } from './draft';
 
 interface EndpointFormProps {
   /** Null for a new endpoint. */
@@ -34,10 +34,14 @@ export function EndpointForm(props: EndpointFormProps): ReactNode {
   const fields = { draft, change };
 
   function submit(): void {
-    const name = findRepeatedHeader(draft);
-    if (name !== undefined) {
-      const message = t('errors.header_repeated', { name });
-      setOwnError({ code: 'invalid_request', field: 'headers', message });
+    for (const field of ['headers', 'metadata'] as const) {
+      const name = findRepeatedName(draft[field]);
+      if (name === undefined) continue;
+      const message = t(
+        field === 'headers' ? 'errors.header_repeated' : 'errors.metadata_repeated',
+        { name },
+      );
+      setOwnError({ code: 'invalid_request', field, message });
       return;
     }
     setOwnError(null);
