@@ -2,6 +2,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { environments, keyRoles, staffRoles } from '@/lib/values/vocabulary';
 import { description, version } from '@/package.json';
+import type { ImportOptions } from './commands/import';
 import type { ListenOptions } from './commands/listen';
 
 interface DevOptions {
@@ -136,6 +137,20 @@ function addOutbox(program: Command, stopping: AbortSignal): void {
     });
 }
 
+function addImport(program: Command, stopping: AbortSignal): void {
+  const environment = new Option('--environment <name>', 'where the endpoints go');
+  program
+    .command('import')
+    .description('bring in organizations and endpoints, with the secrets that they have')
+    .argument('<file>', 'JSON Lines or CSV, an endpoint to a row; - is standard input')
+    .requiredOption('--product <id>', 'the product that they belong to')
+    .addOption(environment.choices(environments).makeOptionMandatory())
+    .option('--dry-run', 'say what would happen, and save nothing')
+    .action(async (file: string, options: ImportOptions) => {
+      await (await import('./commands/import')).importFile(stopping, file, options);
+    });
+}
+
 function wholeNumber(min: number, max: number): (text: string) => number {
   return (text) => {
     const value = /^\d+$/.test(text) ? Number(text) : NaN;
@@ -169,6 +184,7 @@ export function createProgram(stopping: AbortSignal): Command {
   addProcesses(program, stopping);
   addAccess(program, stopping);
   addProducts(program, stopping);
+  addImport(program, stopping);
   addOutbox(program, stopping);
   addTools(program, stopping);
   return program;

@@ -134,3 +134,10 @@ export async function applyProductsAtStart(ctx: Context, files: Products): Promi
   await refreshCatalog(ctx);
   for (const remark of changes.remarks) ctx.log.warn(remark);
 }
+
+/** Lets a command use a new product file before any process has started with it. */
+export async function applyProductIfNew(ctx: Context, productId: string): Promise<void> {
+  const file = ctx.productFiles.get(productId);
+  if (file === undefined || ctx.products.has(productId)) return;
+  await applyProductsAtStart(ctx, new Map([...ctx.products, [productId, file]]));
+}

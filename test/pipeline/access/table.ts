@@ -206,6 +206,14 @@ export const rules: Record<string, Rule> = {
   }),
   removeStaff: { ...ofInstallation(['operator'], 'support@vendor.example'), usesUp: true },
   createLoginLink: ofInstallation(['operator'], { email: spare.email }),
+  importEndpoints: {
+    ...ofInstallation(['operator']),
+    input: ({ organization, endpoint }) => [
+      { product: organization.productId, environment: 'live' },
+      [Buffer.from(JSON.stringify({ organization: organization.externalId, url: endpoint.url }))],
+      () => {},
+    ],
+  },
   countProductData: ofInstallation(['operator'], 'kennmarq'),
   removeProduct: { ...ofInstallation(['operator'], 'kennmarq'), usesUp: true },
   changeSecret: {
