@@ -68,12 +68,23 @@ export function verify(request: SignedRequest): boolean {
   return findFault(request) === null;
 }
 
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+/** An integer that a number would round, such as a 64-bit id, becomes a string of its digits. */
+function parseWithoutRounding(json: string): unknown {
+  const wouldRound = (token: string): boolean =>
+    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
+  return JSON.parse(
+    json.replace(STRING_OR_NUMBER, (token) => (wouldRound(token) ? `"${token}"` : token)),
+  );
+}
+
 /** The typed body of a genuine request, or else null. Never throws. */
 export function readWebhook(request: SignedRequest): Webhook | null {
   const bytes = verify(request) ? bytesOf(request.body) : null;
   if (bytes === null) return null;
   try {
-    return toWebhook(JSON.parse(new TextDecoder().decode(bytes)) as UnknownBody);
+    return toWebhook(parseWithoutRounding(new TextDecoder().decode(bytes)) as UnknownBody);
   } catch {
     return null;
   }

@@ -80,3 +80,14 @@ test.each([
   const webhook = readWebhook({ body: text, signature: sign(text), secret, now });
   expect(webhook).toEqual({ ...expected, body: sent });
 });
+
+test('an integer that a number would round keeps its digits, as a string', () => {
+  const text = String.raw`{"type":"order","ids":[9007199254740993,-9007199254740993,9007199254740991],
+    "share":0.12345678901234567890,"note":"a \" 9007199254740993 \\"}`;
+  expect(readWebhook({ body: text, signature: sign(text), secret, now })?.body).toEqual({
+    type: 'order',
+    ids: ['9007199254740993', '-9007199254740993', 9007199254740991],
+    share: Number('0.12345678901234567890'),
+    note: 'a " 9007199254740993 \\',
+  });
+});
