@@ -5,6 +5,7 @@ import { listEndpoints, listEndpointsQuery } from '@/lib/endpoints/list-endpoint
 import { updateEndpoint, updateEndpointInput } from '@/lib/endpoints/update-endpoint';
 import { jsonAnswer, noContent, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
+import { makeOnce, repeatHeader } from '../idempotency';
 import { listOf, toList } from '../resources/common';
 import {
   endpointResource,
@@ -23,17 +24,26 @@ export const endpointRoutes: RouteGroup = {
       method: 'POST',
       path: '/organizations/{org}/endpoints',
       summary: 'Create an endpoint',
-      description: 'Makes no network call. Keep the secret: no later answer has it.',
+      description:
+        'Makes no network call. Keep the secret: only a repeat of this call has it again.',
       permission: 'manage_endpoints',
+      headers: repeatHeader,
       body: {
         schema: createEndpointInput,
         example: { url: 'https://hooks.example.com/in', mode: 'event' },
       },
       answers: { 201: endpointWithSecretResource },
-      refusals: ['invalid_url', 'unknown_type', 'too_many_endpoints', 'conflict'],
+      refusals: [
+        'invalid_url',
+        'unknown_type',
+        'too_many_endpoints',
+        'conflict',
+        'idempotency_conflict',
+      ],
       async handle(call: Call): Promise<Answer> {
-        const input = await readJson(call.request);
-        const endpoint = await createEndpoint(call.ctx, call.actor, organizationOf(call), input);
+        const endpoint = await makeOnce(call, createEndpointInput, (input, form) =>
+          createEndpoint(call.ctx, call.actor, organizationOf(call), input, form),
+        );
         return jsonAnswer(201, toEndpointWithSecret(endpoint));
       },
     },

@@ -1,5 +1,3 @@
-import { isUtf8 } from 'node:buffer';
-import type { IncomingMessage } from 'node:http';
 import { z } from 'zod';
 import type { Actor } from '@/lib/access/actor';
 import type { Context } from '@/lib/context';
@@ -9,14 +7,11 @@ import {
   refuseUnreadRequest,
   type PublishOptions,
 } from '@/lib/publishing/publish-events';
-import {
-  idempotencyKeyInput,
-  MAX_BULK_EVENTS,
-  publishEventInput,
-} from '@/lib/publishing/publish-input';
+import { MAX_BULK_EVENTS, publishEventInput } from '@/lib/publishing/publish-input';
 import { jsonAnswer, type Answer } from '../../http/answer';
 import { problemCode } from '../../http/problem';
 import { withPublishedText } from '../../http/published-text';
+import { idempotencyKeyOf, keyHeader } from '../idempotency';
 import type { Call, RouteGroup } from '../route';
 
 const accepted = z.object({ id: z.string().describe("The event's id.") });
@@ -29,15 +24,6 @@ const example = {
   idempotency_key: 'ord_1042-paid',
 };
 
-/** Node reads a header as Latin-1, and most clients write UTF-8. The IETF's draft adds quotes. */
-function idempotencyKeyOf({ headers }: IncomingMessage): string | undefined {
-  const header = headers['idempotency-key'];
-  if (typeof header !== 'string') return undefined;
-  const bytes = Buffer.from(header, 'latin1');
-  const text = isUtf8(bytes) ? bytes.toString() : header;
-  return /^"(.*)"$/.exec(text)?.[1]?.replace(/\\(["\\])/g, '$1') ?? text;
-}
-
 /** The services take text, as parsing would round numbers and reorder members. */
 function publishWith<Result>(
   service: (ctx: Context, actor: Actor, body: string, options: PublishOptions) => Promise<Result>,
@@ -49,10 +35,6 @@ function publishWith<Result>(
       ? service(ctx, actor, text, options)
       : refuseUnreadRequest(ctx, actor, text, options),
   );
-}
-
-function keyHeader(description: string): z.ZodObject {
-  return z.object({ 'Idempotency-Key': idempotencyKeyInput.optional().describe(description) });
 }
 
 export const publishingRoutes: RouteGroup = {

@@ -1,7 +1,7 @@
 import { endOverlap } from '@/lib/endpoints/end-overlap';
 import { rotateSecret, rotateSecretInput } from '@/lib/endpoints/rotate-secret';
 import { jsonAnswer, type Answer } from '../../http/answer';
-import { readJson } from '../../http/request';
+import { makeOnce, repeatHeader } from '../idempotency';
 import {
   endpointResource,
   endpointWithSecretResource,
@@ -21,11 +21,14 @@ export const secretRoutes: RouteGroup = {
       summary: 'Make or give a new secret',
       description: 'Up to 5 secrets can sign at a time.',
       permission: 'manage_endpoints',
+      headers: repeatHeader,
       body: { schema: rotateSecretInput, example: { end_overlap: false } },
       answers: { 200: endpointWithSecretResource },
-      refusals: ['too_many_secrets'],
-      async handle({ ctx, actor, params, request }: Call): Promise<Answer> {
-        const endpoint = await rotateSecret(ctx, actor, params.id, await readJson(request));
+      refusals: ['too_many_secrets', 'conflict', 'idempotency_conflict'],
+      async handle(call: Call): Promise<Answer> {
+        const endpoint = await makeOnce(call, rotateSecretInput, (input, form) =>
+          rotateSecret(call.ctx, call.actor, call.params.id, input, form),
+        );
         return jsonAnswer(200, toEndpointWithSecret(endpoint));
       },
     },
