@@ -39,8 +39,10 @@ describe('the OpenAPI document', () => {
     const parts: { schema: object; example?: object }[] = [];
     const { components } = JSON.parse(
       text.replaceAll('#/components/schemas/', ''),
-      (_name, value) => {
-        if (value?.schema !== undefined) parts.push(value);
+      (name, value) => {
+        // An event type has members of its own that are named `schema` and `example`.
+        const isEventType = name === 'properties' || name === 'example';
+        if (value?.schema !== undefined && !isEventType) parts.push(value);
         return value;
       },
     );
