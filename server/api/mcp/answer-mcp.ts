@@ -32,7 +32,11 @@ async function toResult(ctx: Context, running: Promise<object>): Promise<CallToo
 
 function createServer(ctx: Context, actor: KeyActor): McpServer {
   const product = productById(ctx.products, actor.productId);
-  const identity = { name: 'postbode', title: `${product.name} webhooks`, version: '1' };
+  const identity = {
+    name: `${product.id}-webhooks`,
+    title: `${product.name} webhooks`,
+    version: '1',
+  };
   const server = new McpServer(identity, { instructions });
   const annotations = { readOnlyHint: true, openWorldHint: false };
 
