@@ -66,10 +66,9 @@ function strangersBrand({ products }: Context, wishes: Wishes): PageBrand {
 /** Null if the request is nobody's that we know. A sign-in link is of whom it would let in. */
 async function personsBrand(ctx: Context, wishes: Wishes): Promise<PageBrand | null> {
   const { path, query } = await requestedPage();
-  const person =
-    path === '/sign-in/link'
-      ? await previewLink(ctx, query.get('token') ?? '')
-      : await currentActor();
+  const token = path === '/sign-in/link' ? query.get('token') : null;
+  const link = token === null ? null : await previewLink(ctx, token);
+  const person = link ?? (await currentActor());
   if (person === null || 'productId' in person) return null;
   if (person.kind === 'first_operator') return staffBrand;
 
