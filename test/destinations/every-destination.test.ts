@@ -53,7 +53,7 @@ describe.each(endpointFormats)('%s', (format) => {
       productId: product.id,
       urlEncrypted: Buffer.from(`${server.origin}/hooks/channel-token`),
       headersEncrypted: Buffer.from('{"X-Api-Key":"customer-key"}'),
-      secrets: [{ secretEncrypted: Buffer.from(secret), expiresAt: null }],
+      secrets: [{ secretEncrypted: Buffer.from(secret), prefixWhenGiven: null, expiresAt: null }],
     });
 
     function send(message = messages.event, isTest = false) {
