@@ -43,6 +43,12 @@ interface KeyGrant {
 /** What a form's request made. Null once the form was closed without showing a key. */
 type Issued = { id: string; token: string; settings: Fields } | null;
 
+/** A key that staff make for a customer is the customer's, whatever becomes of its maker. */
+function memberIdOf(actor: Actor, organizationId: number | null): string | null {
+  if (actor.kind !== 'user' || organizationId === null) return null;
+  return actor.memberships.has(organizationId) ? actor.userId : null;
+}
+
 async function storeKey(
   ctx: Context,
   tx: Queryable,
@@ -65,6 +71,7 @@ async function storeKey(
       environment,
       role,
       organizationId,
+      memberId: memberIdOf(actor, organizationId),
       createdAt: now,
     },
   });

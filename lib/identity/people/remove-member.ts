@@ -6,11 +6,12 @@ import { lockOrganization } from '@/lib/access/lock-organization';
 import { reachOrganization } from '@/lib/access/reach';
 import { recordChange } from '@/lib/audit/record-change';
 import type { Context } from '@/lib/context';
+import { deleteKey } from '../keys/manage-keys';
 import { endPortalAccess } from '../sign-in/end-portal-access';
 import { keepLastOwner } from './membership';
 import { forgetIfRoleless } from './users';
 
-/** Ends an address's role in the organization and its portal access, whichever it has. */
+/** Ends an address's role in the organization, with the keys that it made, and its portal access. */
 export async function removeMember(
   ctx: Context,
   actor: Actor,
@@ -32,6 +33,10 @@ export async function removeMember(
     if (membership !== null) {
       await keepLastOwner(tx, membership);
       await tx.membership.deleteMany({ where: { organizationId, userId: membership.userId } });
+      const madeByThem = { organizationId, memberId: membership.userId };
+      for (const key of await tx.apiKey.findMany({ where: madeByThem })) {
+        await deleteKey(ctx, tx, actor, key);
+      }
       await forgetIfRoleless(tx, membership.userId);
       await recordChange(tx, actor, { ...change, action: 'member_removed' });
     }
