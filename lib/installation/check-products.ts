@@ -28,7 +28,7 @@ function readUses(db: Queryable): Promise<Use[]> {
       UNION ALL
       SELECT product_id, 'plan', plan, 'organization ' || external_id FROM organizations
       UNION ALL
-      SELECT product_id, 'mode', mode::text, 'endpoint ' || e.id || ' of ' || external_id
+      SELECT product_id, 'mode', mode::text, 'endpoint ' || e.id || ' of ' || o.external_id
       FROM endpoints e JOIN organizations o ON o.id = e.organization_id
       WHERE e.deleted_at IS NULL
     ) uses
