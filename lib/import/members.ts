@@ -1,6 +1,7 @@
 // A row's members as the API would get them. A spreadsheet has only text, and a database's export
 // has numbers for ids. What cannot be read here is passed on as it is, for the API's checks to refuse.
 import { Refusal } from '@/lib/values/refusal';
+import { readWholeNumber } from '@/lib/values/whole-number';
 
 function invalid(name: string, fault: string): Refusal {
   return new Refusal('invalid_request', `${name}: ${fault}`, { field: name });
@@ -30,8 +31,9 @@ function choice(value: unknown): unknown {
   return typeof value === 'string' ? value.trim().toLowerCase() : value;
 }
 
+/** Some exports write 60.0 in a column of numbers that has empty cells. */
 function wholeNumber(value: unknown): unknown {
-  return typeof value === 'string' && /^\d+(\.0)?$/.test(value.trim()) ? Number(value) : value;
+  return typeof value === 'string' ? readWholeNumber(value.replace(/\.0$/, '')) : value;
 }
 
 /** Takes `a, b` with any usual separator, JSON's `["a","b"]` and PostgreSQL's `{a,b}`. */

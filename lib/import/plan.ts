@@ -10,6 +10,7 @@ import type { Product } from '@/lib/catalog/product';
 import type { Row } from '@/lib/platform/database/database';
 import { Refusal } from '@/lib/values/refusal';
 import type { CheckedRow } from './check-row';
+import { findMatch, type StoredEndpoint } from './find-match';
 import { digestOf, digestsOf, merge, type Digests } from './merge';
 import { newUuid } from '@/lib/values/ids';
 
@@ -19,13 +20,6 @@ const PAIRS = [
   ['url', 'headers'],
   ['mode', 'summary_minutes'],
 ];
-
-export interface StoredEndpoint {
-  row: EndpointWithOrganization;
-  settings: EndpointSettings;
-  /** Null if no import has met it. */
-  imported: Digests | null;
-}
 
 export interface EndpointChange {
   endpoint: EndpointWithOrganization;
@@ -137,7 +131,7 @@ export class Planner {
   planRow(plan: OrganizationPlan, row: CheckedRow): RowResult {
     const { external_id: externalId, url } = row.settings;
     const key = `${plan.externalId} ${digestOf(externalId === null ? { url } : externalId)}`;
-    const match = this.findMatch(plan.endpoints, row.settings);
+    const match = findMatch(plan.endpoints, row.settings, (id) => this.hasMet(id));
     this.refuseRepeat(key, match);
     this.refuseContradiction(row);
 
@@ -161,32 +155,6 @@ export class Planner {
     if (!isDeepStrictEqual(update.digests, match?.imported)) plan.changedEndpoints.push(update);
     const outcome = Object.keys(update.changes).length > 0 ? 'changed' : 'unchanged';
     return { outcome, kept: [...kept, ...update.kept] };
-  }
-
-  /** What an endpoint was imported as counts first, as its owner may have changed its URL or id. */
-  private findMatch(all: StoredEndpoint[], wanted: EndpointSettings): StoredEndpoint | undefined {
-    const { external_id: id, url } = digestsOf({ ...wanted });
-    const isLive = ({ row }: StoredEndpoint): boolean => row.deletedAt === null;
-    const known = (each: StoredEndpoint): Digests =>
-      each.imported ?? digestsOf({ ...each.settings });
-
-    const candidates = [
-      ...all.filter(isLive),
-      ...all.filter((each) => !isLive(each) && each.imported !== null),
-    ];
-    const atUrl = candidates.filter((each) => !this.hasMet(each.row.id) && known(each).url === url);
-    const withoutId = atUrl.find((each) => known(each).external_id === digestOf(null));
-    if (wanted.external_id === null) {
-      return withoutId ?? atUrl[0] ?? all.find((each) => this.isMovedTo(each, wanted.url));
-    }
-
-    const importedAs = candidates.filter((each) => each.imported?.external_id === id);
-    const holder = all.find((each) => isLive(each) && each.row.externalId === wanted.external_id);
-    return importedAs.find(isLive) ?? holder ?? importedAs[0] ?? withoutId;
-  }
-
-  private isMovedTo({ row, settings }: StoredEndpoint, url: string): boolean {
-    return row.deletedAt === null && settings.url === url && !this.hasMet(row.id);
   }
 
   private refuseRepeat(key: string, match: StoredEndpoint | undefined): void {

@@ -16,8 +16,9 @@ import {
 } from '@/lib/organizations/put-organization';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import type { Target } from './check-row';
+import type { StoredEndpoint } from './find-match';
 import { digestsOf, type Digests } from './merge';
-import type { OrganizationPlan, StoredEndpoint } from './plan';
+import type { OrganizationPlan } from './plan';
 
 export function emptyPlan(externalId: string): OrganizationPlan {
   return {

@@ -32,6 +32,11 @@ describe('a file as people save it', () => {
     expect(await read(file)).toEqual([{ line: 2, ...row }]);
   });
 
+  it.each(['1200', '1,200', '1.200', '1\u00a0200', '1200.0'])('reads the rate %s', async (rate) => {
+    const [first] = await read(`organization;url;rate_limit_per_minute\na;${url};${rate}`);
+    expect(first.rate_limit_per_minute).toBe(1200);
+  });
+
   it('counts lines as an editor does, and loses only the bad ones', async () => {
     const lines = ['sep=;', 'organization;url;description', `a;${url};"two`, 'lines"'];
     lines.push(`b;${url};"never closed`, `c;${url}`, `d;${url};`, `e;${url};x;y`);

@@ -4,6 +4,7 @@ import { destinationOf } from '@/lib/destinations/destination';
 import type { EndpointFormat, EndpointMode, Environment } from '@/lib/values/vocabulary';
 import type { EditableSettings } from '@/lib/endpoints/editable-settings';
 import type { Fields } from '@/lib/values/edit';
+import { readWholeNumber } from '@/lib/values/whole-number';
 import type { ProductOffer } from '../product-offer';
 
 export interface NamedRow {
@@ -80,13 +81,6 @@ export function findRepeatedName(rows: NamedRow[] | null): string | undefined {
   return names.find((name, index) => name !== '' && names.indexOf(name) < index);
 }
 
-/** Takes "1,000" and "1.000" for a thousand. What is no whole number goes as typed, to be refused. */
-function readRate(typed: string): number | string | null {
-  const text = typed.trim();
-  if (text === '') return null;
-  return /^(\d+|\d{1,3}([.,\s]\d{3})+)$/.test(text) ? Number(text.replace(/\D/g, '')) : text;
-}
-
 /** As the endpoint services take it. */
 export function toInput(product: ProductOffer, draft: Draft): Fields {
   return {
@@ -97,7 +91,7 @@ export function toInput(product: ProductOffer, draft: Draft): Fields {
     summary_minutes: draft.summaryMinutes,
     event_types: draft.allTypes ? null : draft.types,
     headers: draft.headers ? Object.fromEntries(filledRows(draft.headers)) : undefined,
-    rate_limit_per_minute: readRate(draft.rateLimit),
+    rate_limit_per_minute: draft.rateLimit.trim() === '' ? null : readWholeNumber(draft.rateLimit),
     description: draft.description.trim() || null,
     external_id: draft.externalId.trim() || null,
     metadata: Object.fromEntries(filledRows(draft.metadata)),
