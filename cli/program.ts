@@ -108,6 +108,14 @@ function addProducts(program: Command, stopping: AbortSignal): void {
     });
 
   products
+    .command('from-openapi')
+    .description("print a product's types, made from the webhooks of an OpenAPI document")
+    .argument('<file>', 'in JSON or YAML')
+    .action(async (file: string) => {
+      (await import('./commands/products-from-openapi')).productsFromOpenapi(file);
+    });
+
+  products
     .command('remove')
     .description("erase a product's organizations and keys")
     .argument('<id>')

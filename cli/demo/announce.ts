@@ -33,6 +33,9 @@ export async function printWelcome(
 
   lines.push('', `A vendor's own page, with the portal inside: ${vendorOrigin}`);
 
+  lines.push('', 'What each product sends, for anyone to read:');
+  for (const id of ctx.products.keys()) lines.push(`  ${ctx.config.publicUrl}/catalog/${id}`);
+
   lines.push('', `Admin keys for the API, which ${ctx.config.publicUrl}/api/v1/docs describes:`);
   for (const { actor, token } of new Set(customers.map(({ key }) => key))) {
     lines.push(`  ${token}  ${actor.productId}`);

@@ -6,6 +6,7 @@ import type { Context } from '@/lib/context';
 import { createEndpoint } from '@/lib/endpoints/create-endpoint';
 import { authenticateKey } from '@/lib/identity/keys/authenticate-key';
 import { createKey } from '@/lib/identity/keys/create-key';
+import { putEventType } from '@/lib/installation/event-types';
 import { putOrganization } from '@/lib/organizations/put-organization';
 import { createLoginLink } from '@/lib/identity/sign-in/create-login-link';
 import { findSessionActor } from '@/lib/identity/sign-in/find-session-actor';
@@ -79,11 +80,27 @@ async function setUpCustomer(
   return customers.filter((customer, index) => index === 0 || customer.endpoints.length > 0);
 }
 
+/** A type beside those of the file. In a summary it would only add a count that stays zero. */
+async function addOldType(ctx: Context, product: Product): Promise<void> {
+  const name = 'legacy.notice';
+  if (product.modes.includes('summary') || product.eventTypes.has(name)) return;
+  const text = { type: 'string', description: 'What happened, in one sentence.' };
+  const entry = {
+    description: 'One notice for everything. Choose the other types instead.',
+    group: 'Earlier versions',
+    deprecated: true,
+    schema: { required: ['notice_text'], properties: { notice_text: text } },
+    example: { notice_text: 'Something happened.' },
+  };
+  await putEventType(ctx, systemActor, product.id, name, JSON.stringify(entry));
+}
+
 /** A product whose file gives too little to make an event of is left without samples. */
 export async function setUpCustomers(ctx: Context, receivers: Receivers): Promise<Customer[]> {
   const products = [...ctx.products.values()].filter((product) => sampleTypes(product).length > 0);
   const customers: Customer[] = [];
   for (const [position, product] of products.entries()) {
+    await addOldType(ctx, product);
     const keys: Key[] = [];
     for (const environment of product.environments) {
       keys.push(await makeKey(ctx, product, environment));

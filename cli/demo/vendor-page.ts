@@ -83,7 +83,7 @@ export async function startVendorPage(): Promise<VendorPage> {
   };
 }
 
-/** Copies of checked product files, which the vendor's page may frame. */
+/** Copies of checked product files, with a public catalog, which the vendor's page may frame. */
 export async function copyForFraming(from: string, to: string, origin: string): Promise<void> {
   await rm(to, { recursive: true, force: true });
   await mkdir(to, { recursive: true });
@@ -91,9 +91,7 @@ export async function copyForFraming(from: string, to: string, origin: string): 
     if (!/^[^.].*\.json$/i.test(name)) continue;
     const read = readLogoInto(new TextDecoder().decode(await readFile(join(from, name))), from);
     if ('faults' in read) throw new Error(`The logo of ${name} cannot be read.`);
-    await writeFile(
-      join(to, name),
-      withMember(read.text, 'embedOrigins', JSON.stringify([origin])),
-    );
+    const framed = withMember(read.text, 'embedOrigins', JSON.stringify([origin]));
+    await writeFile(join(to, name), withMember(framed, 'publicCatalog', 'true'));
   }
 }

@@ -50,6 +50,11 @@ function passesWhole(fields: readonly string[], path: string): boolean {
   return fields.some((field) => field === path || path.startsWith(`${field}.`));
 }
 
+/** Whether anything at the path passes, be it only on the way to a listed field. */
+export function mayLeave(fields: readonly string[], path: string): boolean {
+  return passesWhole(fields, path) || fields.some((field) => field.startsWith(`${path}.`));
+}
+
 /** The names that a schema requires, and those that it requires within them, as paths. */
 function requiredPaths(
   root: Schema,
@@ -84,10 +89,7 @@ function pathsIn(value: unknown, prefix = ''): string[] {
 
 /** The paths that `fields` removes, without those that go with their parent. */
 function removedPaths(fields: readonly string[], paths: string[]): string[] {
-  const leadsToField = (path: string): boolean => fields.some((one) => one.startsWith(`${path}.`));
-  const removed = [...new Set(paths)].filter(
-    (path) => !passesWhole(fields, path) && !leadsToField(path),
-  );
+  const removed = [...new Set(paths)].filter((path) => !mayLeave(fields, path));
   return removed.filter((path) => !removed.some((parent) => path.startsWith(`${parent}.`)));
 }
 

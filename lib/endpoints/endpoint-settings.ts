@@ -2,8 +2,8 @@ import { z } from 'zod';
 import type { Product } from '@/lib/catalog/product';
 import { destinationOf } from '@/lib/destinations/destination';
 import { listTypes } from '@/lib/catalog/product-words';
-import { matchesType } from '@/lib/values/type-choice';
 import { storableText } from '@/lib/values/parse-input';
+import { matchesType, orderChoices } from '@/lib/values/type-choice';
 import { Refusal } from '@/lib/values/refusal';
 import {
   endpointFormats,
@@ -165,8 +165,8 @@ export function chooseSummaryMinutes(
 }
 
 /**
- * The types as they are stored: patterns first, then names in the product's order, and none to mean
- * all. What the endpoint has already it may keep, even if the product no longer has it.
+ * The types as they are stored, with none to mean all. What the endpoint has already it may keep,
+ * even if the product no longer has it.
  */
 export function chooseEventTypes(
   product: Product,
@@ -189,6 +189,5 @@ export function chooseEventTypes(
     const message = `event_types: ${name} matches no type. ${product.name} has only ${listTypes(product)}.`;
     throw new Refusal('unknown_type', message, { field });
   }
-  const others = [...choices].filter((choice) => !product.eventTypes.has(choice));
-  return [...others.sort(), ...known.filter((type) => choices.has(type))];
+  return orderChoices(choices, known);
 }

@@ -67,8 +67,8 @@ export function toQuota(
 }
 
 export async function readQuota(
+  ctx: Context,
   db: Queryable,
-  products: Products,
   organizationId: number,
   now: Date,
 ): Promise<OrganizationQuota> {
@@ -76,7 +76,8 @@ export async function readQuota(
     where: { id: organizationId },
     include: { quotaUsage: { where: { hour: floorTo(now, HOUR) } } },
   });
-  return toQuota(products, organization, organization.quotaUsage[0] ?? null);
+  await learnPlans(ctx, db, [organization]);
+  return toQuota(ctx.products, organization, organization.quotaUsage[0] ?? null);
 }
 
 /** The statement that stores quotas, which must have been read under their organizations' locks. */

@@ -62,7 +62,7 @@ export async function readRoom(
   endpoint: Row.Endpoint,
 ): Promise<number> {
   if (endpoint.mode === 'summary') return Infinity;
-  return roomIn(await readQuota(db, ctx.products, endpoint.organizationId, ctx.clock.now()));
+  return roomIn(await readQuota(ctx, db, endpoint.organizationId, ctx.clock.now()));
 }
 
 /** What a further recovery would add to those under way, so that asking twice counts nothing twice. */

@@ -154,7 +154,7 @@ export async function sendLosses(
 
   const now = ctx.clock.now();
   const usesQuota = options.usesQuota && endpoint.mode !== 'summary';
-  const quota = await readQuota(tx, ctx.products, endpoint.organizationId, now);
+  const quota = await readQuota(ctx, tx, endpoint.organizationId, now);
   const fitting = takeFitting(loose, usesQuota ? roomIn(quota) : Infinity);
   if (fitting.length > 0) await sendAnew(ctx, tx, endpoint, fitting);
 

@@ -15,3 +15,10 @@ export function matchesType(choice: string, type: string): boolean {
 export function takesType(choices: readonly string[], type: string): boolean {
   return choices.length === 0 || choices.some((choice) => matchesType(choice, type));
 }
+
+/** One order for storing and comparing: patterns first, and then names as the product has them. */
+export function orderChoices(choices: Iterable<string>, types: readonly string[]): string[] {
+  const [chosen, known] = [new Set(choices), new Set(types)];
+  const others = [...chosen].filter((choice) => !known.has(choice));
+  return [...others.sort(), ...types.filter((type) => chosen.has(type))];
+}

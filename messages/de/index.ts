@@ -1,6 +1,7 @@
 import activity from './activity.json';
 import admin from './admin.json';
 import audit from './audit.json';
+import catalog from './catalog.json';
 import causes from './causes.json';
 import common from './common.json';
 import errors from './errors.json';
@@ -20,6 +21,7 @@ export const de = {
   activity,
   admin,
   audit,
+  catalog,
   causes,
   common,
   errors,

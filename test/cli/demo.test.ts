@@ -79,6 +79,9 @@ describe('postbode demo', { timeout: 3 * START_MS }, () => {
     const policy = (await fetch(portalLink.replaceAll('&#38;', '&'))).headers;
     expect(policy.get('content-security-policy')).toContain(`frame-ancestors ${vendorOrigin}`);
 
+    const catalog = await fetch(/\S+\/catalog\/kennmarq/.exec(running.logs())![0]);
+    expect(await catalog.text()).toContain('legacy.notice');
+
     const apis = apisIn(running.logs(), url);
     expect(apis).toHaveLength(2);
     const events = (await Promise.all(apis.map((api) => listAll(api, '/events')))).flat();

@@ -44,7 +44,7 @@ export async function getSetup(ctx: Context, actor: Actor, ref: OrganizationRef)
   const [queues, recoveries, { plan, limit, used, dropped }] = await Promise.all([
     readQueues(ctx, ids),
     readRecoveries(ctx, ids),
-    readQuota(ctx.db, ctx.products, organizationId, now),
+    readQuota(ctx, ctx.db, organizationId, now),
   ]);
 
   return {

@@ -1,23 +1,25 @@
+import { listedTypes } from '@/app/_server/type-manual';
+import type { ListedType } from '@/components/catalog/type-groups';
 import { MAX_BATCH_EVENTS } from '@/lib/destinations/batching';
 import type { ChatProduct } from '@/lib/destinations/chat/card';
 import { usualMode, usualSummaryMinutes } from '@/lib/endpoints/endpoint-settings';
 import type { Noun, Product } from '@/lib/catalog/product';
-import { nounOf, planName, typeDescription } from '@/lib/catalog/product-words';
+import { nounOf, planName } from '@/lib/catalog/product-words';
 import { signingFacts, type SigningFacts } from '@/lib/catalog/signing-facts';
 import type { EndpointMode, Environment } from '@/lib/values/vocabulary';
 
-export interface OfferedType {
-  name: string;
-  description: string | null;
-  exampleJson: string | null;
-}
+/** How much text the examples for the chat preview may add to a page. */
+const PREVIEW_LENGTH = 20_000;
 
 /** What a product offers its customers, in the viewer's language and fit to pass to the browser. */
 export interface ProductOffer {
   name: string;
   noun: Noun;
   planNames: Record<string, string>;
-  types: OfferedType[];
+  types: ListedType[];
+  typesWithExample: string[];
+  /** By type, as far as they are small. */
+  previewExamples: Map<string, string>;
   environments: readonly Environment[];
   modes: readonly EndpointMode[];
   usualMode: { json: EndpointMode; chat: EndpointMode };
@@ -34,15 +36,18 @@ export interface ProductOffer {
 export function productOffer(product: Product, locale: string): ProductOffer {
   const { name, noun, referenceFields } = product;
   const plans = [...product.plans.keys()];
+  const examples = [...product.eventTypes].flatMap(([type, { exampleJson }]) =>
+    exampleJson === null ? [] : [[type, exampleJson] as const],
+  );
   return {
     name,
     noun: nounOf(product, locale),
     planNames: Object.fromEntries(plans.map((plan) => [plan, planName(product, locale, plan)])),
-    types: [...product.eventTypes].map(([type, { exampleJson }]) => ({
-      name: type,
-      description: typeDescription(product, locale, type),
-      exampleJson,
-    })),
+    types: listedTypes(product, locale),
+    typesWithExample: examples.map(([type]) => type),
+    previewExamples: new Map(
+      examples.filter(([, json]) => json.length * examples.length <= PREVIEW_LENGTH),
+    ),
     environments: product.environments,
     modes: product.modes,
     usualMode: {

@@ -24,7 +24,7 @@ function Subscription({ endpoint }: FactProps): ReactNode {
   return (
     <Fact label={t('gets')}>
       {t(`mode.${mode}`, { minutes: summaryMinutes ?? 0 })}
-      <p className={detail}>{eventTypes?.join(', ') ?? t('allTypes')}</p>
+      <p className={`${detail} line-clamp-6`}>{eventTypes?.join(', ') ?? t('allTypes')}</p>
       {rate !== null && <p className={detail}>{t('rate', { rate })}</p>}
       {headerNames.length > 0 && (
         <p className={detail}>{t('headers', { names: headerNames.join(', ') })}</p>

@@ -38,14 +38,14 @@ function Result({ result }: { result: TestResult }): ReactNode {
 
 function ExampleField(): ReactNode {
   const t = useTranslations('setup.test');
-  const examples = useSetup().product.types.filter(({ exampleJson }) => exampleJson !== null);
+  const examples = useSetup().product.typesWithExample;
   if (examples.length === 0) return null;
 
   return (
     <Field name="event_type" label={t('next')} hint={t('exampleHint')}>
       <Select>
         <option value="">{t('plain')}</option>
-        {examples.map(({ name }) => (
+        {examples.map((name) => (
           <option key={name} value={name}>
             {t('example', { type: name })}
           </option>

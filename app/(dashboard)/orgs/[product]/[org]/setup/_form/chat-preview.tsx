@@ -5,6 +5,7 @@ import { chatCard } from '@/lib/destinations/chat';
 import { LINK_LABEL, linesOf } from '@/lib/destinations/chat/card';
 import type { Message } from '@/lib/destinations/message';
 import { addMs, floorTo, MINUTE } from '@/lib/values/time';
+import { matchesType } from '@/lib/values/type-choice';
 import type { ChatFormat } from '@/lib/values/vocabulary';
 import type { ProductOffer } from '../product-offer';
 import { useSetup } from '../setup-context';
@@ -14,9 +15,11 @@ const SAMPLE_COUNT = 42;
 
 /** A made-up message for these settings, or null while no type is chosen. */
 function sampleMessage(product: ProductOffer, draft: Draft, now: Date): Message | null {
-  const chosen = product.types.filter(({ name }) => draft.allTypes || draft.types.includes(name));
-  const events = chosen.map(({ name, exampleJson }) => {
-    return { id: 'evt_…', type: name, at: now, data: exampleJson ?? '{}' };
+  const chosen = product.types.filter(
+    ({ name }) => draft.allTypes || draft.types.some((choice) => matchesType(choice, name)),
+  );
+  const events = chosen.map(({ name }) => {
+    return { id: 'evt_…', type: name, at: now, data: product.previewExamples.get(name) ?? '{}' };
   });
   const [event] = events;
   if (event === undefined) return null;

@@ -1,6 +1,7 @@
 // What an endpoint gets. A choice shows only where the product offers one.
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
+import { TypePicker } from '@/components/catalog/type-picker';
 import { Checkbox, RadioCard } from '@/components/ui/choice';
 import { Field, FieldGroup, Select } from '@/components/ui/field';
 import { useFieldError } from '@/components/ui/form';
@@ -86,14 +87,6 @@ export function TypesField({ draft, change }: DraftProps): ReactNode {
   const { product } = useSetup();
   const isInvalid = useFieldError('event_types') !== null;
 
-  function toggle(type: string, isChosen: boolean): void {
-    // In the product's order, so that ticking a type off and on again is no change.
-    const offered = product.types.map(({ name }) => name);
-    change({
-      types: offered.filter((each) => (each === type ? isChosen : draft.types.includes(each))),
-    });
-  }
-
   return (
     <FieldGroup name="event_types" label={t('types')}>
       <Checkbox
@@ -103,18 +96,12 @@ export function TypesField({ draft, change }: DraftProps): ReactNode {
         onChange={({ target }) => change({ allTypes: target.checked })}
       />
       {!draft.allTypes && (
-        <div className="flex flex-col gap-2.5 rounded-lg border p-3">
-          {product.types.map(({ name, description }) => (
-            <Checkbox
-              key={name}
-              label={<span className="font-mono text-[0.8125rem]">{name}</span>}
-              description={description}
-              aria-invalid={isInvalid}
-              checked={draft.types.includes(name)}
-              onChange={({ target }) => toggle(name, target.checked)}
-            />
-          ))}
-        </div>
+        <TypePicker
+          types={product.types}
+          chosen={draft.types}
+          isInvalid={isInvalid}
+          onChange={(types) => change({ types })}
+        />
       )}
     </FieldGroup>
   );

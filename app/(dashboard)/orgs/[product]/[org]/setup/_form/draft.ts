@@ -1,4 +1,6 @@
 // An endpoint's settings while they are being typed.
+import { isWorthSearching } from '@/components/catalog/type-groups';
+import { orderChoices } from '@/lib/values/type-choice';
 import { suggestFormat } from '@/lib/destinations/chat';
 import { destinationOf } from '@/lib/destinations/destination';
 import type { EndpointFormat, EndpointMode, Environment } from '@/lib/values/vocabulary';
@@ -37,6 +39,8 @@ export interface DraftProps {
 
 export function startDraft(product: ProductOffer, saved: EditableSettings | null): Draft {
   const offeredTypes = product.types.map(({ name }) => name);
+  // Of a long list, people want a few.
+  const ticked = isWorthSearching(product.types) ? [] : offeredTypes;
   return {
     url: saved?.url ?? '',
     environment: product.environments[0] ?? 'live',
@@ -44,7 +48,7 @@ export function startDraft(product: ProductOffer, saved: EditableSettings | null
     chosenMode: saved?.mode ?? null,
     summaryMinutes: saved?.summary_minutes ?? product.usualSummaryMinutes,
     allTypes: !saved?.event_types,
-    types: offeredTypes.filter((type) => saved?.event_types?.includes(type) ?? true),
+    types: orderChoices(saved?.event_types ?? ticked, offeredTypes),
     headers: null,
     rateLimit: String(saved?.rate_limit_per_minute ?? ''),
     description: saved?.description ?? '',
