@@ -173,6 +173,7 @@ function addTools(program: Command, stopping: AbortSignal): void {
     .description('receive deliveries on this machine, verify them and print them')
     .option('--port <number>', 'where to listen; 0 picks a free port', wholeNumber(0, 65535), 4000)
     .option('--secret <secret...>', "the endpoint's secret; it can also be pasted while listening")
+    .option('--product <id>', 'whose signatures to verify; by default, told from the headers')
     .option('--status <code>', 'the status to answer with', wholeNumber(200, 599), 200)
     .option('--delay <ms>', 'how long to wait before answering', wholeNumber(0, 600_000), 0)
     .action(async (options: ListenOptions) => {

@@ -56,6 +56,12 @@ describe('postbode listen', () => {
     await listener.waitForOutput(/\\u001b\[2Jwiped/);
   });
 
+  it('names the products that it knows, when asked for another', async () => {
+    const { code, stderr } = await spawnPostbode(['listen', '--product', 'shop']).exited;
+    expect(code).toBe(1);
+    expect(stderr).toMatch(/--product.*no product "shop".*kennmarq, korzen/);
+  });
+
   it('names a bad option', async () => {
     const { code, stderr } = await spawnPostbode(['listen', '--status', 'ok']).exited;
     expect(code).toBe(1);
