@@ -39,6 +39,7 @@ export async function withPart<Result>(
       POSTBODE_SECRET: SECRET,
       POSTBODE_ALLOWED_ORIGINS: rig.receiver.origins.join(','),
       NODE_EXTRA_CA_CERTS: rig.authority,
+      OPENSSL_CONF: process.env.OPENSSL_CONF,
     },
   });
   try {
