@@ -4,6 +4,7 @@ import { findSchemaFaults } from './data-schema';
 import { findTypeFaults, wordFault } from './event-type';
 import { wireName, type EventTypeEntry } from './product-file';
 import type { TypeSetting } from './product-file-rules';
+import { withoutLinks } from './product-words';
 import { followRef, isObject, selfContained, visitSchemas, type Schema } from './schema-parts';
 
 const METHODS = ['post', 'put', 'patch', 'get', 'delete'];
@@ -52,11 +53,11 @@ function convertSchema(schema: unknown): Record<string, unknown> {
   return JSON.parse(JSON.stringify(copy)) as Record<string, unknown>;
 }
 
-/** The first paragraph, with the words of its Markdown links. */
+/** The first paragraph, on one line. */
 function toSentence(text: unknown): string {
   if (typeof text !== 'string') return '';
   const [paragraph = ''] = text.trim().split(/\n\s*\n/);
-  return paragraph.replace(/\[([^\]]*)\]\([^)]*\)/g, '$1').replace(/\s+/g, ' ');
+  return withoutLinks(paragraph).replace(/\s+/g, ' ');
 }
 
 /** Its first tag, or else the `issues` of an operation called `issues/opened`. */

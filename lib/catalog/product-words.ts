@@ -27,10 +27,24 @@ export function typeDescription(product: Product, locale: string, type: string):
   return translated ?? known?.description ?? null;
 }
 
-/** The names of the types, or of the first of them where there are too many for a sentence. */
-export function listTypes({ eventTypes }: Product): string {
-  const named = [...eventTypes.keys()].slice(0, TYPES_NAMED).join(', ');
-  const others = eventTypes.size - TYPES_NAMED;
+/** Descriptions are shown as text, so of a Markdown link only its words are kept. */
+export function withoutLinks(text: string): string {
+  return text.replace(/\[([^[\]]*)\]\([^()]*\)/g, '$1');
+}
+
+/** The types that events in the history can have. */
+export function typesInHistory({ eventTypes, archivedTypes }: Product): string[] {
+  return [...eventTypes.keys(), ...archivedTypes.keys()];
+}
+
+/** As many of the types as a sentence can name. */
+export function firstTypes({ eventTypes }: Product): string[] {
+  return [...eventTypes.keys()].slice(0, TYPES_NAMED);
+}
+
+export function listTypes(product: Product): string {
+  const named = firstTypes(product).join(', ');
+  const others = product.eventTypes.size - TYPES_NAMED;
   return others > 0 ? `${named} and ${others} more` : named;
 }
 

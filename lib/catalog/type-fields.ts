@@ -2,6 +2,7 @@
 // can have thousands, and a schema can contain itself, so only a part is described at a time.
 import type { EventType } from './product';
 import { mayLeave } from './product-file-rules';
+import { withoutLinks } from './product-words';
 import { followRef, isObject, withDefinitions, type Schema } from './schema-parts';
 
 /** Deeper levels come along with the first while they fit in these. */
@@ -86,12 +87,14 @@ function describe(root: Schema, { path, schemas, example, isRequired }: Place): 
   const values = parts.flatMap(({ schema }) =>
     'const' in schema ? [schema.const] : listed(schema.enum),
   );
-  const texts = parts.map(({ schema }) => schema.description);
+  const text = parts
+    .map(({ schema }) => schema.description)
+    .find((each) => typeof each === 'string');
 
   return {
     name: path.at(-1) ?? '',
     kind: [...new Set(stated.length > 0 ? stated : kindOfValue(example))].join(' | '),
-    description: texts.find((text) => typeof text === 'string') ?? null,
+    description: text === undefined ? null : withoutLinks(text),
     isRequired,
     deprecated: parts.some(({ schema, isCertain }) => isCertain && schema.deprecated === true),
     values: values.length > VALUES_SHOWN ? [] : [...new Set(values.map((v) => JSON.stringify(v)))],

@@ -18,6 +18,7 @@ import { recordChange } from '@/lib/audit/record-change';
 import type { Context } from '@/lib/context';
 
 const MAX_ADDED_TYPES = 2000;
+const MAX_TYPE_BYTES = 1024 * 1024;
 const MAX_TYPE_DEPTH = 64;
 
 export interface EventTypeView extends Omit<EventType, 'findFault' | 'addedJson'> {
@@ -92,6 +93,12 @@ function refuseOwnType(product: Product, name: string): void {
 
 /** Many clients write null for what they leave out. */
 function readEntry(text: string): { entry: EventTypeEntry; json: string } {
+  if (Buffer.byteLength(text) > MAX_TYPE_BYTES) {
+    throw new Refusal(
+      'too_large',
+      "A type may hold up to 1 MiB. Share schemas in the file's $defs.",
+    );
+  }
   const isObject = text.trimStart().startsWith('{');
   const members = isObject ? sliceMembers(text).filter(({ json }) => json !== 'null') : [];
   const json = isObject ? joinMembers(members) : text;

@@ -167,6 +167,7 @@ describe('search finds nothing', () => {
           id: 'korzen',
           retentionDays: 30,
           types: ['bot', 'bot_high'],
+          typeCount: 2,
           referenceFields: ['request_id'],
         },
       ],

@@ -137,7 +137,10 @@ describe("a type's fields", () => {
     };
     const schema = {
       allOf: [
-        { required: ['state'], properties: { state: { enum: ['new', 1], description: 'Where.' } } },
+        {
+          required: ['state'],
+          properties: { state: { enum: ['new', 1], description: '[Where](https://a.example).' } },
+        },
       ],
       oneOf: [
         { required: ['card'] },

@@ -228,6 +228,11 @@ describe('a type that is added through the API', () => {
     expect(answer).toMatchObject({ status, json: { detail: expect.stringContaining(detail) } });
   });
 
+  test('has a limit to its size', async () => {
+    const answer = await api.put('/event-types/a', { description: 'a'.repeat(1024 * 1024) });
+    expect(answer.status).toBe(413);
+  });
+
   test('is all that can be deleted, and a pattern must match something', async () => {
     expect((await api.delete('/event-types/mark.failed')).status).toBe(409);
     expect((await api.delete('/event-types/never.there')).status).toBe(404);

@@ -1,5 +1,6 @@
 // The ways to an event other than by time: by a reference, or by the delivery that carried it.
 import type { Actor } from '@/lib/access/actor';
+import { typesInHistory } from '@/lib/catalog/product-words';
 import { eventIdFloor } from '@/lib/values/ids';
 import { toReference } from '@/lib/publishing/references';
 import { addMs, MINUTE } from '@/lib/values/time';
@@ -55,8 +56,7 @@ async function idsInSummary(
     where: { id: summary.endpointId },
     include: { organization: true },
   });
-  const { eventTypes, archivedTypes } = productById(ctx.products, organization.productId);
-  const types = [...eventTypes.keys(), ...archivedTypes.keys()];
+  const types = typesInHistory(productById(ctx.products, organization.productId));
   const first = eventIdFloor(addMs(summary.windowFrom ?? summary.createdAt, -WINDOW_MARGIN_MS));
   const last = eventIdFloor(addMs(summary.createdAt, WINDOW_MARGIN_MS));
   return queryIds(

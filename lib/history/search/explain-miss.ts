@@ -1,4 +1,5 @@
 import type { Actor } from '@/lib/access/actor';
+import { firstTypes } from '@/lib/catalog/product-words';
 import { isEventId, isUuid, timeOfEventId, timeOfUuid } from '@/lib/values/ids';
 import { can } from '@/lib/access/permissions';
 import { addMs, DAY } from '@/lib/values/time';
@@ -17,7 +18,13 @@ export interface Miss {
   shortIdReach: number | null;
   /** Staff search every organization, and the refused publishes. */
   searchedAll: boolean;
-  products: { id: string; retentionDays: number; types: string[]; referenceFields: string[] }[];
+  products: {
+    id: string;
+    retentionDays: number;
+    types: string[];
+    typeCount: number;
+    referenceFields: string[];
+  }[];
 }
 
 function timeOfId(term: string): Date | null {
@@ -38,7 +45,8 @@ export async function explainMiss(ctx: Context, actor: Actor, terms: string[]): 
     products: products.map((product) => ({
       id: product.id,
       retentionDays: product.retentionDays,
-      types: [...product.eventTypes.keys()],
+      types: firstTypes(product),
+      typeCount: product.eventTypes.size,
       referenceFields: [...product.referenceFields],
     })),
   };

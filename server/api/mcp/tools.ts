@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { KeyActor } from '@/lib/access/actor';
+import { listTypes } from '@/lib/catalog/product-words';
 import { isEventId } from '@/lib/values/ids';
 import type { Noun, Product } from '@/lib/catalog/product';
 import { notFound, Refusal } from '@/lib/values/refusal';
@@ -70,7 +71,7 @@ export function toolsOf(ctx: Context, actor: KeyActor, product: Product): Tool[]
       name: `list_${plural}`,
       description:
         `List ${product.name}'s ${plural}, newest first, sent or not, with the outcome at each ` +
-        `endpoint. Types: ${[...product.eventTypes.keys()].join(', ')}.`,
+        `endpoint. Types: ${listTypes(product)}.`,
       input: listEventsQuery.omit({ product: true }).extend(timeRange).strict(),
       run: async (input) => toList(await listEvents(ctx, actor, input), toEvent),
     },

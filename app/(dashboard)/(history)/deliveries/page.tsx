@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { queryOf, type QueryProps } from '@/app/_server/page-props';
 import { PageHeader } from '@/components/ui/page-header';
 import { PING_TYPE } from '@/lib/values/vocabulary';
+import { typesInHistory } from '@/lib/catalog/product-words';
 import type { Product } from '@/lib/catalog/product';
 import { listDeliveries } from '@/lib/history/deliveries/list-deliveries';
 import { Filters } from '../_parts/filters';
@@ -16,9 +17,10 @@ export async function generateMetadata(): Promise<Metadata> {
 }
 
 /** Each `type` that a body of this product can have. */
-function bodyTypesOf({ modes, eventTypes, noun }: Product): string[] {
+function bodyTypesOf(product: Product): string[] {
+  const { modes, noun } = product;
   const byMode = {
-    event: [...eventTypes.keys(), PING_TYPE],
+    event: [...typesInHistory(product), PING_TYPE],
     batch: [noun.plural, 'test'],
     summary: ['summary', 'test'],
   };

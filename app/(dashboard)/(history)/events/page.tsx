@@ -9,7 +9,7 @@ import { Notice } from '@/components/ui/notice';
 import { PageHeader } from '@/components/ui/page-header';
 import { withoutData } from '@/lib/history/history';
 import { deliveryPath } from '@/lib/values/paths';
-import { capitalize } from '@/lib/catalog/product-words';
+import { capitalize, typesInHistory } from '@/lib/catalog/product-words';
 import { listEvents } from '@/lib/history/events/list-events';
 import { visibleProducts } from '@/lib/history/visible-products';
 import { Filters } from '../_parts/filters';
@@ -29,7 +29,7 @@ export default async function EventsPage(props: QueryProps): Promise<ReactNode> 
   const t = await getTranslations('history.events');
   const query = await queryOf(props);
   const list = await loadList(
-    { path: '/events', read: listEvents, typesOf: (product) => [...product.eventTypes.keys()] },
+    { path: '/events', read: listEvents, typesOf: typesInHistory },
     query,
   );
   if ('badFilter' in list) return <BadFilter path="/events" name={list.badFilter} />;

@@ -16,15 +16,21 @@ async function ProductReasons({
   const t = await getTranslations('search.miss');
   const format = await getFormatter();
   const { name, noun } = await productWords(product.id);
-  const listOf = (names: string[]) => (): ReactNode =>
-    format.list(names.map((each) => <Code key={each}>{each}</Code>));
+  function listOf(names: string[], total = names.length): () => ReactNode {
+    const items = names.map((each) => <Code key={each}>{each}</Code>);
+    const count = total - names.length;
+    if (count > 0) items.push(<span key="">{t('others', { count })}</span>);
+    return () => format.list(items);
+  }
 
   return (
     <Card>
       <CardHeader title={t('reasons', { product: name })} />
       <CardBody>
         <ul className="list-disc space-y-2 pl-5 marker:text-muted">
-          <li>{t.rich('types', { product: name, list: listOf(product.types) })}</li>
+          <li>
+            {t.rich('types', { product: name, list: listOf(product.types, product.typeCount) })}
+          </li>
           <li>{t('retention', { plural: noun.plural, days: product.retentionDays })}</li>
           <li>
             {product.referenceFields.length === 0
