@@ -133,7 +133,7 @@ export function findSchemaFaults(schema: Schema, shared: Schema): ProductFault[]
   return message === null ? [] : [{ path: [], message }];
 }
 
-export interface Annotation {
+interface Annotation {
   kind: 'keyword' | 'format';
   name: string;
   path: readonly PropertyKey[];

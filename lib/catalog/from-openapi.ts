@@ -9,7 +9,7 @@ import { followRef, isObject, selfContained, visitSchemas, type Schema } from '.
 
 const METHODS = ['post', 'put', 'patch', 'get', 'delete'];
 
-export interface Conversion {
+interface Conversion {
   types: { $defs: Schema; eventTypes: Record<string, EventTypeEntry> };
   /** What was left out, and why. */
   notes: string[];

@@ -3,7 +3,7 @@
 import { unescape } from 'node:querystring';
 
 export type Schema = Readonly<Record<string, unknown>>;
-export type SchemaPath = readonly (string | number)[];
+type SchemaPath = readonly (string | number)[];
 
 /** The keywords that hold a schema, or a list of them. */
 const NESTING = new Set([

@@ -9,7 +9,7 @@ import { recordChange } from '@/lib/audit/record-change';
 import type { Context } from '@/lib/context';
 import { checkProducts } from './check-products';
 
-export interface ProductChanges {
+interface ProductChanges {
   added: Product[];
   changed: Product[];
   removedIds: string[];
