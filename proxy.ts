@@ -2,7 +2,7 @@ import { NextResponse, type NextRequest } from 'next/server';
 import { appContext } from '@/app/_server/context';
 import { frameAncestors } from '@/app/_server/framing';
 import { REQUESTED_PATH_HEADER } from '@/app/_server/requested-path';
-import type { Products } from '@/lib/catalog/product';
+import type { Products } from '@/lib/catalog';
 
 function logoOrigins(products: Products): string[] {
   const urls = [...products.values()].map(({ brand }) => brand.logo ?? '');

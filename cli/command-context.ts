@@ -3,10 +3,10 @@ import { SetupError } from '@/lib/values/setup-error';
 import { refuseTransactionPooler } from '@/lib/platform/database/check-pooler';
 import { createLogger } from '@/lib/platform/logger';
 import { migrate } from '@/lib/platform/migrations/migrate';
-import { refreshCatalog } from '@/lib/catalog/stored-catalog';
+import { refreshCatalog } from '@/lib/catalog';
 import { closeContext, createContext, type Replacements } from '@/lib/runtime';
 import type { Context } from '@/lib/context';
-import { isMigrated } from '@/lib/installation/is-migrated';
+import { isMigrated } from '@/lib/installation';
 import { borrowDatabase } from './database';
 import { unlessStopped } from './stopping';
 

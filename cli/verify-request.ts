@@ -1,11 +1,13 @@
 // Verifies a request as a customer of its product would, for `postbode listen`.
 import { timingSafeEqual } from 'node:crypto';
-import type { Product } from '@/lib/catalog/product';
-import { readingOf } from '@/lib/catalog/signing-facts';
-import type { SignatureScheme } from '@/lib/catalog/wire-format';
-import { fillTemplate, parseTemplate } from '@/lib/catalog/wire-template';
-import { schemeKeyOf } from '@/lib/destinations/http/secret';
-import { compileScheme } from '@/lib/destinations/http/signature';
+import {
+  fillTemplate,
+  parseTemplate,
+  readingOf,
+  type Product,
+  type SignatureScheme,
+} from '@/lib/catalog';
+import { compileScheme, schemeKeyOf } from '@/lib/destinations';
 import { unixSeconds } from '@/lib/values/time';
 import { findFault } from '@/sdk/src/verify';
 import type { Received } from './receiver';

@@ -3,7 +3,7 @@
 import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import type { Activity } from '@/lib/history/activity';
+import type { Activity } from '@/lib/history';
 import { activityPath } from '@/lib/values/paths';
 import { Bars } from './charts/bars';
 import { attemptSeries } from './charts/series';

@@ -1,5 +1,5 @@
 import type { Config } from '@/lib/config';
-import type { Products } from '@/lib/catalog/product';
+import type { Products, SnippetsFor } from '@/lib/catalog';
 import type { Clock } from '@/lib/platform/clock';
 import type { Database } from '@/lib/platform/database/database';
 import type { Cipher } from '@/lib/platform/encryption';
@@ -9,8 +9,7 @@ import type { PreparedDatabase } from '@/lib/platform/database/prepared-database
 import type { Listener } from '@/lib/platform/database/listen';
 import type { Pools } from '@/lib/platform/database/pools';
 import type { Queue } from '@/lib/platform/queue';
-import type { Sender } from '@/lib/destinations/http/sender';
-import type { SnippetsFor } from '@/lib/catalog/snippets';
+import type { Sender } from '@/lib/destinations';
 
 /** Everything outside itself that a service may use. */
 export interface Context {

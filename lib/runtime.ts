@@ -2,14 +2,13 @@ import type { Config } from './config';
 import { systemClock } from '@/lib/platform/clock';
 import { createDatabase } from '@/lib/platform/database/database';
 import { createCipher } from '@/lib/platform/encryption';
-import { loadProducts } from '@/lib/catalog/load-products';
+import { loadProducts, readSnippets } from '@/lib/catalog';
 import { createLogger } from '@/lib/platform/logger';
 import { Metrics } from '@/lib/platform/metrics';
 import { createPreparedDatabase } from '@/lib/platform/database/prepared-database';
 import { createPools } from '@/lib/platform/database/pools';
 import { createQueue } from '@/lib/platform/queue';
-import { createSender } from '@/lib/destinations/http/create-sender';
-import { readSnippets } from '@/lib/catalog/snippets';
+import { createSender } from '@/lib/destinations';
 import type { Context } from '@/lib/context';
 
 export type ProcessRole = 'web' | 'worker' | 'cli';

@@ -4,7 +4,7 @@ import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { Refusal } from '@/lib/values/refusal';
 import { hashToken } from '@/lib/platform/encryption';
 import type { Context } from '@/lib/context';
-import { readQueueHealth } from '@/lib/overview/read-queue-health';
+import { readQueueHealth } from '@/lib/overview';
 import type { Answer } from './http/answer';
 import { bearerToken } from './http/request';
 

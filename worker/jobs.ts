@@ -1,13 +1,9 @@
 import type { JobName } from '@/lib/platform/queue';
 import type { Context } from '@/lib/context';
-import { discardVoidMail } from '@/lib/mail/outbox';
-import { sendDueMail } from '@/lib/mail/send-due-mail';
-import { advanceRecovery } from '@/lib/recovery/advance-recovery';
-import { eraseSomeHistory, type EraseJob } from '@/lib/retention/erase-organization';
-import { pruneHistory } from '@/lib/retention/prune-history';
-import { pruneRecords } from '@/lib/retention/prune-records';
-import { closeDueWindows } from '@/lib/delivery/summaries/close-due-windows';
-import { STRAGGLER_WAIT_MS } from '@/lib/delivery/summaries/summary-window';
+import { discardVoidMail, sendDueMail } from '@/lib/mail';
+import { advanceRecovery } from '@/lib/recovery';
+import { eraseSomeHistory, pruneHistory, pruneRecords, type EraseJob } from '@/lib/retention';
+import { closeDueWindows, STRAGGLER_WAIT_MS } from '@/lib/delivery';
 import { addMs } from '@/lib/values/time';
 
 const PRUNE_CRON = '*/5 * * * *';

@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '@/lib/context';
-import { Scheduler } from '@/lib/delivery/scheduler/scheduler';
-import { newsChannel, parseNews } from '@/lib/delivery/store/news';
 import {
+  newsChannel,
+  parseNews,
   reportPresence,
+  Scheduler,
   tellOfNetworkDown,
   withdrawPresence,
-} from '@/lib/delivery/worker-presence';
+} from '@/lib/delivery';
 import { MINUTE, SECOND } from '@/lib/values/time';
 import { startJobs, wakeDueJobs } from './jobs';
 import { repeat } from './repeat';

@@ -6,8 +6,7 @@
 // worker sends only for shards whose jobs it has, and renews a job before anyone else can fetch it.
 import { fromPrisma, type JobInsert } from 'pg-boss';
 import type { Context } from '@/lib/context';
-import type { Scheduler } from '@/lib/delivery/scheduler/scheduler';
-import { allShardNumbers, readFences, SHARD_COUNT } from '@/lib/delivery/store/shards';
+import { allShardNumbers, readFences, SHARD_COUNT, type Scheduler } from '@/lib/delivery';
 import { HOUR, SECOND } from '@/lib/values/time';
 
 /** Well within the silence after which pg-boss takes a job away. */

@@ -1,9 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '@/lib/context';
-import { Scheduler } from '@/lib/delivery/scheduler/scheduler';
-import { allShardNumbers } from '@/lib/delivery/store/shards';
-import { closeDueWindows } from '@/lib/delivery/summaries/close-due-windows';
-import { advanceRecovery } from '@/lib/recovery/advance-recovery';
+import { allShardNumbers, closeDueWindows, Scheduler } from '@/lib/delivery';
+import { advanceRecovery } from '@/lib/recovery';
 
 /** Returns whether there was anything to do. */
 async function stepThroughJobs(ctx: Context): Promise<boolean> {

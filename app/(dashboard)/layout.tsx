@@ -5,7 +5,7 @@ import { requireActor } from '@/app/_server/current-actor';
 import { currentTheme } from '@/app/_server/current-preferences';
 import { AccountMenu } from '@/components/frame/account-menu';
 import { Frame } from '@/components/frame/frame';
-import { rememberLocale } from '@/lib/identity/people/remember-locale';
+import { rememberLocale } from '@/lib/identity';
 import { signOutAction } from './actions';
 import { loadNavigation, viewerStamp } from './navigation';
 

@@ -3,16 +3,14 @@ import { getLocale, getTranslations } from 'next-intl/server';
 import { cookies } from 'next/headers';
 import type { Navigation, NavLink } from '@/components/frame/nav-model';
 import { preferenceCookies } from '@/components/frame/preferences';
-import type { PersonActor } from '@/lib/access/actor';
+import { can, type PersonActor } from '@/lib/access';
 import { organizationPath } from '@/lib/values/paths';
-import { can } from '@/lib/access/permissions';
-import { productById } from '@/lib/catalog/product';
-import { capitalize, nounOf } from '@/lib/catalog/product-words';
+import { capitalize, nounOf, productById } from '@/lib/catalog';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import { withQuery } from '@/lib/values/with-query';
 import type { Context } from '@/lib/context';
-import { visibleProducts } from '@/lib/history/visible-products';
-import { listOwnOrganizations } from '@/lib/identity/people/list-own-organizations';
+import { visibleProducts } from '@/lib/history';
+import { listOwnOrganizations } from '@/lib/identity';
 
 export async function organizationLinks(
   ctx: Context,

@@ -1,12 +1,11 @@
 import { redirect } from 'next/navigation';
 import { loadPage } from '@/app/_server/load-page';
 import { organizationKey } from '@/components/frame/nav-model';
-import type { PersonActor } from '@/lib/access/actor';
+import { can, type PersonActor } from '@/lib/access';
 import { organizationPath } from '@/lib/values/paths';
-import { can } from '@/lib/access/permissions';
 import { notFound } from '@/lib/values/refusal';
 import type { Context } from '@/lib/context';
-import { getFirstSteps } from '@/lib/overview/get-first-steps';
+import { getFirstSteps } from '@/lib/overview';
 import { loadNavigation } from './navigation';
 
 async function homeOf(ctx: Context, actor: PersonActor): Promise<string> {

@@ -7,13 +7,18 @@ import type { NextRequest } from 'next/server';
 import type { CookieKind } from '@/components/frame/preferences';
 import type { OidcConfig } from '@/lib/config';
 import type { Context } from '@/lib/context';
-import { endSession } from '@/lib/identity/sign-in/end-session';
-import { lifetimes } from '@/lib/identity/sign-in/lifetimes';
-import { createProviderFetch } from '@/lib/identity/sign-in/oidc-provider';
-import { previewLink } from '@/lib/identity/sign-in/preview-link';
-import { redeemLink, spentLink } from '@/lib/identity/sign-in/redeem-link';
-import { returnPath, signInPath } from '@/lib/identity/sign-in/return-path';
-import { signInWithOidc, type Claims } from '@/lib/identity/sign-in/sign-in-with-oidc';
+import {
+  createProviderFetch,
+  endSession,
+  lifetimes,
+  previewLink,
+  redeemLink,
+  returnPath,
+  signInPath,
+  signInWithOidc,
+  spentLink,
+  type Claims,
+} from '@/lib/identity';
 import { hashToken } from '@/lib/platform/encryption';
 import { accountPrompt } from '@/lib/values/oidc-issuer';
 import { SECOND } from '@/lib/values/time';

@@ -1,10 +1,9 @@
 import { headers } from 'next/headers';
 import { redirect } from 'next/navigation';
 import { cache } from 'react';
-import type { PersonActor } from '@/lib/access/actor';
-import { signInPath } from '@/lib/identity/sign-in/return-path';
+import type { PersonActor } from '@/lib/access';
+import { findSessionActor, signInPath } from '@/lib/identity';
 import type { Context } from '@/lib/context';
-import { findSessionActor } from '@/lib/identity/sign-in/find-session-actor';
 import { auth } from './auth';
 import { appContext } from './context';
 import { REQUESTED_PATH_HEADER } from './requested-path';

@@ -1,6 +1,6 @@
 import type { ActionResult } from '@/components/data/action-result';
 import { encodeRead, type ReadHandler } from '@/components/data/read-format';
-import type { PersonActor } from '@/lib/access/actor';
+import type { PersonActor } from '@/lib/access';
 import { refusalStatus } from '@/lib/values/refusal';
 import type { Context } from '@/lib/context';
 import { runAction } from './run-action';

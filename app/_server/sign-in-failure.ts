@@ -1,7 +1,7 @@
 // Finds, under next-auth's wrappers, why a sign-in failed.
 import { AuthError } from 'next-auth';
 import { z } from 'zod';
-import { ProviderUnreachable } from '@/lib/identity/sign-in/oidc-provider';
+import { ProviderUnreachable } from '@/lib/identity';
 import { messageOf } from '@/lib/platform/read-error';
 import { isRefusal } from '@/lib/values/refusal';
 

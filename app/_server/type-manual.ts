@@ -3,12 +3,9 @@
 import { cache } from 'react';
 import type { ListedType } from '@/components/catalog/type-groups';
 import { notFound } from '@/lib/values/refusal';
-import type { Product } from '@/lib/catalog/product';
-import { typeDescription } from '@/lib/catalog/product-words';
-import { typeFields, type TypeField } from '@/lib/catalog/type-fields';
-import { jsonBody } from '@/lib/destinations/json-body';
-import { exampleMessage } from '@/lib/destinations/test-message';
-import { indentJson } from '@/lib/history/indent-json';
+import { typeDescription, typeFields, type Product, type TypeField } from '@/lib/catalog';
+import { exampleMessage, jsonBody } from '@/lib/destinations';
+import { indentJson } from '@/lib/history';
 
 /** A catalog of up to so many types comes whole with its page. */
 const SMALL_CATALOG = 20;

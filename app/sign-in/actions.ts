@@ -7,8 +7,7 @@ import { runPublicAction } from '@/app/_server/run-action';
 import { unwrapAuthError } from '@/app/_server/sign-in-failure';
 import type { ActionResult } from '@/components/data/action-result';
 import type { CookieKind } from '@/components/frame/preferences';
-import { returnPath } from '@/lib/identity/sign-in/return-path';
-import { requestSignInMail } from '@/lib/identity/sign-in/request-sign-in-mail';
+import { requestSignInMail, returnPath } from '@/lib/identity';
 
 export async function requestLinkAction(
   email: unknown,

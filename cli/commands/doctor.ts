@@ -1,15 +1,13 @@
 import { readSettings, type OidcConfig, type Settings } from '@/lib/config';
 import { SetupError } from '@/lib/values/setup-error';
-import { loadProducts } from '@/lib/catalog/load-products';
-import { checkMailServer } from '@/lib/mail/mailer';
+import { loadProducts } from '@/lib/catalog';
+import { checkMailServer } from '@/lib/mail';
 import { hasCluster } from '@/lib/platform/postgres/cluster';
 import { messageOf } from '@/lib/platform/read-error';
 import type { Context } from '@/lib/context';
-import { checkOidcProvider, OIDC_CALLBACK_PATH } from '@/lib/identity/sign-in/oidc-provider';
-import { previewStart } from '@/lib/installation/apply-products';
-import { checkSecret } from '@/lib/installation/check-secret';
-import { isMigrated } from '@/lib/installation/is-migrated';
-import { readQueueHealth } from '@/lib/overview/read-queue-health';
+import { checkOidcProvider, OIDC_CALLBACK_PATH } from '@/lib/identity';
+import { checkSecret, isMigrated, previewStart } from '@/lib/installation';
+import { readQueueHealth } from '@/lib/overview';
 import { NOT_MIGRATED, withDatabase } from '../command-context';
 
 const LONG_DELAY_SECONDS = 60;

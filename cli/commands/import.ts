@@ -1,13 +1,7 @@
 import { open } from 'node:fs/promises';
-import { systemActor } from '@/lib/access/actor';
-import {
-  importEndpoints,
-  type ImportResult,
-  type ImportTotals,
-  type Remark,
-} from '@/lib/import/import-endpoints';
-import { applyProductIfNew } from '@/lib/installation/apply-products';
-import { checkSecret } from '@/lib/installation/check-secret';
+import { systemActor } from '@/lib/access';
+import { importEndpoints, type ImportResult, type ImportTotals, type Remark } from '@/lib/import';
+import { applyProductIfNew, checkSecret } from '@/lib/installation';
 import { errorCode } from '@/lib/platform/read-error';
 import { SetupError } from '@/lib/values/setup-error';
 import { withMigratedDatabase } from '../command-context';

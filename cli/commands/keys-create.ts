@@ -1,7 +1,6 @@
-import { systemActor } from '@/lib/access/actor';
-import { applyProductIfNew } from '@/lib/installation/apply-products';
-import { checkSecret } from '@/lib/installation/check-secret';
-import { createKey } from '@/lib/identity/keys/create-key';
+import { systemActor } from '@/lib/access';
+import { applyProductIfNew, checkSecret } from '@/lib/installation';
+import { createKey } from '@/lib/identity';
 import { withMigratedDatabase } from '../command-context';
 
 export function keysCreate(stopping: AbortSignal, options: { product: string }): Promise<void> {

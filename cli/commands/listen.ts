@@ -1,10 +1,8 @@
 import { STATUS_CODES } from 'node:http';
 import { createInterface } from 'node:readline';
-import { loadProducts } from '@/lib/catalog/load-products';
-import type { Product } from '@/lib/catalog/product';
-import { signingFacts } from '@/lib/catalog/signing-facts';
+import { loadProducts, signingFacts, type Product } from '@/lib/catalog';
 import { readSettings } from '@/lib/config';
-import { indentJson } from '@/lib/history/indent-json';
+import { indentJson } from '@/lib/history';
 import { SetupError } from '@/lib/values/setup-error';
 import { printable } from '../printable';
 import { startReceiver, type Received, type Reply } from '../receiver';

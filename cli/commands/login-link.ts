@@ -1,6 +1,6 @@
-import { systemActor } from '@/lib/access/actor';
-import { checkSecret } from '@/lib/installation/check-secret';
-import { createLoginLink } from '@/lib/identity/sign-in/create-login-link';
+import { systemActor } from '@/lib/access';
+import { checkSecret } from '@/lib/installation';
+import { createLoginLink } from '@/lib/identity';
 import { withMigratedDatabase } from '../command-context';
 
 export function loginLink(stopping: AbortSignal, email: string, staff?: string): Promise<void> {

@@ -1,8 +1,7 @@
 import { resolve } from 'node:path';
 import { readSettings } from '@/lib/config';
 import type { Context } from '@/lib/context';
-import { applyProducts } from '@/lib/installation/apply-products';
-import { checkSecret } from '@/lib/installation/check-secret';
+import { applyProducts, checkSecret } from '@/lib/installation';
 import { withMigratedDatabase } from '../command-context';
 
 async function apply(ctx: Context): Promise<void> {

@@ -2,10 +2,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { readSettings } from '@/lib/config';
 import { groupBy } from '@/lib/values/group-by';
-import { findAnnotations } from '@/lib/catalog/data-schema';
-import { loadProducts } from '@/lib/catalog/load-products';
-import type { Product } from '@/lib/catalog/product';
-import { listTypes } from '@/lib/catalog/product-words';
+import { findAnnotations, listTypes, loadProducts, type Product } from '@/lib/catalog';
 
 /** A misspelt keyword is among these, so each is named with the first place where it stands. */
 function printAnnotations({ $defs, eventTypes }: Product): void {

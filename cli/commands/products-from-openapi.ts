@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { parse as parseYaml } from 'yaml';
 import { SetupError } from '@/lib/values/setup-error';
 import { messageOf } from '@/lib/platform/read-error';
-import { typesFromOpenapi } from '@/lib/catalog/from-openapi';
+import { typesFromOpenapi } from '@/lib/catalog';
 
 function readDocument(file: string): unknown {
   const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));

@@ -1,8 +1,7 @@
 import { createInterface } from 'node:readline';
-import { systemActor } from '@/lib/access/actor';
+import { systemActor } from '@/lib/access';
 import { SetupError } from '@/lib/values/setup-error';
-import { checkSecret } from '@/lib/installation/check-secret';
-import { countProductData, removeProduct } from '@/lib/installation/remove-product';
+import { checkSecret, countProductData, removeProduct } from '@/lib/installation';
 import { withMigratedDatabase } from '../command-context';
 
 /** Empty if the input ends first. */

@@ -1,8 +1,8 @@
 import { rename } from 'node:fs/promises';
-import { systemActor } from '@/lib/access/actor';
+import { systemActor } from '@/lib/access';
 import { SetupError } from '@/lib/values/setup-error';
 import { keptSecret } from '@/lib/platform/data-folder';
-import { changeSecret } from '@/lib/installation/change-secret';
+import { changeSecret } from '@/lib/installation';
 import { withMigratedDatabase } from '../command-context';
 import { keptSecretPath } from '../database';
 

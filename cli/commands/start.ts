@@ -1,8 +1,8 @@
 import { readSettings } from '@/lib/config';
-import { loadProducts } from '@/lib/catalog/load-products';
+import { loadProducts } from '@/lib/catalog';
 import { migrate } from '@/lib/platform/migrations/migrate';
-import { checkInstallation } from '@/lib/installation/check-installation';
-import { createFirstOperatorLink } from '@/lib/identity/sign-in/create-first-operator-link';
+import { checkInstallation } from '@/lib/installation';
+import { createFirstOperatorLink } from '@/lib/identity';
 import { withContext } from '../command-context';
 import { ownDatabase } from '../database';
 import { runParts } from '../parts';

@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { readSettings } from '@/lib/config';
 import { createContext } from '@/lib/runtime';
-import { isReachable } from '@/lib/installation/is-reachable';
+import { isReachable } from '@/lib/installation';
 import { startWorkerMonitor } from '@/server/worker-monitor';
 import { startWorker } from '@/worker/main';
 import { deployedConfig } from '../database';

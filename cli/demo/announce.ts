@@ -1,8 +1,8 @@
 // What the demo prints.
-import { systemActor } from '@/lib/access/actor';
+import { systemActor } from '@/lib/access';
 import { SECOND } from '@/lib/values/time';
 import type { Context } from '@/lib/context';
-import { createLoginLink } from '@/lib/identity/sign-in/create-login-link';
+import { createLoginLink } from '@/lib/identity';
 import { pause } from '../stopping';
 import { showcaseOwner } from './customers';
 import type { Receivers } from './receivers';

@@ -1,5 +1,5 @@
 // The sample customers of a product, each with a story. All of it follows from the product file.
-import type { Product } from '@/lib/catalog/product';
+import type { Product } from '@/lib/catalog';
 import type { EndpointMode, Environment } from '@/lib/values/vocabulary';
 import { sampleTypes } from './sample-events';
 

@@ -1,11 +1,10 @@
 // Makes a past with the real pipeline, by skipping the clock from each thing to do to the next.
-import { BATCH_WAIT_MS } from '@/lib/destinations/batching';
-import { MAX_BULK_EVENTS } from '@/lib/publishing/publish-input';
-import { STRAGGLER_WAIT_MS } from '@/lib/delivery/summaries/summary-window';
+import { BATCH_WAIT_MS } from '@/lib/destinations';
+import { MAX_BULK_EVENTS, publishEvents } from '@/lib/publishing';
+import { STRAGGLER_WAIT_MS } from '@/lib/delivery';
 import { addMs, DAY, MINUTE, SECOND } from '@/lib/values/time';
 import type { Context } from '@/lib/context';
 import { workUntilIdle } from '@/worker/work-until-idle';
-import { publishEvents } from '@/lib/publishing/publish-events';
 import { sampleEvents } from './sample-events';
 import type { Customer } from './set-up';
 import type { SkippingClock } from './skipping-clock';

@@ -2,13 +2,15 @@
 // give every outcome that the products allow.
 import { addMs, HOUR } from '@/lib/values/time';
 import type { Context } from '@/lib/context';
-import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
-import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
-import { rotateSecret } from '@/lib/endpoints/rotate-secret';
-import { sendTest } from '@/lib/endpoints/send-test';
-import { publishEvents } from '@/lib/publishing/publish-events';
-import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
+import {
+  deleteEndpoint,
+  pauseEndpoint,
+  resumeEndpoint,
+  rotateSecret,
+  sendTest,
+} from '@/lib/endpoints';
+import { publishEvents } from '@/lib/publishing';
+import { recoverEndpoint } from '@/lib/recovery';
 import type { Story } from './customers';
 import { publishSamples, type Moment } from './history';
 import { sampleEvents } from './sample-events';

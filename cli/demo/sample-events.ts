@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import type { Product } from '@/lib/catalog/product';
+import type { Product } from '@/lib/catalog';
 import { sliceMembers } from '@/lib/values/exact-json';
 import { valuesAt } from '@/lib/values/json-path';
 import { randomText } from '@/lib/values/random-text';

@@ -1,16 +1,18 @@
 // Does what a vendor and its customers do before the first event: keys, organizations, endpoints.
-import { systemActor, type Actor, type KeyActor } from '@/lib/access/actor';
-import type { Product } from '@/lib/catalog/product';
+import { systemActor, type Actor, type KeyActor } from '@/lib/access';
+import type { Product } from '@/lib/catalog';
 import type { Environment, OrganizationRef } from '@/lib/values/vocabulary';
 import type { Context } from '@/lib/context';
-import { createEndpoint } from '@/lib/endpoints/create-endpoint';
-import { authenticateKey } from '@/lib/identity/keys/authenticate-key';
-import { createKey } from '@/lib/identity/keys/create-key';
-import { putEventType } from '@/lib/installation/event-types';
-import { putOrganization } from '@/lib/organizations/put-organization';
-import { createLoginLink } from '@/lib/identity/sign-in/create-login-link';
-import { findSessionActor } from '@/lib/identity/sign-in/find-session-actor';
-import { redeemLink } from '@/lib/identity/sign-in/redeem-link';
+import { createEndpoint } from '@/lib/endpoints';
+import {
+  authenticateKey,
+  createKey,
+  createLoginLink,
+  findSessionActor,
+  redeemLink,
+} from '@/lib/identity';
+import { putEventType } from '@/lib/installation';
+import { putOrganization } from '@/lib/organizations';
 import { sampleCustomers, type SampleCustomer, type Story } from './customers';
 import type { Receivers, SampleReceiver } from './receivers';
 import { sampleTypes } from './sample-events';

@@ -2,9 +2,8 @@ import { useLocale, useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Time } from '@/components/ui/time';
-import type { AuditDetails as Details } from '@/lib/audit/audit';
-import type { Product } from '@/lib/catalog/product';
-import { planName } from '@/lib/catalog/product-words';
+import type { AuditDetails as Details } from '@/lib/audit';
+import { planName, type Product } from '@/lib/catalog';
 import { activityPath, deliveryPath } from '@/lib/values/paths';
 
 /** The detail that holds what another was before the change. */

@@ -10,8 +10,8 @@ import { Table } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import type { Page } from '@/lib/values/page';
 import { organizationPath } from '@/lib/values/paths';
-import type { AuditEntryView } from '@/lib/audit/list-audit-entries';
-import type { Products } from '@/lib/catalog/product';
+import type { AuditEntryView } from '@/lib/audit';
+import type { Products } from '@/lib/catalog';
 import { AuditDetails } from './audit-details';
 
 interface AuditLogProps {

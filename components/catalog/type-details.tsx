@@ -5,7 +5,7 @@ import type { GET } from '@/app/api/reads/event-type/route';
 import { useRead } from '@/components/data/use-read';
 import { CodeBlock } from '@/components/ui/code-block';
 import { Notice } from '@/components/ui/notice';
-import type { TypeField } from '@/lib/catalog/type-fields';
+import type { TypeField } from '@/lib/catalog';
 import { TypeName } from './type-parts';
 
 /** A type's `data`, or a field within it. */

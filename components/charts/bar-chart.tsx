@@ -4,7 +4,7 @@ import { clsx } from 'clsx';
 import { useFormatter, useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
 import { Time } from '@/components/ui/time';
-import type { Activity } from '@/lib/history/activity';
+import type { Activity } from '@/lib/history';
 import { Bars } from './bars';
 import { axisTop, type Series } from './series';
 

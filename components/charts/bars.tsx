@@ -1,6 +1,6 @@
 import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
-import type { ActivityBar } from '@/lib/history/activity';
+import type { ActivityBar } from '@/lib/history';
 import { axisTop, topsOf, type Series } from './series';
 
 const HEIGHT = 100;

@@ -1,4 +1,4 @@
-import type { ActivityCounts } from '@/lib/history/activity';
+import type { ActivityCounts } from '@/lib/history';
 
 export interface Series {
   /** Its name in the messages `activity.series`. */

@@ -9,7 +9,7 @@ import { Button } from '@/components/ui/button';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { Table } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
-import type { KeyView } from '@/lib/identity/keys/manage-keys';
+import type { KeyView } from '@/lib/identity';
 
 type RevokeAction = (id: string) => Promise<ActionResult<void>>;
 

@@ -1,12 +1,10 @@
 import { z } from 'zod';
-import type { Actor } from '@/lib/access/actor';
+import { authorize, reachOrganization, type Actor } from '@/lib/access';
 import type { AuditAction, AuditDetails } from './audit';
 import { pageLimit, toPage, type Page } from '@/lib/values/page';
 import { parseInput } from '@/lib/values/parse-input';
-import { authorize } from '@/lib/access/permissions';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
-import { reachOrganization } from '@/lib/access/reach';
-import { productById } from '@/lib/catalog/product';
+import { productById } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
 
 export const auditQueryInput = z.object({

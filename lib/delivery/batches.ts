@@ -1,9 +1,14 @@
 // Waiting events become batches only when those can be sent at once, so behind a rate limit or a
 // slow receiver batches grow instead of piling up.
-import { productById, type Product } from '@/lib/catalog/product';
+import { productById, type Product } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
-import { cutIntoBatches, MAX_BATCH_BYTES, MAX_BATCH_EVENTS } from '@/lib/destinations/batching';
-import type { BatchMessage, EventRecord } from '@/lib/destinations/message';
+import {
+  cutIntoBatches,
+  MAX_BATCH_BYTES,
+  MAX_BATCH_EVENTS,
+  type BatchMessage,
+  type EventRecord,
+} from '@/lib/destinations';
 import { Prisma, type RawSql } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 import { groupBy } from '@/lib/values/group-by';

@@ -1,7 +1,6 @@
 // What a change to an endpoint means for its deliveries and for the worker that sends them.
-import type { Actor } from '@/lib/access/actor';
-import type { EndpointWithOrganization } from '@/lib/access/reach';
-import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
+import type { Actor, EndpointWithOrganization } from '@/lib/access';
+import { recordEndpointChange } from '@/lib/audit';
 import type { Context } from '@/lib/context';
 import type { Prisma, Queryable, Row } from '@/lib/platform/database/database';
 import { Refusal } from '@/lib/values/refusal';

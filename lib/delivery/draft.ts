@@ -1,9 +1,7 @@
 // From a message to a delivery that can be stored, and from a stored delivery back to its bytes.
-import type { Product } from '@/lib/catalog/product';
+import type { Product } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
-import { destinationOf } from '@/lib/destinations/destination';
-import { bodyType } from '@/lib/destinations/json-body';
-import type { EventRecord, Message } from '@/lib/destinations/message';
+import { bodyType, destinationOf, type EventRecord, type Message } from '@/lib/destinations';
 import type { RawSql } from '@/lib/platform/database/database';
 import { newUuid } from '@/lib/values/ids';
 import { deliveryPath } from '@/lib/values/paths';

@@ -1,4 +1,4 @@
-import type { Product } from '@/lib/catalog/product';
+import type { Product } from '@/lib/catalog';
 import type { NextStep } from './retry';
 import { SECOND } from '@/lib/values/time';
 import type { EndpointStatus } from '@/lib/values/vocabulary';

@@ -1,10 +1,9 @@
 // A delivery keeps its bytes, and a receiver of one format would refuse those of another. So after
 // a change of format, what is still to be sent is drafted anew from its events, under a new id.
-import type { Product } from '@/lib/catalog/product';
+import { productById, type Product } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
-import type { EventRecord, Message } from '@/lib/destinations/message';
+import type { EventRecord, Message } from '@/lib/destinations';
 import type { Queryable, Row } from '@/lib/platform/database/database';
-import { productById } from '@/lib/catalog/product';
 import { newUuid } from '@/lib/values/ids';
 import {
   draftDelivery,

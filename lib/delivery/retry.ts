@@ -1,7 +1,6 @@
 // The rules of the retry schedule: where an attempt leaves its delivery, and its endpoint.
-import type { Product } from '@/lib/catalog/product';
-import type { AttemptResult } from '@/lib/destinations/attempt';
-import { destinationOf } from '@/lib/destinations/destination';
+import type { Product } from '@/lib/catalog';
+import { destinationOf, type AttemptResult } from '@/lib/destinations';
 import { addMs, latest, MINUTE, SECOND } from '@/lib/values/time';
 import type { EndpointFormat } from '@/lib/values/vocabulary';
 

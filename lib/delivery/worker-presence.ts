@@ -1,8 +1,8 @@
 // Which workers are alive. These times come from the database's clock, as the workers compare
 // them with each other and their own clocks may differ.
-import { takeTurn } from '@/lib/access/take-turn';
+import { takeTurn } from '@/lib/access';
 import type { Context } from '@/lib/context';
-import { notifyOperators } from '@/lib/notifications/notify-owners';
+import { notifyOperators } from '@/lib/notifications';
 import { Prisma, type Row } from '@/lib/platform/database/database';
 import { HOUR } from '@/lib/values/time';
 

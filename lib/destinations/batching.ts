@@ -1,6 +1,6 @@
 import { batchItem } from './json-body';
 import type { EventRecord } from './message';
-import type { Product } from '@/lib/catalog/product';
+import type { Product } from '@/lib/catalog';
 import { SECOND } from '@/lib/values/time';
 
 export const MAX_BATCH_EVENTS = 100;

@@ -4,7 +4,7 @@ import type { AttemptResult } from './attempt';
 import { chatBody, chatServices } from './chat';
 import { jsonBody } from './json-body';
 import type { Message } from './message';
-import type { Product } from '@/lib/catalog/product';
+import type { Product } from '@/lib/catalog';
 import type { ChatFormat, EndpointFormat } from '@/lib/values/vocabulary';
 
 /**

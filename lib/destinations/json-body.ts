@@ -1,5 +1,5 @@
 import type { BatchMessage, EventMessage, EventRecord, Message, SummaryMessage } from './message';
-import type { Product } from '@/lib/catalog/product';
+import type { Product } from '@/lib/catalog';
 import { unixSeconds } from '@/lib/values/time';
 
 const quote = (text: string): string => JSON.stringify(text);

@@ -5,7 +5,7 @@ import { withoutReservedHeaders } from './http/custom-headers';
 import type { SigningSecret } from './http/secret';
 import type { Hint, Target } from './http/sender';
 import { signedHeaders, type Outgoing } from './http/signature';
-import { productById, type Product } from '@/lib/catalog/product';
+import { productById, type Product } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
 import type { Row } from '@/lib/platform/database/database';
 import { SECOND } from '@/lib/values/time';

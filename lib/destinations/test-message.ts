@@ -1,6 +1,6 @@
 import { newEventId, newUuid } from '@/lib/values/ids';
 import type { Message } from './message';
-import type { Product } from '@/lib/catalog/product';
+import type { Product } from '@/lib/catalog';
 import { Refusal } from '@/lib/values/refusal';
 import { PING_TYPE, type EndpointMode, type Environment } from '@/lib/values/vocabulary';
 

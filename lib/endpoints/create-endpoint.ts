@@ -1,17 +1,10 @@
 import type { z } from 'zod';
-import type { Actor } from '@/lib/access/actor';
-import { createOnce } from '@/lib/access/create-once';
-import { lockOrganization } from '@/lib/access/lock-organization';
-import { reachOrganization } from '@/lib/access/reach';
-import { recordChanges } from '@/lib/audit/record-change';
-import { endpointChange } from '@/lib/audit/record-endpoint-change';
-import { productById, type Product } from '@/lib/catalog/product';
+import { createOnce, lockOrganization, reachOrganization, type Actor } from '@/lib/access';
+import { endpointChange, recordChanges } from '@/lib/audit';
+import { productById, type Product } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
-import { firstWindow } from '@/lib/delivery/summaries/summary-window';
-import { suggestFormat } from '@/lib/destinations/chat';
-import { checkCustomHeaders } from '@/lib/destinations/http/custom-headers';
-import { cleanEndpointUrl } from '@/lib/destinations/http/endpoint-url';
-import { newSecret } from '@/lib/destinations/http/secret';
+import { firstWindow } from '@/lib/delivery';
+import { checkCustomHeaders, cleanEndpointUrl, newSecret, suggestFormat } from '@/lib/destinations';
 import type { Prisma, Queryable } from '@/lib/platform/database/database';
 import { changesBetween, type FromForm } from '@/lib/values/edit';
 import { newUuid } from '@/lib/values/ids';
@@ -31,7 +24,7 @@ import {
   type EndpointSettings,
 } from './endpoint-settings';
 import { toSettingsView, type EndpointWithSecret } from './endpoint-view';
-import { withSecret } from './rotate-secret';
+import { withSecret } from './secrets';
 import { sealHeaders, sealSecret, sealUrl } from './seal-settings';
 import { updateEndpoint } from './update-endpoint';
 

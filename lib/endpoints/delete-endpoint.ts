@@ -1,11 +1,8 @@
-import type { Actor } from '@/lib/access/actor';
-import { reachEndpoint } from '@/lib/access/reach';
+import { reachEndpoint, type Actor } from '@/lib/access';
 import type { Context } from '@/lib/context';
-import { closeWindowEarly } from '@/lib/delivery/summaries/change-window';
-import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
+import { cancelQueued, closeWindowEarly, lockEndpoint, stopSending } from '@/lib/delivery';
+import { recordEndpointChange } from '@/lib/audit';
 import { sealUrl } from './seal-settings';
-import { cancelQueued, stopSending } from '@/lib/delivery/changes';
-import { lockEndpoint } from '@/lib/delivery/store/locks';
 
 /** The history stays. Of the URL only the origin does, and no header or secret. */
 export async function deleteEndpoint(ctx: Context, actor: Actor, id: string): Promise<void> {

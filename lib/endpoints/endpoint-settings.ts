@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import type { Product } from '@/lib/catalog/product';
-import { destinationOf } from '@/lib/destinations/destination';
-import { listTypes } from '@/lib/catalog/product-words';
+import { listTypes, type Product } from '@/lib/catalog';
+import { destinationOf } from '@/lib/destinations';
 import { storableText } from '@/lib/values/parse-input';
 import { matchesType, orderChoices } from '@/lib/values/type-choice';
 import { Refusal } from '@/lib/values/refusal';

@@ -1,7 +1,6 @@
-import type { Actor } from '@/lib/access/actor';
-import type { FailureCause } from '@/lib/destinations/attempt';
-import { endpointStatus } from '@/lib/delivery/health';
-import { can } from '@/lib/access/permissions';
+import { can, type Actor } from '@/lib/access';
+import type { FailureCause } from '@/lib/destinations';
+import { endpointStatus } from '@/lib/delivery';
 import { notFound } from '@/lib/values/refusal';
 import type {
   EndpointFormat,
@@ -13,7 +12,7 @@ import type {
 import type { Prisma, Row } from '@/lib/platform/database/database';
 import { hashToken } from '@/lib/platform/encryption';
 import type { Context } from '@/lib/context';
-import { readMissed, type Missed } from '@/lib/recovery/missed';
+import { readMissed, type Missed } from '@/lib/recovery';
 import type { Metadata } from './endpoint-settings';
 import type { NewSecret } from './seal-settings';
 

@@ -1,6 +1,6 @@
 // The settings that may be credentials, encrypted for storing.
-import { checkCustomHeaders } from '@/lib/destinations/http/custom-headers';
-import type { Product } from '@/lib/catalog/product';
+import { checkCustomHeaders } from '@/lib/destinations';
+import type { Product } from '@/lib/catalog';
 import type { Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
 import type { EndpointSettings, Metadata } from './endpoint-settings';

@@ -1,22 +1,27 @@
 import { z } from 'zod';
-import type { Actor } from '@/lib/access/actor';
-import type { AttemptResult } from '@/lib/destinations/attempt';
+import {
+  lockOrganization,
+  reachEndpoint,
+  takeTurn,
+  type Actor,
+  type EndpointWithOrganization,
+} from '@/lib/access';
+import {
+  bodyType,
+  exampleMessage,
+  openEndpoint,
+  testMessage,
+  type AttemptResult,
+  type OpenEndpoint,
+} from '@/lib/destinations';
 import { newUuid } from '@/lib/values/ids';
-import { bodyType } from '@/lib/destinations/json-body';
 import { parseInput } from '@/lib/values/parse-input';
-import { productById } from '@/lib/catalog/product';
+import { productById } from '@/lib/catalog';
 import { notFound, Refusal } from '@/lib/values/refusal';
-import { exampleMessage, testMessage } from '@/lib/destinations/test-message';
 import { MINUTE } from '@/lib/values/time';
-import { lockOrganization } from '@/lib/access/lock-organization';
-import { reachEndpoint, type EndpointWithOrganization } from '@/lib/access/reach';
-import { takeTurn } from '@/lib/access/take-turn';
 import type { Context } from '@/lib/context';
-import { openEndpoint, type OpenEndpoint } from '@/lib/destinations/open-endpoint';
-import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
-import { bringRetriesForward } from '@/lib/delivery/store/requeue';
-import { writeBody } from '@/lib/delivery/draft';
-import { recordTest } from '@/lib/delivery/store/end';
+import { recordEndpointChange } from '@/lib/audit';
+import { bringRetriesForward, recordTest, writeBody } from '@/lib/delivery';
 
 const TEST_RATE = { limit: 10, perMs: MINUTE };
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { z } from 'zod';
-import type { Actor } from '@/lib/access/actor';
+import { reachEndpoint, type Actor, type EndpointWithOrganization } from '@/lib/access';
 import {
   chooseEventTypes,
   chooseOffered,
@@ -9,22 +9,25 @@ import {
   refuseIfExternalIdTaken,
   type Metadata,
 } from './endpoint-settings';
-import { cleanEndpointUrl } from '@/lib/destinations/http/endpoint-url';
+import { cleanEndpointUrl } from '@/lib/destinations';
 import { refuseIfChangedMeanwhile, type Fields, type FromForm } from '@/lib/values/edit';
 import { parseInput } from '@/lib/values/parse-input';
-import { productById } from '@/lib/catalog/product';
+import { productById } from '@/lib/catalog';
 import { Refusal } from '@/lib/values/refusal';
 import type { Queryable, Row } from '@/lib/platform/database/database';
-import { reachEndpoint, type EndpointWithOrganization } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
-import { closeWindowEarly, openWindow } from '@/lib/delivery/summaries/change-window';
+import {
+  bringRetriesForward,
+  closeWindowEarly,
+  lockEndpoint,
+  openWindow,
+  reviseLane,
+  startEpoch,
+} from '@/lib/delivery';
 import { editableSettings } from './editable-settings';
 import { readEndpointView, toSettingsView, type EndpointView } from './endpoint-view';
-import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
-import { bringRetriesForward } from '@/lib/delivery/store/requeue';
+import { recordEndpointChange } from '@/lib/audit';
 import { sealHeaders, sealUrl } from './seal-settings';
-import { lockEndpoint } from '@/lib/delivery/store/locks';
-import { reviseLane, startEpoch } from '@/lib/delivery/changes';
 
 /** What is left out stays as it is. */
 export const updateEndpointInput = endpointSettingsInput.partial();

@@ -1,11 +1,10 @@
 import { z } from 'zod';
 import { activityRanges, activityStart, MAX_UNSENT, toActivity, type Activity } from './activity';
-import type { Actor } from '@/lib/access/actor';
+import { reachEndpoint, type Actor } from '@/lib/access';
 import type { DeliveryView, EndpointLabel } from './history';
 import { eventIdFloor } from '@/lib/values/ids';
 import { Prisma } from '@/lib/platform/database/database';
 import { parseInput } from '@/lib/values/parse-input';
-import { reachEndpoint } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
 import { listDeliveries } from './deliveries/list-deliveries';
 import { countRows } from './newest-ids';

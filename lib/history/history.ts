@@ -1,6 +1,6 @@
 // What the history tells of events and deliveries, to the API and to the dashboard alike.
-import type { FailureCause } from '@/lib/destinations/attempt';
-import type { Decision, DeliveryState, Outcome } from '@/lib/delivery/outcome';
+import type { FailureCause } from '@/lib/destinations';
+import type { Decision, DeliveryState, Outcome } from '@/lib/delivery';
 import type {
   DeliveryKind,
   EndpointFormat,

@@ -1,17 +1,21 @@
 import { z } from 'zod';
-import type { Actor } from '@/lib/access/actor';
+import {
+  authorizeKey,
+  endpointScope,
+  organizationScope,
+  reachEndpoint,
+  type Actor,
+} from '@/lib/access';
 import type { EndpointLabel, OrganizationLabel } from './history';
 import { notFound } from '@/lib/values/refusal';
 import { findDeliveryRow } from './deliveries/get-delivery';
 import { parseInput, storableText } from '@/lib/values/parse-input';
-import type { Product } from '@/lib/catalog/product';
-import { authorizeKey, reachEndpoint } from '@/lib/access/reach';
-import { endpointScope, organizationScope } from '@/lib/access/scope';
+import type { Product } from '@/lib/catalog';
 import { containsText } from '@/lib/platform/database/contains-text';
 import type { Context } from '@/lib/context';
 import { historyQuery, idInput, optionalFilter } from './history-query';
 import { labelRelations, toEndpointLabel, toOrganizationLabel } from './read-labels';
-import { visibleProducts } from './visible-products';
+import { visibleProducts } from './visible-rows';
 
 /** More would not make a usable menu. A part of the name narrows it down. */
 const MAX_CHOICES = 300;

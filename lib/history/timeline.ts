@@ -1,5 +1,5 @@
 import type { AttemptView, DeliveryView, EndpointLabel, EventView } from './history';
-import type { Decision } from '@/lib/delivery/outcome';
+import type { Decision } from '@/lib/delivery';
 
 export type TimelineStep = { at: Date } & (
   | { kind: 'happened' | 'accepted'; endpoint?: undefined }

@@ -1,7 +1,8 @@
 // The actor's scope and a list's filters, as subqueries for the raw SQL of the history.
-import type { Actor } from '@/lib/access/actor';
+import { organizationScope, scopeOf, type Actor } from '@/lib/access';
 import { Prisma } from '@/lib/platform/database/database';
-import { scopeOf } from '@/lib/access/scope';
+import type { Product } from '@/lib/catalog';
+import type { Context } from '@/lib/context';
 
 export interface OrganizationFilter {
   product?: string;
@@ -34,4 +35,14 @@ export function visibleEndpointIds(
     SELECT id FROM endpoints WHERE organization_id IN (${visibleOrganizationIds(actor, filter)})
     ${andIf(environment, Prisma.sql`environment = ${environment}::environment`)}
     ${andIf(filter.endpoint, Prisma.sql`id = ${filter.endpoint}::uuid`)}`;
+}
+
+/** Every product for staff. For others, those of their organizations. */
+export async function visibleProducts(ctx: Context, actor: Actor): Promise<Product[]> {
+  const { productId, organizationIds } = scopeOf(actor);
+  const products = [...ctx.products.values()];
+  if (organizationIds === null) return products.filter(({ id }) => id === (productId ?? id));
+
+  const organizations = await ctx.db.organization.findMany({ where: organizationScope(actor) });
+  return products.filter(({ id }) => organizations.some((own) => own.productId === id));
 }

@@ -1,10 +1,9 @@
 // The checks on a row that need no database. They are those of the API.
 import { z } from 'zod';
-import type { Product } from '@/lib/catalog/product';
+import type { Product } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
-import { checkNewEndpoint, createEndpointInput } from '@/lib/endpoints/create-endpoint';
-import type { EndpointSettings } from '@/lib/endpoints/endpoint-settings';
-import { putOrganizationInput, refuseUnknownPlan } from '@/lib/organizations/put-organization';
+import { checkNewEndpoint, createEndpointInput, type EndpointSettings } from '@/lib/endpoints';
+import { putOrganizationInput, refuseUnknownPlan } from '@/lib/organizations';
 import { parseInput } from '@/lib/values/parse-input';
 import { Refusal } from '@/lib/values/refusal';
 import { isOrganizationId, ORGANIZATION_ID_RULE, type Environment } from '@/lib/values/vocabulary';

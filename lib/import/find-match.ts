@@ -1,7 +1,7 @@
 // Which endpoint a row speaks of. What an endpoint was imported as counts first, as its owner may
 // have changed its URL or its id since, or deleted it.
-import type { EndpointWithOrganization } from '@/lib/access/reach';
-import type { EndpointSettings } from '@/lib/endpoints/endpoint-settings';
+import type { EndpointWithOrganization } from '@/lib/access';
+import type { EndpointSettings } from '@/lib/endpoints';
 import { digestOf, type Digests } from './merge';
 
 export interface StoredEndpoint {

@@ -1,13 +1,12 @@
 // Brings in a vendor's organizations and endpoints from a file. Each step of rows is a transaction,
 // so publishing never waits long for it, and an import that was cut short is simply run again.
 import { z } from 'zod';
-import type { Actor } from '@/lib/access/actor';
-import { authorize } from '@/lib/access/permissions';
-import { productById } from '@/lib/catalog/product';
+import { authorize, type Actor } from '@/lib/access';
+import { productById } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
-import { bringRetriesForward } from '@/lib/delivery/store/requeue';
-import { destinationOf } from '@/lib/destinations/destination';
-import { chooseOffered } from '@/lib/endpoints/endpoint-settings';
+import { bringRetriesForward } from '@/lib/delivery';
+import { destinationOf } from '@/lib/destinations';
+import { chooseOffered } from '@/lib/endpoints';
 import type { Queryable } from '@/lib/platform/database/database';
 import { parseInput } from '@/lib/values/parse-input';
 import { isRefusal, Refusal } from '@/lib/values/refusal';

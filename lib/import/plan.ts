@@ -1,12 +1,10 @@
 // Decides what each row does, without touching the database. A dry run is this and no more, so it
 // refuses exactly the rows that the real one would.
 import { isDeepStrictEqual } from 'node:util';
-import { refuseIfFull, type NewEndpoint } from '@/lib/endpoints/create-endpoint';
-import type { EndpointSettings } from '@/lib/endpoints/endpoint-settings';
-import { toChanges } from '@/lib/endpoints/update-endpoint';
-import type { EndpointWithOrganization } from '@/lib/access/reach';
+import { refuseIfFull, toChanges, type EndpointSettings, type NewEndpoint } from '@/lib/endpoints';
+import type { EndpointWithOrganization } from '@/lib/access';
 import type { Context } from '@/lib/context';
-import type { Product } from '@/lib/catalog/product';
+import type { Product } from '@/lib/catalog';
 import type { Row } from '@/lib/platform/database/database';
 import { Refusal } from '@/lib/values/refusal';
 import type { CheckedRow } from './check-row';

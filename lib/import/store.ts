@@ -1,19 +1,21 @@
 // Reads and writes the organizations of many rows at once, which takes as few statements as one.
 import { isDeepStrictEqual } from 'node:util';
-import type { Actor } from '@/lib/access/actor';
-import type { EndpointWithOrganization } from '@/lib/access/reach';
+import type { Actor, EndpointWithOrganization } from '@/lib/access';
 import type { Context } from '@/lib/context';
-import { lockLane } from '@/lib/delivery/store/locks';
-import { insertEndpoints } from '@/lib/endpoints/create-endpoint';
-import { replaceSecret } from '@/lib/endpoints/rotate-secret';
-import { openSettings } from '@/lib/endpoints/seal-settings';
-import { applyChanges, makesRetriesDue } from '@/lib/endpoints/update-endpoint';
-import { addOwners } from '@/lib/organizations/add-owners';
+import { lockLane } from '@/lib/delivery';
 import {
+  applyChanges,
+  insertEndpoints,
+  makesRetriesDue,
+  openSettings,
+  replaceSecret,
+} from '@/lib/endpoints';
+import {
+  addOwners,
   changeOrganization,
   findAndLockOrganizations,
   insertOrganizations,
-} from '@/lib/organizations/put-organization';
+} from '@/lib/organizations';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import type { Target } from './check-row';
 import type { StoredEndpoint } from './find-match';

@@ -2,10 +2,9 @@
 // only what has never been applied, as a process may restart with the files of an old deployment.
 import { createHash } from 'node:crypto';
 import type { Queryable } from '@/lib/platform/database/database';
-import type { Product, Products } from '@/lib/catalog/product';
-import { changeCatalog, refreshCatalog } from '@/lib/catalog/stored-catalog';
-import { systemActor } from '@/lib/access/actor';
-import { recordChange } from '@/lib/audit/record-change';
+import { changeCatalog, refreshCatalog, type Product, type Products } from '@/lib/catalog';
+import { systemActor } from '@/lib/access';
+import { recordChange } from '@/lib/audit';
 import type { Context } from '@/lib/context';
 import { checkProducts } from './check-products';
 

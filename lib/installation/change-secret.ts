@@ -1,12 +1,11 @@
-import type { Actor } from '@/lib/access/actor';
-import { authorize } from '@/lib/access/permissions';
+import { authorize, type Actor } from '@/lib/access';
 import { SetupError } from '@/lib/values/setup-error';
 import { HOUR } from '@/lib/values/time';
 import { Prisma, type Queryable } from '@/lib/platform/database/database';
 import { IN_USE_LOCK } from '@/lib/platform/database/pools';
 import { createCipher } from '@/lib/platform/encryption';
 import type { Context } from '@/lib/context';
-import { opensCheck, wrongSecret } from './check-secret';
+import { opensCheck, wrongSecret } from './readiness';
 
 const ROWS_PER_STEP = 1000;
 

@@ -1,8 +1,12 @@
 import { SetupError } from '@/lib/values/setup-error';
 import type { Queryable } from '@/lib/platform/database/database';
-import { findTypeFaults, wordFault } from '@/lib/catalog/event-type';
-import type { Product, Products } from '@/lib/catalog/product';
-import { eventTypeEntry } from '@/lib/catalog/product-file';
+import {
+  eventTypeEntry,
+  findTypeFaults,
+  wordFault,
+  type Product,
+  type Products,
+} from '@/lib/catalog';
 import type { Context } from '@/lib/context';
 
 const NAMES_SHOWN = 5;

@@ -5,16 +5,19 @@ import { pageLimit, toPage, type Page } from '@/lib/values/page';
 import { parseInput } from '@/lib/values/parse-input';
 import { notFound, Refusal } from '@/lib/values/refusal';
 import type { Queryable } from '@/lib/platform/database/database';
-import { findTypeFaults, wordFault } from '@/lib/catalog/event-type';
-import type { EventType, Product } from '@/lib/catalog/product';
-import { eventTypeEntry, wireName, type EventTypeEntry } from '@/lib/catalog/product-file';
-import { selfContained } from '@/lib/catalog/schema-parts';
-import { changeCatalog } from '@/lib/catalog/stored-catalog';
-import type { Actor } from '@/lib/access/actor';
-import { authorize, type Permission } from '@/lib/access/permissions';
-import { scopeOf } from '@/lib/access/scope';
-import type { AuditAction } from '@/lib/audit/audit';
-import { recordChange } from '@/lib/audit/record-change';
+import {
+  changeCatalog,
+  eventTypeEntry,
+  findTypeFaults,
+  selfContained,
+  wireName,
+  wordFault,
+  type EventType,
+  type EventTypeEntry,
+  type Product,
+} from '@/lib/catalog';
+import { authorize, scopeOf, type Actor, type Permission } from '@/lib/access';
+import { recordChange, type AuditAction } from '@/lib/audit';
 import type { Context } from '@/lib/context';
 
 const MAX_ADDED_TYPES = 2000;

@@ -1,8 +1,7 @@
-import type { Actor } from '@/lib/access/actor';
-import { authorize } from '@/lib/access/permissions';
-import { changeCatalog } from '@/lib/catalog/stored-catalog';
+import { authorize, type Actor } from '@/lib/access';
+import { changeCatalog } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
-import { removeOrganization } from '@/lib/organizations/delete-organization';
+import { removeOrganization } from '@/lib/organizations';
 
 export interface ProductData {
   organizations: number;

@@ -1,17 +1,14 @@
 import { defaultLocale, isLocale, type Locale } from '@/lib/values/locale';
-import type { MailContent, OwnerMail } from '@/lib/notifications/mail';
+import type { MailContent, OwnerMail } from '@/lib/notifications';
 import { layOutMail, type MailSender, type MailWording } from './mail-layout';
 import { organizationPath, productNamedIn } from '@/lib/values/paths';
-import { productById } from '@/lib/catalog/product';
+import { productById } from '@/lib/catalog';
 import type { Row } from '@/lib/platform/database/database';
 import type { OutgoingMail } from './mailer';
 import type { Context } from '@/lib/context';
 import { messages } from '@/messages';
-import { productOfPerson } from '@/lib/identity/people/product-of-person';
-import { findKnownUser } from '@/lib/identity/people/users';
-import { issueLink } from '@/lib/identity/sign-in/issue-link';
-import { lifetimes } from '@/lib/identity/sign-in/lifetimes';
-import { readMissed, type Missed } from '@/lib/recovery/missed';
+import { findKnownUser, issueLink, lifetimes, productOfPerson } from '@/lib/identity';
+import { readMissed, type Missed } from '@/lib/recovery';
 import { wordInvitation, wordOperatorMail, wordOwnerMail, wordSignInMail } from './word-mail';
 
 /** A sign-in link is in the language of the form that asked for it, all else in the person's own. */

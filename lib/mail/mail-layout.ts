@@ -1,4 +1,4 @@
-import type { Brand } from '@/lib/catalog/brand';
+import type { Brand } from '@/lib/catalog';
 import { escapeHtml } from '@/lib/values/html';
 import { DEFAULT_COLOR, paletteOf } from '@/lib/values/palette';
 import type { OutgoingMail } from './mailer';

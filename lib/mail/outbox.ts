@@ -1,6 +1,6 @@
 import { addMs, DAY, MINUTE, SECOND } from '@/lib/values/time';
 import type { Context } from '@/lib/context';
-import { lifetimes } from '@/lib/identity/sign-in/lifetimes';
+import { lifetimes } from '@/lib/identity';
 
 /** Longer than a mail server may keep us waiting. After it, a dead worker's mail is due again. */
 const CLAIM_MS = 2 * MINUTE;

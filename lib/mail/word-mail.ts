@@ -1,16 +1,14 @@
 import { createTranslator } from 'next-intl';
 import type { Locale } from '@/lib/values/locale';
-import type { InvitationMail, OperatorMail, OwnerMail } from '@/lib/notifications/mail';
+import type { InvitationMail, OperatorMail, OwnerMail } from '@/lib/notifications';
 import type { MailWording } from './mail-layout';
 import { deliveryPath, endpointPath, organizationPath } from '@/lib/values/paths';
-import type { Product } from '@/lib/catalog/product';
-import { nounOf, planName } from '@/lib/catalog/product-words';
+import { nounOf, planName, type Product } from '@/lib/catalog';
 import { DAY, MINUTE } from '@/lib/values/time';
 import type { Row } from '@/lib/platform/database/database';
 import { messages } from '@/messages';
-import type { SignInLink } from '@/lib/identity/sign-in/issue-link';
-import type { Missed } from '@/lib/recovery/missed';
-import { lifetimes } from '@/lib/identity/sign-in/lifetimes';
+import { lifetimes, type SignInLink } from '@/lib/identity';
+import type { Missed } from '@/lib/recovery';
 
 interface Setting {
   locale: Locale;

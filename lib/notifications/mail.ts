@@ -1,5 +1,5 @@
 // What an e-mail is about. It is stored as JSON, and worded in the recipient's language when sent.
-import type { FailureCause } from '@/lib/destinations/attempt';
+import type { FailureCause } from '@/lib/destinations';
 
 interface FailureFacts {
   endpointId: string;

@@ -1,7 +1,7 @@
-import type { Actor } from '@/lib/access/actor';
+import type { Actor } from '@/lib/access';
 import type { Queryable } from '@/lib/platform/database/database';
-import { recordChanges, type Change } from '@/lib/audit/record-change';
-import { holdUsers } from '@/lib/identity/people/users';
+import { recordChanges, type Change } from '@/lib/audit';
+import { holdUsers } from '@/lib/identity';
 
 /** Makes each address an owner, without mail. The caller holds the organizations' locks. */
 export async function addOwners(

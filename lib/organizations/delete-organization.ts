@@ -1,12 +1,10 @@
-import type { Actor } from '@/lib/access/actor';
+import { lockOrganization, reachOrganization, type Actor } from '@/lib/access';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import type { Queryable, Row } from '@/lib/platform/database/database';
-import { lockOrganization } from '@/lib/access/lock-organization';
-import { reachOrganization } from '@/lib/access/reach';
-import { recordOrganizationDeletion } from '@/lib/audit/record-organization-change';
+import { recordOrganizationDeletion } from '@/lib/audit';
 import type { Context } from '@/lib/context';
-import { eraseOrganization } from '@/lib/retention/erase-organization';
-import { lockHistory } from '@/lib/delivery/store/locks';
+import { eraseOrganization } from '@/lib/retention';
+import { lockHistory } from '@/lib/delivery';
 
 /** The address of someone who is known for this organization alone is part of its data. */
 async function forgetItsPeople(tx: Queryable, organizationId: number): Promise<void> {

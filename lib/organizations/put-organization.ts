@@ -1,16 +1,18 @@
 import { lockByNames } from '@/lib/platform/database/named-lock';
 import { z } from 'zod';
-import type { Actor } from '@/lib/access/actor';
-import { createOnce } from '@/lib/access/create-once';
-import { lockOrganization } from '@/lib/access/lock-organization';
-import { reachOrganization } from '@/lib/access/reach';
-import { productById, type Product } from '@/lib/catalog/product';
-import { holdCatalog } from '@/lib/catalog/stored-catalog';
+import {
+  authorize,
+  createOnce,
+  lockOrganization,
+  reachOrganization,
+  scopeOf,
+  type Actor,
+} from '@/lib/access';
+import { holdCatalog, productById, type Product } from '@/lib/catalog';
 import { refuseIfChangedMeanwhile, type FromForm } from '@/lib/values/edit';
 import { emailInput } from '@/lib/values/email';
 import { nameInput } from '@/lib/values/name';
 import { parseInput } from '@/lib/values/parse-input';
-import { authorize } from '@/lib/access/permissions';
 import { notFound, Refusal } from '@/lib/values/refusal';
 import {
   isOrganizationId,
@@ -18,9 +20,7 @@ import {
   type OrganizationRef,
 } from '@/lib/values/vocabulary';
 import type { Queryable, Row } from '@/lib/platform/database/database';
-import { scopeOf } from '@/lib/access/scope';
-import { recordChange, recordChanges } from '@/lib/audit/record-change';
-import { organizationChange } from '@/lib/audit/record-organization-change';
+import { organizationChange, recordChange, recordChanges } from '@/lib/audit';
 import type { Context } from '@/lib/context';
 import { addOwners } from './add-owners';
 import { toOrganizationView, type OrganizationView } from './read-organizations';

@@ -1,13 +1,11 @@
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import type { Row, Prisma } from '@/lib/platform/database/database';
 import { containsText } from '@/lib/platform/database/contains-text';
-import type { Actor } from '@/lib/access/actor';
-import { authorizeKey, reachOrganization } from '@/lib/access/reach';
+import { authorizeKey, organizationScope, reachOrganization, type Actor } from '@/lib/access';
 import type { Context } from '@/lib/context';
 import { z } from 'zod';
 import { pageLimit, toPage, type Page } from '@/lib/values/page';
 import { parseInput, storableText } from '@/lib/values/parse-input';
-import { organizationScope } from '@/lib/access/scope';
 
 export interface OrganizationView extends OrganizationRef {
   name: string;

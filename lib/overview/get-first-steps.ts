@@ -1,7 +1,6 @@
-import type { Actor } from '@/lib/access/actor';
-import { authorize } from '@/lib/access/permissions';
+import { authorize, type Actor } from '@/lib/access';
 import type { Context } from '@/lib/context';
-import { toOrganizationView, type OrganizationView } from '@/lib/organizations/read-organizations';
+import { toOrganizationView, type OrganizationView } from '@/lib/organizations';
 
 export interface FirstSteps {
   organization: OrganizationView | null;

@@ -1,18 +1,20 @@
 import { z } from 'zod';
 import { pageNumber, readListing, type Listing } from '@/lib/values/page';
 import { parseInput } from '@/lib/values/parse-input';
-import type { Actor } from '@/lib/access/actor';
-import type { FailureCause } from '@/lib/destinations/attempt';
-import type { EndpointLabel, OrganizationLabel } from '@/lib/history/history';
-import { authorize } from '@/lib/access/permissions';
+import { authorize, type Actor } from '@/lib/access';
+import type { FailureCause } from '@/lib/destinations';
+import {
+  findRefusedPublishes,
+  labelRelations,
+  toEndpointLabel,
+  toOrganizationLabel,
+  type EndpointLabel,
+  type OrganizationLabel,
+  type RefusedPublishView,
+} from '@/lib/history';
 import { floorTo, HOUR } from '@/lib/values/time';
 import type { Prisma } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
-import { labelRelations, toEndpointLabel, toOrganizationLabel } from '@/lib/history/read-labels';
-import {
-  findRefusedPublishes,
-  type RefusedPublishView,
-} from '@/lib/history/search/find-refused-publishes';
 import { readQueueHealth, type QueueHealth } from './read-queue-health';
 
 const PAGE_SIZE = 50;

@@ -1,7 +1,6 @@
 import { SECOND } from '@/lib/values/time';
 import type { Context } from '@/lib/context';
-import { headsSql } from '@/lib/delivery/store/read-due';
-import { isAliveSql } from '@/lib/delivery/worker-presence';
+import { headsSql, isAliveSql } from '@/lib/delivery';
 import type { Row } from '@/lib/platform/database/database';
 
 export interface QueueHealth {

@@ -1,5 +1,4 @@
-import { productById, type Product, type Products } from '@/lib/catalog/product';
-import { refreshCatalog } from '@/lib/catalog/stored-catalog';
+import { productById, refreshCatalog, type Product, type Products } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
 import { floorTo, HOUR } from '@/lib/values/time';
 import { Prisma, type Queryable, type RawSql, type Row } from '@/lib/platform/database/database';

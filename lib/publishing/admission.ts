@@ -1,7 +1,6 @@
 import { takesType } from '@/lib/values/type-choice';
-import type { Decision } from '@/lib/delivery/outcome';
-import { countingWindow, type OpenWindow } from '@/lib/delivery/summaries/summary-window';
-import { roomIn, spend, type Quota } from '@/lib/plans/quota';
+import { countingWindow, type Decision, type OpenWindow } from '@/lib/delivery';
+import { roomIn, spend, type Quota } from '@/lib/plans';
 import type { EndpointMode, Environment } from '@/lib/values/vocabulary';
 
 /** An endpoint as publishing sees it. */

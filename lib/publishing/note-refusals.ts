@@ -1,6 +1,6 @@
-import type { KeyActor } from '@/lib/access/actor';
+import type { KeyActor } from '@/lib/access';
 import { findMember, sliceMembers } from '@/lib/values/exact-json';
-import { productById } from '@/lib/catalog/product';
+import { productById } from '@/lib/catalog';
 import type { JsonDocument } from './publish-input';
 import { toStorable } from '@/lib/values/parse-input';
 import { referencesOf, toReference } from './references';

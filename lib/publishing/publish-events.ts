@@ -3,9 +3,8 @@ import { z } from 'zod';
 import { parseInput } from '@/lib/values/parse-input';
 import { isRefusal, Refusal, type RefusalCode } from '@/lib/values/refusal';
 import { tooBusy, type WaitLimit } from '@/lib/platform/wait-limit';
-import { productById } from '@/lib/catalog/product';
-import type { Actor, KeyActor } from '@/lib/access/actor';
-import { authorize } from '@/lib/access/permissions';
+import { productById } from '@/lib/catalog';
+import { authorize, type Actor, type KeyActor } from '@/lib/access';
 import type { Context } from '@/lib/context';
 import { noteRefusals } from './note-refusals';
 import {

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { findMember, findWrittenValue, joinMembers, sliceMembers } from '@/lib/values/exact-json';
-import { batchItemNames } from '@/lib/destinations/json-body';
+import { batchItemNames } from '@/lib/destinations';
 import { parseInput, storableText, timeInput } from '@/lib/values/parse-input';
-import type { Product } from '@/lib/catalog/product';
-import { unknownType } from '@/lib/catalog/product-words';
+import { unknownType, type Product } from '@/lib/catalog';
 import { keepPaths } from '@/lib/values/json-path';
 import { referencesOf } from './references';
 import { Refusal } from '@/lib/values/refusal';

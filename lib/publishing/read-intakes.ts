@@ -1,14 +1,12 @@
 import type { Route } from './admission';
 import { groupBy } from '@/lib/values/group-by';
-import { productById, type Product } from '@/lib/catalog/product';
-import { openWindowOf } from '@/lib/delivery/summaries/summary-window';
+import { productById, type Product } from '@/lib/catalog';
+import { isHeldSql, openWindowOf, type Recipient } from '@/lib/delivery';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import { Prisma, type RawSql, type Row } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 import type { Context } from '@/lib/context';
-import { learnPlans, roomIn, toQuota, type OrganizationQuota, type Usage } from '@/lib/plans/quota';
-import { isHeldSql } from '@/lib/delivery/batches';
-import type { Recipient } from '@/lib/delivery/draft';
+import { learnPlans, roomIn, toQuota, type OrganizationQuota, type Usage } from '@/lib/plans';
 
 export type EndpointRoute = Route & Recipient;
 

@@ -8,7 +8,7 @@ import type { Environment, OrganizationRef } from '@/lib/values/vocabulary';
 import type { RawSql } from '@/lib/platform/database/database';
 import { isLockTimeout, type PreparedTransaction } from '@/lib/platform/database/prepared-database';
 import type { WaitLimit } from '@/lib/platform/wait-limit';
-import { draftDelivery } from '@/lib/delivery/draft';
+import { draftDelivery } from '@/lib/delivery';
 import type { Context } from '@/lib/context';
 import { admit } from './admission';
 import { KnownKeys, type Keyed } from './idempotency';

@@ -1,17 +1,15 @@
 import type { Verdict } from './admission';
-import type { EventRecord } from '@/lib/destinations/message';
+import type { EventRecord } from '@/lib/destinations';
 import { floorTo, HOUR } from '@/lib/values/time';
 import type { RawSql } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 import type { PreparedTransaction } from '@/lib/platform/database/prepared-database';
-import { notifyOwnersOnceADay } from '@/lib/notifications/notify-owners';
-import { countInSummaries } from '@/lib/delivery/summaries/count-in-summaries';
+import { notifyOwnersOnceADay } from '@/lib/notifications';
+import { acceptSql, countInSummaries, type DeliveryDraft, type OutcomeDraft } from '@/lib/delivery';
 import type { Keyed } from './idempotency';
-import { saveQuotasSql } from '@/lib/plans/quota';
+import { saveQuotasSql } from '@/lib/plans';
 import type { Intake } from './read-intakes';
-import { type DeliveryDraft } from '@/lib/delivery/draft';
 import type { Context } from '@/lib/context';
-import { acceptSql, type OutcomeDraft } from '@/lib/delivery/store/queue';
 
 export type EventDraft = EventRecord & Keyed & { refs: string[] };
 

@@ -1,6 +1,6 @@
 // A recovery in steps: each finds the next of the selected losses, and has them sent.
 import type { Context } from '@/lib/context';
-import { lockEndpoint, lockHistory } from '@/lib/delivery/store/locks';
+import { lockEndpoint, lockHistory } from '@/lib/delivery';
 import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
 import { readRoom } from './count-recoverable';
 import { isTakenSql, lostWithDeliveriesSql, neverSentSql } from './selection';

@@ -1,6 +1,6 @@
 import type { Prisma, Queryable, Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
-import { readQuota, roomIn } from '@/lib/plans/quota';
+import { readQuota, roomIn } from '@/lib/plans';
 import {
   anyOfSql,
   isSelectedSql,

@@ -1,10 +1,9 @@
 // The one answer to "what has this endpoint missed?", and the way to say that it does not matter.
 import { z } from 'zod';
-import type { Actor } from '@/lib/access/actor';
-import { reachEndpoint } from '@/lib/access/reach';
-import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
+import { reachEndpoint, type Actor } from '@/lib/access';
+import { recordEndpointChange } from '@/lib/audit';
 import type { Context } from '@/lib/context';
-import { lockEndpoint } from '@/lib/delivery/store/locks';
+import { lockEndpoint } from '@/lib/delivery';
 import type { RawSql, Row } from '@/lib/platform/database/database';
 import { eventIdFloor, timeOfEventId } from '@/lib/values/ids';
 import { parseInput, timeInput } from '@/lib/values/parse-input';

@@ -1,16 +1,13 @@
 import { z } from 'zod';
-import type { Actor } from '@/lib/access/actor';
+import { can, reachEndpoint, type Actor } from '@/lib/access';
 import { parseInput, timeInput } from '@/lib/values/parse-input';
-import { can } from '@/lib/access/permissions';
 import { Refusal } from '@/lib/values/refusal';
 import type { Row } from '@/lib/platform/database/database';
-import { reachEndpoint } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
-import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
+import { recordEndpointChange } from '@/lib/audit';
 import { countRecoverable, type RecoveryCount } from './count-recoverable';
 import { selectMissed, selectSince, type Selection } from './selection';
-import { lockEndpoint, lockHistory } from '@/lib/delivery/store/locks';
-import { refuseIfPaused } from '@/lib/delivery/changes';
+import { lockEndpoint, lockHistory, refuseIfPaused } from '@/lib/delivery';
 
 export type { RecoveryCount };
 

@@ -1,17 +1,25 @@
-import type { Actor } from '@/lib/access/actor';
+import {
+  authorize,
+  authorizeKey,
+  endpointScope,
+  type Actor,
+  type EndpointWithOrganization,
+} from '@/lib/access';
 import { isUuid } from '@/lib/values/ids';
-import { authorize } from '@/lib/access/permissions';
 import { notFound, Refusal } from '@/lib/values/refusal';
 import type { Queryable, Row } from '@/lib/platform/database/database';
-import { authorizeKey, type EndpointWithOrganization } from '@/lib/access/reach';
-import { productById } from '@/lib/catalog/product';
-import { readRemains, redraft, type Remains } from '@/lib/delivery/redraft';
-import { endpointScope } from '@/lib/access/scope';
+import { productById } from '@/lib/catalog';
+import {
+  lockEndpoint,
+  lockHistory,
+  readRemains,
+  redraft,
+  refuseIfPaused,
+  sendAgain,
+  type Remains,
+} from '@/lib/delivery';
 import type { Context } from '@/lib/context';
-import { recordEndpointChange } from '@/lib/audit/record-endpoint-change';
-import { lockEndpoint, lockHistory } from '@/lib/delivery/store/locks';
-import { refuseIfPaused } from '@/lib/delivery/changes';
-import { sendAgain } from '@/lib/delivery/store/requeue';
+import { recordEndpointChange } from '@/lib/audit';
 
 async function reachEndpointOf(ctx: Context, actor: Actor, id: string): Promise<Row.Endpoint> {
   authorizeKey(actor, 'resend');

@@ -3,7 +3,7 @@
 //
 // A row is an event, or a summary. It was lost either with a delivery that failed or was cancelled,
 // or before it ever had one. It stops being a row when it is queued again.
-import { heldEventsSql } from '@/lib/delivery/store/end';
+import { heldEventsSql } from '@/lib/delivery';
 import { Prisma, type Row } from '@/lib/platform/database/database';
 import { eventIdFloor, uuidFloor } from '@/lib/values/ids';
 import { addMs } from '@/lib/values/time';

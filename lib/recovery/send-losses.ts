@@ -1,28 +1,27 @@
 // Sends what an endpoint has missed in the way that it takes today. A delivery that still suits it
 // goes again as it was. All else is drafted anew from the stored events.
-import type { EndpointWithOrganization } from '@/lib/access/reach';
-import { productById } from '@/lib/catalog/product';
+import type { EndpointWithOrganization } from '@/lib/access';
+import { productById } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
-import { draftBatches, takeDropped } from '@/lib/delivery/batches';
-import {
-  draftDelivery,
-  eventIdsOf,
-  readEventRecords,
-  type DeliveryDraft,
-} from '@/lib/delivery/draft';
-import { readRemains } from '@/lib/delivery/redraft';
-import { markEmptied } from '@/lib/delivery/store/end';
-import { markSummarized, queueDeliveries } from '@/lib/delivery/store/queue';
-import { sendAgain } from '@/lib/delivery/store/requeue';
-import { countInSummaries } from '@/lib/delivery/summaries/count-in-summaries';
 import {
   countingWindow,
+  countInSummaries,
+  draftBatches,
+  draftDelivery,
+  eventIdsOf,
+  markEmptied,
+  markSummarized,
   openWindowOf,
+  queueDeliveries,
+  readEventRecords,
+  readRemains,
+  sendAgain,
+  takeDropped,
+  type DeliveryDraft,
   type OpenWindow,
-} from '@/lib/delivery/summaries/summary-window';
-import { cutIntoBatches, MAX_BATCH_BYTES } from '@/lib/destinations/batching';
-import type { EventRecord } from '@/lib/destinations/message';
-import { readQuota, roomIn, saveQuotasSql, spend } from '@/lib/plans/quota';
+} from '@/lib/delivery';
+import { cutIntoBatches, MAX_BATCH_BYTES, type EventRecord } from '@/lib/destinations';
+import { readQuota, roomIn, saveQuotasSql, spend } from '@/lib/plans';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import { groupBy } from '@/lib/values/group-by';
 

@@ -1,12 +1,13 @@
 import { fromPrisma } from 'pg-boss';
 import { Prisma, type Queryable } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
-import { announce, newsOf } from '@/lib/delivery/store/news';
 import {
+  announce,
+  newsOf,
   removeEndedDeliveriesSql,
   removeEventsSql,
   removeUnsentSql,
-} from '@/lib/delivery/store/remove';
+} from '@/lib/delivery';
 
 const ROWS_PER_STEP = 2000;
 

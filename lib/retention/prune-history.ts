@@ -1,11 +1,10 @@
 import { eventIdFloor, uuidFloor } from '@/lib/values/ids';
-import { productById } from '@/lib/catalog/product';
+import { productById } from '@/lib/catalog';
 import { addMs, DAY } from '@/lib/values/time';
 import { Prisma, type Queryable } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
 import { readStreams, type Stream } from './read-streams';
-import { lockHistory } from '@/lib/delivery/store/locks';
-import { removeEndedDeliveriesSql, removeEventsSql } from '@/lib/delivery/store/remove';
+import { lockHistory, removeEndedDeliveriesSql, removeEventsSql } from '@/lib/delivery';
 
 const EVENTS_PER_STEP = 1000;
 /** A batch is checked for each of its events, and its body is large. */

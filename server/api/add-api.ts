@@ -1,6 +1,6 @@
 import type { FastifyInstance } from 'fastify';
 import { once } from '@/lib/values/once';
-import { productFileJsonSchema } from '@/lib/catalog/product-file';
+import { productFileJsonSchema } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
 import { jsonAnswer, type Answer } from '../http/answer';
 import { answering } from '../http/create-app';

@@ -2,9 +2,9 @@
 import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import { z } from 'zod';
-import { holdRequest } from '@/lib/access/create-once';
+import { holdRequest } from '@/lib/access';
 import { hashToken } from '@/lib/platform/encryption';
-import { idempotencyKeyInput } from '@/lib/publishing/publish-input';
+import { idempotencyKeyInput } from '@/lib/publishing';
 import type { FromForm } from '@/lib/values/edit';
 import { parseInput } from '@/lib/values/parse-input';
 import { Refusal } from '@/lib/values/refusal';

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { Refusal } from '@/lib/values/refusal';
-import { authorize, type Permission } from '@/lib/access/permissions';
-import { authenticateKey, recallPublisher } from '@/lib/identity/keys/authenticate-key';
+import { authorize, type Permission } from '@/lib/access';
+import { authenticateKey, recallPublisher } from '@/lib/identity';
 import type { Context } from '@/lib/context';
 import { bearerToken, waitLimitOf } from '../http/request';
 import type { Call } from './route';

@@ -10,8 +10,7 @@ import {
 } from 'zod-openapi';
 import { refusalStatus, type RefusalCode } from '@/lib/values/refusal';
 import { keyRoles, type Environment, type KeyRole } from '@/lib/values/vocabulary';
-import type { KeyActor } from '@/lib/access/actor';
-import { can } from '@/lib/access/permissions';
+import { can, type KeyActor } from '@/lib/access';
 import { problemResource } from '../http/problem';
 import { API_ROOT, type PathParams, type Route } from './route';
 import { routeGroups } from './route-table';

@@ -1,7 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { z } from 'zod';
-import type { KeyActor } from '@/lib/access/actor';
-import type { Permission } from '@/lib/access/permissions';
+import type { KeyActor, Permission } from '@/lib/access';
 import type { RefusalCode } from '@/lib/values/refusal';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import type { WaitLimit } from '@/lib/platform/wait-limit';

@@ -1,6 +1,6 @@
 import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { withConnection } from '@/lib/platform/database/with-connection';
-import { isReachable } from '@/lib/installation/is-reachable';
+import { isReachable } from '@/lib/installation/readiness';
 import type { Check } from '@/server/health';
 import { startWorkerMonitor } from '@/server/worker-monitor';
 import { serveApi } from '../support/api';

@@ -1,7 +1,7 @@
 import type { Locator, Page, Route } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
-import { listEndpoints } from '@/lib/endpoints/list-endpoints';
+import { listEndpoints } from '@/lib/endpoints/read-endpoints';
 import { authenticateKey } from '@/lib/identity/keys/authenticate-key';
 import { listKeys } from '@/lib/identity/keys/manage-keys';
 import { addStaff, listStaff, removeStaff } from '@/lib/identity/people/staff';

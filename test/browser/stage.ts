@@ -1,7 +1,7 @@
 import { afterAll, beforeAll } from 'vitest';
 import type { BrowserContextOptions } from 'playwright-core';
 import { systemActor } from '@/lib/access/actor';
-import { createLoginLink } from '@/lib/identity/sign-in/create-login-link';
+import { createLoginLink } from '@/lib/identity/sign-in/command-line-links';
 import { openSignedIn } from '../support/browser';
 import { createInstallation, type Installation } from '../support/installation';
 import { createWorld, type World } from '../support/world';

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
 import { createEndpoint } from '@/lib/endpoints/create-endpoint';
-import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { getEndpoint } from '@/lib/endpoints/read-endpoints';
 import { startWorker } from '@/worker/main';
 import { startChatServer } from '../support/chat-servers';
 import { freshWorld } from '../support/world';

@@ -1,8 +1,7 @@
 // What happens to an endpoint while a running scheduler has some of its deliveries in hand.
 import { describe, expect, it } from 'vitest';
 import { MAX_IN_HAND } from '@/lib/delivery/scheduler/lane';
-import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { pauseEndpoint, resumeEndpoint } from '@/lib/endpoints/control-sending';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { deleteOrganization } from '@/lib/organizations/delete-organization';
 import { Prisma } from '@/lib/platform/database/database';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
-import { retryEndpoint } from '@/lib/endpoints/retry-endpoint';
+import { retryEndpoint } from '@/lib/endpoints/control-sending';
 import { tally } from '../pipeline/fixture';
 import { engineWorld, eventually, holdRequests, idsSeenBy } from './fixture';
 

@@ -5,7 +5,7 @@ import { timelineOf } from '@/lib/history/timeline';
 import { getDelivery } from '@/lib/history/deliveries/get-delivery';
 import { resendDelivery } from '@/lib/recovery/resend-delivery';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
-import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { resumeEndpoint } from '@/lib/endpoints/control-sending';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { getEvent } from '@/lib/history/events/get-event';
 import { listEvents } from '@/lib/history/events/list-events';

@@ -1,7 +1,7 @@
 // Each story has the real pipeline bring one event, of an organization of its own, to an outcome.
 import { systemActor } from '@/lib/access/actor';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
-import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { pauseEndpoint } from '@/lib/endpoints/control-sending';
 import type { World } from '../support/world';
 
 /** An organization with one endpoint. */

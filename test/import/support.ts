@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { systemActor } from '@/lib/access/actor';
-import { listEndpoints } from '@/lib/endpoints/list-endpoints';
+import { listEndpoints } from '@/lib/endpoints/read-endpoints';
 import { importEndpoints } from '@/lib/import/import-endpoints';
 import type { World } from '../support/world';
 

@@ -1,9 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { sendDueMail } from '@/lib/mail/send-due-mail';
 import { inviteMember, resendInvitation } from '@/lib/identity/people/invite-member';
-import { listMembers } from '@/lib/identity/people/list-members';
-import { rememberLocale } from '@/lib/identity/people/remember-locale';
-import { removeMember } from '@/lib/identity/people/remove-member';
+import { listMembers, removeMember } from '@/lib/identity/people/members';
+import { rememberLocale } from '@/lib/identity/people/own-account';
 import { requestSignInMail } from '@/lib/identity/sign-in/request-sign-in-mail';
 import { setStaff } from '@/lib/identity/people/staff';
 import { systemActor } from '@/lib/access/actor';

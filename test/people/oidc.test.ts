@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { readSettings } from '@/lib/config';
 import { checkOidcProvider } from '@/lib/identity/sign-in/oidc-provider';
-import { findSessionActor } from '@/lib/identity/sign-in/find-session-actor';
+import { findSessionActor } from '@/lib/identity/sign-in/sessions';
 import { signInWithOidc } from '@/lib/identity/sign-in/sign-in-with-oidc';
 import { systemActor } from '@/lib/access/actor';
 import { setStaff } from '@/lib/identity/people/staff';

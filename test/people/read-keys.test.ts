@@ -3,7 +3,7 @@ import { systemActor, type Actor } from '@/lib/access/actor';
 import { authenticateKey } from '@/lib/identity/keys/authenticate-key';
 import { createOrganizationKey } from '@/lib/identity/keys/create-key';
 import { inviteMember } from '@/lib/identity/people/invite-member';
-import { removeMember } from '@/lib/identity/people/remove-member';
+import { removeMember } from '@/lib/identity/people/members';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import { sharedWorld } from '../support/world';
 

@@ -1,13 +1,15 @@
 import { expect, test } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
 import { inviteMember } from '@/lib/identity/people/invite-member';
-import { removeMember } from '@/lib/identity/people/remove-member';
+import { removeMember } from '@/lib/identity/people/members';
 import { removeStaff, setStaff } from '@/lib/identity/people/staff';
-import { createFirstOperatorLink } from '@/lib/identity/sign-in/create-first-operator-link';
-import { createLoginLink } from '@/lib/identity/sign-in/create-login-link';
+import {
+  createFirstOperatorLink,
+  createLoginLink,
+} from '@/lib/identity/sign-in/command-line-links';
 import { createPortalLink } from '@/lib/identity/sign-in/create-portal-link';
-import { findSessionActor } from '@/lib/identity/sign-in/find-session-actor';
-import { redeemLink } from '@/lib/identity/sign-in/redeem-link';
+import { findSessionActor } from '@/lib/identity/sign-in/sessions';
+import { redeemLink } from '@/lib/identity/sign-in/links';
 import { sharedWorld } from '../support/world';
 
 const HOUR = 3600;

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { getEndpoint } from '@/lib/endpoints/read-endpoints';
 import { sendTest } from '@/lib/endpoints/send-test';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { publishEvent } from '@/lib/publishing/publish-events';

@@ -1,9 +1,7 @@
 // Whatever befalls an endpoint, in whatever order, the receiver's view and ours must add up.
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
-import { retryEndpoint } from '@/lib/endpoints/retry-endpoint';
+import { pauseEndpoint, resumeEndpoint, retryEndpoint } from '@/lib/endpoints/control-sending';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { readEvents } from '@/lib/history/events/read-events';
 import { publishEvents } from '@/lib/publishing/publish-events';

@@ -1,9 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { createEndpoint } from '@/lib/endpoints/create-endpoint';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
-import { getEndpoint } from '@/lib/endpoints/get-endpoint';
-import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { getEndpoint } from '@/lib/endpoints/read-endpoints';
+import { pauseEndpoint, resumeEndpoint } from '@/lib/endpoints/control-sending';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { getEvent } from '@/lib/history/events/get-event';
 import { DAY, holdNextRequest, KORZEN_DELAYS, pipelineWorld, tally } from './fixture';

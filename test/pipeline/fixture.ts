@@ -3,7 +3,7 @@ import { systemActor } from '@/lib/access/actor';
 import { closeContext } from '@/lib/runtime';
 import { getDelivery } from '@/lib/history/deliveries/get-delivery';
 import { listDeliveries } from '@/lib/history/deliveries/list-deliveries';
-import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { getEndpoint } from '@/lib/endpoints/read-endpoints';
 import { readEvents } from '@/lib/history/events/read-events';
 import { sendDueMail } from '@/lib/mail/send-due-mail';
 import { startMailServer } from '../support/mail-server';

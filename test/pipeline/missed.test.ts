@@ -1,7 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { getEndpoint } from '@/lib/endpoints/get-endpoint';
-import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { getEndpoint } from '@/lib/endpoints/read-endpoints';
+import { pauseEndpoint, resumeEndpoint } from '@/lib/endpoints/control-sending';
 import { sendTest } from '@/lib/endpoints/send-test';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { getDelivery } from '@/lib/history/deliveries/get-delivery';

@@ -1,8 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { getEndpoint } from '@/lib/endpoints/get-endpoint';
-import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
-import { retryEndpoint } from '@/lib/endpoints/retry-endpoint';
+import { getEndpoint } from '@/lib/endpoints/read-endpoints';
+import { pauseEndpoint, resumeEndpoint, retryEndpoint } from '@/lib/endpoints/control-sending';
 import { inviteMember } from '@/lib/identity/people/invite-member';
 import { setStaff } from '@/lib/identity/people/staff';
 import { DAY, KENNMARQ_DELAYS, KORZEN_DELAYS, pipelineWorld, tally } from './fixture';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { resendDelivery } from '@/lib/recovery/resend-delivery';
-import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { pauseEndpoint } from '@/lib/endpoints/control-sending';
 import { sendTest } from '@/lib/endpoints/send-test';
 import { getEvent } from '@/lib/history/events/get-event';
 import { putOrganization } from '@/lib/organizations/put-organization';

@@ -1,7 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
-import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { pauseEndpoint, resumeEndpoint } from '@/lib/endpoints/control-sending';
 import { sendTest } from '@/lib/endpoints/send-test';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { advanceRecovery } from '@/lib/recovery/advance-recovery';

@@ -1,8 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { resendDelivery } from '@/lib/recovery/resend-delivery';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
-import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { pauseEndpoint, resumeEndpoint } from '@/lib/endpoints/control-sending';
 import { sendTest } from '@/lib/endpoints/send-test';
 import { KENNMARQ_DELAYS, pipelineWorld, tally } from './fixture';
 

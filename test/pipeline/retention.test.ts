@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { resendDelivery } from '@/lib/recovery/resend-delivery';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
-import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
-import { rotateSecret } from '@/lib/endpoints/rotate-secret';
+import { pauseEndpoint } from '@/lib/endpoints/control-sending';
+import { rotateSecret } from '@/lib/endpoints/secrets';
 import { sendTest } from '@/lib/endpoints/send-test';
 import { getEvent } from '@/lib/history/events/get-event';
 import { createOrganizationKey } from '@/lib/identity/keys/create-key';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
-import { getEndpoint } from '@/lib/endpoints/get-endpoint';
-import { retryEndpoint } from '@/lib/endpoints/retry-endpoint';
+import { getEndpoint } from '@/lib/endpoints/read-endpoints';
+import { retryEndpoint } from '@/lib/endpoints/control-sending';
 import { sendTest } from '@/lib/endpoints/send-test';
 import { HOUR, KENNMARQ_DELAYS, KORZEN_DELAYS, pipelineWorld } from './fixture';
 import { acceptedBy, BOTH, signatureOf } from './verifiers';

@@ -1,8 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { resendDelivery } from '@/lib/recovery/resend-delivery';
-import { endOverlap } from '@/lib/endpoints/end-overlap';
-import { getEndpoint } from '@/lib/endpoints/get-endpoint';
-import { rotateSecret } from '@/lib/endpoints/rotate-secret';
+import { endOverlap, rotateSecret } from '@/lib/endpoints/secrets';
+import { getEndpoint } from '@/lib/endpoints/read-endpoints';
 import { sendTest } from '@/lib/endpoints/send-test';
 import { DAY, holdNextRequest, HOUR, MINUTE, pipelineWorld } from './fixture';
 import { acceptedBy, BOTH, signatureOf } from './verifiers';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
-import { getEndpoint } from '@/lib/endpoints/get-endpoint';
-import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { getEndpoint } from '@/lib/endpoints/read-endpoints';
+import { pauseEndpoint } from '@/lib/endpoints/control-sending';
 import { sendTest } from '@/lib/endpoints/send-test';
 import { DAY, pipelineWorld, tally } from './fixture';
 

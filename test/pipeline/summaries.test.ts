@@ -1,7 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
-import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { pauseEndpoint, resumeEndpoint } from '@/lib/endpoints/control-sending';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { getEvent } from '@/lib/history/events/get-event';
 import { closeDueWindows } from '@/lib/delivery/summaries/close-due-windows';

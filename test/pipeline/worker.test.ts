@@ -1,8 +1,7 @@
 // The other files do a worker's work by hand. Here a real one must find it by itself.
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { closeContext } from '@/lib/runtime';
-import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
+import { pauseEndpoint, resumeEndpoint } from '@/lib/endpoints/control-sending';
 import { deleteOrganization } from '@/lib/organizations/delete-organization';
 import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
 import { startWorker } from '@/worker/main';

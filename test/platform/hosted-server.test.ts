@@ -3,7 +3,7 @@ import { chown, mkdtemp, readFile, rm, stat, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, it, vi } from 'vitest';
-import { isReachable } from '@/lib/installation/is-reachable';
+import { isReachable } from '@/lib/installation/readiness';
 import { Connector } from '@/lib/platform/database/connection';
 import { isDatabaseOutage } from '@/lib/platform/database/database-outage';
 import { migrate } from '@/lib/platform/migrations/migrate';

@@ -2,7 +2,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
 import type { Context } from '@/lib/context';
 import { changeSecret } from '@/lib/installation/change-secret';
-import { checkSecret } from '@/lib/installation/check-secret';
+import { checkSecret } from '@/lib/installation/readiness';
 import { readDatabaseUrl } from '@/lib/platform/database/database-url';
 import { lockByName } from '@/lib/platform/database/named-lock';
 import { migrate } from '@/lib/platform/migrations/migrate';

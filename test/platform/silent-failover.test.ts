@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { isReachable } from '@/lib/installation/is-reachable';
+import { isReachable } from '@/lib/installation/readiness';
 import { isDatabaseOutage } from '@/lib/platform/database/database-outage';
 import { createTestDatabase } from '../support/database';
 import { startDatabaseProxy } from '../support/database-proxy';

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
 import { listAuditEntries } from '@/lib/audit/list-audit-entries';
 import { getDelivery } from '@/lib/history/deliveries/get-delivery';
-import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { getEndpoint } from '@/lib/endpoints/read-endpoints';
 import { sendTest } from '@/lib/endpoints/send-test';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { sharedWorld } from '../support/world';

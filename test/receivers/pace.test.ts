@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
-import { getEndpoint } from '@/lib/endpoints/get-endpoint';
+import { getEndpoint } from '@/lib/endpoints/read-endpoints';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { sharedWorld } from '../support/world';
 

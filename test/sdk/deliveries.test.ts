@@ -5,7 +5,7 @@ import { beforeEach, onTestFinished, vi, describe, expect, test } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
 import { readSnippets } from '@/lib/catalog/snippets';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
-import { rotateSecret } from '@/lib/endpoints/rotate-secret';
+import { rotateSecret } from '@/lib/endpoints/secrets';
 import { sendTest } from '@/lib/endpoints/send-test';
 import { readWebhook, verify } from '@/sdk/src/verify';
 import { runSnippets } from '../support/snippets';

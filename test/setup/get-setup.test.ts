@@ -1,12 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
 import { addMs, SECOND } from '@/lib/values/time';
-import { getEndpoint } from '@/lib/endpoints/get-endpoint';
-import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
+import { getEndpoint } from '@/lib/endpoints/read-endpoints';
+import { pauseEndpoint, resumeEndpoint } from '@/lib/endpoints/control-sending';
 import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
 import { dismissMissed } from '@/lib/recovery/missed';
 import { getSetup } from '@/lib/endpoints/setup/get-setup';
-import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
 import { sharedWorld } from '../support/world';
 
 const world = sharedWorld();

@@ -1,5 +1,5 @@
 import { systemActor } from '@/lib/access/actor';
-import { rotateSecret } from '@/lib/endpoints/rotate-secret';
+import { rotateSecret } from '@/lib/endpoints/secrets';
 import { publishEvent } from '@/lib/publishing/publish-events';
 import type { World } from '../support/world';
 import { productWith } from './formats';

@@ -6,8 +6,8 @@ import type { ReactNode } from 'react';
 import { loadPage } from '@/app/_server/load-page';
 import { Card, CardHeader } from '@/components/ui/card';
 import { organizationPath } from '@/lib/values/paths';
-import { can } from '@/lib/access/permissions';
-import { getFirstSteps } from '@/lib/overview/get-first-steps';
+import { can } from '@/lib/access';
+import { getFirstSteps } from '@/lib/overview';
 
 /** Shows an operator the way to a first delivery, until there has been one. */
 export async function FirstSteps({ whileShown }: { whileShown?: ReactNode }): Promise<ReactNode> {

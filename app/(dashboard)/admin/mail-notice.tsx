@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { appContext } from '@/app/_server/context';
 import { Code } from '@/components/ui/code-block';
 import { Notice } from '@/components/ui/notice';
-import { canSendMail } from '@/lib/notifications/can-send-mail';
+import { canSendMail } from '@/lib/notifications';
 
 export async function MailNotice(): Promise<ReactNode> {
   if (await canSendMail(appContext())) return null;

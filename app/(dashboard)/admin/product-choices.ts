@@ -1,5 +1,4 @@
-import { planName } from '@/lib/catalog/product-words';
-import type { Products } from '@/lib/catalog/product';
+import { planName, type Products } from '@/lib/catalog';
 import type { Environment } from '@/lib/values/vocabulary';
 
 /** What a form in the browser needs to know of a product. */

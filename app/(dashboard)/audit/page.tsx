@@ -6,7 +6,7 @@ import { loadPage } from '@/app/_server/load-page';
 import { queryOf, type QueryProps } from '@/app/_server/page-props';
 import { AuditLog } from '@/components/audit/audit-log';
 import { PageHeader } from '@/components/ui/page-header';
-import { listAuditEntries } from '@/lib/audit/list-audit-entries';
+import { listAuditEntries } from '@/lib/audit';
 
 export async function generateMetadata(): Promise<Metadata> {
   return { title: (await getTranslations('audit'))('title') };

@@ -10,7 +10,7 @@ import { BrandLinks } from '@/components/frame/brand-links';
 import { Logo } from '@/components/frame/logo';
 import { PreferenceMenu } from '@/components/frame/preference-menu';
 import { PageHeader } from '@/components/ui/page-header';
-import { signingFacts } from '@/lib/catalog/signing-facts';
+import { signingFacts } from '@/lib/catalog';
 import { Retries } from './retries';
 
 interface CatalogProps {

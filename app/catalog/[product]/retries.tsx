@@ -1,7 +1,7 @@
 import { useFormatter, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Card, CardBody, CardHeader } from '@/components/ui/card';
-import type { Product } from '@/lib/catalog/product';
+import type { Product } from '@/lib/catalog';
 
 const units = [
   { unit: 'day', seconds: 86_400 },

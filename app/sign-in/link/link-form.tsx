@@ -7,8 +7,8 @@ import { useBrand } from '@/components/frame/brand-context';
 import { ButtonLink } from '@/components/ui/button';
 import { Field, Input } from '@/components/ui/field';
 import { Form, SubmitButton } from '@/components/ui/form';
-import { signInPath } from '@/lib/identity/sign-in/return-path';
-import type { LinkPreview } from '@/lib/identity/sign-in/preview-link';
+import { signInPath } from '@/lib/identity/browser';
+import type { LinkPreview } from '@/lib/identity';
 import { redeemLinkAction } from '../actions';
 import { Intro } from '@/components/frame/intro';
 

@@ -1,8 +1,8 @@
 // The attempts that mean more than their own record: a pause, a mail, deliveries that expire. The
 // attempt and what follows from it are one transaction, so no crash can make a loss silent.
-import { systemActor } from '@/lib/access/actor';
+import { systemActor } from '@/lib/access';
 import type { Context } from '@/lib/context';
-import { notifyOwners, notifyOwnersOnceADay } from '@/lib/notifications/notify-owners';
+import { notifyOwners, notifyOwnersOnceADay } from '@/lib/notifications';
 import type { Queryable } from '@/lib/platform/database/database';
 import { pauseLocked } from '../changes';
 import { shouldPause } from '../health';
@@ -16,7 +16,7 @@ import {
 import { expireSome } from '../store/end';
 import { lockAsHolder, type LockedEndpoint } from '../store/locks';
 import type { Lane, LaneAttempt } from './lane';
-import { expiredFailure } from '@/lib/destinations/http/failures';
+import { expiredFailure } from '@/lib/destinations';
 
 export interface Recorded {
   epoch: number;

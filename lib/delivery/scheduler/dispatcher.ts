@@ -1,6 +1,5 @@
 // Makes the attempts: from a lane's ready deliveries to results that wait to be recorded.
-import type { AttemptResult } from '@/lib/destinations/attempt';
-import type { Outgoing } from '@/lib/destinations/open-endpoint';
+import type { AttemptResult, Outgoing } from '@/lib/destinations';
 import { SECOND } from '@/lib/values/time';
 import { nextStep } from '../retry';
 import type { DeliveryInHand, Lane, LaneAttempt, OpenSettings } from './lane';

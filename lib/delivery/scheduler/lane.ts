@@ -5,11 +5,15 @@
 // it a second time: ready (read, with its body), under way, and ended (waiting to be recorded).
 // Whatever leaves the hand without being recorded is still in the queue, and its line's head goes
 // back to it. So losing a lane, or the whole worker, loses nothing.
-import { productById, type Product } from '@/lib/catalog/product';
+import { productById, type Product } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
-import { BATCH_WAIT_MS, MAX_BATCH_EVENTS } from '@/lib/destinations/batching';
-import { destinationOf } from '@/lib/destinations/destination';
-import { openEndpoint, type OpenEndpoint } from '@/lib/destinations/open-endpoint';
+import {
+  BATCH_WAIT_MS,
+  destinationOf,
+  MAX_BATCH_EVENTS,
+  openEndpoint,
+  type OpenEndpoint,
+} from '@/lib/destinations';
 import { dueFrom, earlierPlace, lines, placeAt, type Line, type Place } from '../lines';
 import type { Schedule } from '../retry';
 import type { EndedAttempt } from '../store/attempts';

@@ -1,6 +1,6 @@
 // Tells a failure of our own network from failures of the customers' receivers. Without it, an
 // hour without a route would use up every delivery's attempts and pause every endpoint.
-import type { FailureCause } from '@/lib/destinations/attempt';
+import type { FailureCause } from '@/lib/destinations';
 import type { Lane, LaneAttempt } from './lane';
 
 /** This many origins do not all break at the same moment by chance. */

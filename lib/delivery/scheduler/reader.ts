@@ -1,6 +1,6 @@
 // Keeps the lanes supplied: one statement reads what is due for all lanes that have room.
 import type { Context } from '@/lib/context';
-import type { EventRecord } from '@/lib/destinations/message';
+import type { EventRecord } from '@/lib/destinations';
 import { cancelQueuedAsHolder } from '../changes';
 import { bodyOf, eventIdsOf, readEventRecords } from '../draft';
 import { dueFrom, type Line, type Place } from '../lines';

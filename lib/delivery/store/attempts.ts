@@ -1,5 +1,5 @@
 // The transitions that follow from an attempt: to `delivered`, to a retry, or to `failed`.
-import type { AttemptResult } from '@/lib/destinations/attempt';
+import type { AttemptResult } from '@/lib/destinations';
 import { Prisma, type RawSql } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 import { healthChange } from '../health';

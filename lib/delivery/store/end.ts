@@ -1,8 +1,7 @@
 // The transitions by which a delivery ends without a POST. Each needs the lane's lock.
-import type { AttemptResult } from '@/lib/destinations/attempt';
+import { expiredFailure, type AttemptResult } from '@/lib/destinations';
 import { Prisma, type Queryable, type RawSql, type Row } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
-import { expiredFailure } from '@/lib/destinations/http/failures';
 
 const { sql } = Prisma;
 

@@ -8,8 +8,7 @@
 //
 // A statement that serves many customers at once skips what is locked instead of waiting, so that
 // one customer cannot hold up the others.
-import { lockOrganization } from '@/lib/access/lock-organization';
-import type { EndpointWithOrganization } from '@/lib/access/reach';
+import { lockOrganization, type EndpointWithOrganization } from '@/lib/access';
 import { Prisma, type Queryable, type RawSql, type Row } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 import { lockByName } from '@/lib/platform/database/named-lock';

@@ -1,9 +1,8 @@
 // How a worker reads the queue. Nothing is marked as taken: only a shard's holder sends, and if it
 // dies its deliveries are simply still due.
-import type { SendableEndpoint } from '@/lib/destinations/open-endpoint';
+import { MAX_BATCH_EVENTS, type SendableEndpoint } from '@/lib/destinations';
 import { Prisma, type RawSql, type Row } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
-import { MAX_BATCH_EVENTS } from '@/lib/destinations/batching';
 import { timeOfEventId } from '@/lib/values/ids';
 import type { StoredContents } from '../draft';
 import type { Line, Place } from '../lines';

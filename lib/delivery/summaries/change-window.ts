@@ -3,7 +3,7 @@ import { eventIdFloor } from '@/lib/values/ids';
 import { closeEarly, firstWindow, openWindowOf, type Window } from './summary-window';
 import { addMs, MAX_AHEAD_MS } from '@/lib/values/time';
 import type { Queryable } from '@/lib/platform/database/database';
-import type { EndpointWithOrganization } from '@/lib/access/reach';
+import type { EndpointWithOrganization } from '@/lib/access';
 import type { Context } from '@/lib/context';
 import { writeSummaries } from './write-summaries';
 import { moveToLastWindow } from '../store/queue';

@@ -1,11 +1,11 @@
 import { groupBy } from '@/lib/values/group-by';
 import { newUuid } from '@/lib/values/ids';
-import type { SummaryMessage } from '@/lib/destinations/message';
-import { productById, type Product } from '@/lib/catalog/product';
+import type { SummaryMessage } from '@/lib/destinations';
+import { productById, type Product } from '@/lib/catalog';
 import type { Closing, Window } from './summary-window';
-import type { Queryable, Row } from '@/lib/platform/database/database';
+import type { Queryable, Row, RawSql } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
-import type { EndpointWithOrganization } from '@/lib/access/reach';
+import type { EndpointWithOrganization } from '@/lib/access';
 import type { Context } from '@/lib/context';
 import { draftDelivery } from '../draft';
 import { queueDeliveries } from '../store/queue';
@@ -61,4 +61,22 @@ export async function writeSummaries(
     );
   });
   await queueDeliveries(ctx, tx, drafts, 'new', now);
+}
+
+interface Summarized {
+  endpointId: string;
+  type: string;
+  /** The start of the window. */
+  since?: Date;
+}
+
+/** Call it under the organization's lock, which keeps the windows from closing meanwhile. */
+export async function countInSummaries(tx: RawSql, events: readonly Summarized[]): Promise<void> {
+  if (events.length === 0) return;
+  await tx.$executeRaw`
+    INSERT INTO summary_counts AS old (endpoint_id, window_from, type, count)
+    SELECT "endpointId", since, type, count(*)
+    FROM ${jsonRows(events, { endpointId: 'uuid', since: 'timestamptz', type: 'text' })} event
+    GROUP BY 1, 2, 3
+    ON CONFLICT (endpoint_id, window_from, type) DO UPDATE SET count = old.count + excluded.count`;
 }

@@ -2,7 +2,7 @@
 import { decodeString, sliceMembers, type JsonMember } from '@/lib/values/exact-json';
 import type { BatchMessage, EventMessage, EventRecord, Message, SummaryMessage } from '../message';
 import { PING_TYPE } from '@/lib/values/vocabulary';
-import type { Product } from '@/lib/catalog/product';
+import type { Product } from '@/lib/catalog';
 
 export type ChatProduct = Pick<Product, 'name' | 'noun' | 'referenceFields'>;
 

@@ -8,7 +8,7 @@ import { secretsOf } from './mask';
 import { Pool } from './pool';
 import type { Hint, Post, Sender, Target, TargetSettings } from './sender';
 import { createSocketOpener } from './socket';
-import { HTTPS_PORT } from '@/lib/catalog/wire-format';
+import { HTTPS_PORT } from '@/lib/catalog';
 
 export interface SenderOptions {
   allowedOrigins: ReadonlySet<string>;

@@ -6,8 +6,8 @@ import {
   isStandardWebhooksHeader,
   isTransportHeader,
   MAX_HEADER_NAME_LENGTH,
-} from '@/lib/catalog/header-names';
-import type { Product } from '@/lib/catalog/product';
+  type Product,
+} from '@/lib/catalog';
 import { Refusal } from '@/lib/values/refusal';
 
 export const MAX_CUSTOM_HEADERS = 10;

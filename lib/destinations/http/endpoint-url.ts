@@ -1,4 +1,4 @@
-import { HTTPS_PORT, type Ports } from '@/lib/catalog/wire-format';
+import { HTTPS_PORT, type Ports } from '@/lib/catalog';
 import { Refusal } from '@/lib/values/refusal';
 
 export const MAX_URL_LENGTH = 2048;

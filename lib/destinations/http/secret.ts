@@ -1,6 +1,5 @@
 // An endpoint's secrets, and the keys that follow from them.
-import type { Product } from '@/lib/catalog/product';
-import { BASE64, STANDARD_SECRET_PREFIX, type SignatureScheme } from '@/lib/catalog/wire-format';
+import { BASE64, STANDARD_SECRET_PREFIX, type Product, type SignatureScheme } from '@/lib/catalog';
 import { randomText } from '@/lib/values/random-text';
 import { DAY } from '@/lib/values/time';
 

@@ -1,5 +1,5 @@
 import type { AttemptResult } from '../attempt';
-import type { Ports } from '@/lib/catalog/wire-format';
+import type { Ports } from '@/lib/catalog';
 
 export interface TargetSettings {
   /** As saved: see `cleanEndpointUrl`. */

@@ -2,9 +2,13 @@
 import { createHmac } from 'node:crypto';
 import { schemeKeyOf, standardKeyOf, type SigningSecret } from './secret';
 import type { HeaderList } from './sender';
-import type { Product } from '@/lib/catalog/product';
-import type { SignatureScheme } from '@/lib/catalog/wire-format';
-import { fillTemplate, parseTemplate, type TemplatePart } from '@/lib/catalog/wire-template';
+import {
+  fillTemplate,
+  parseTemplate,
+  type Product,
+  type SignatureScheme,
+  type TemplatePart,
+} from '@/lib/catalog';
 import { unixSeconds } from '@/lib/values/time';
 
 /** One attempt's message. */

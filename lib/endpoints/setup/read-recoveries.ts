@@ -1,8 +1,7 @@
 import { addMs, HOUR } from '@/lib/values/time';
 import type { Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
-import { readMissed, type Missed } from '@/lib/recovery/missed';
-import { selectMissed } from '@/lib/recovery/selection';
+import { readMissed, selectMissed, type Missed } from '@/lib/recovery';
 
 export interface RecoveryProgress {
   id: string;

@@ -1,4 +1,4 @@
-import type { Actor } from '@/lib/access/actor';
+import type { Actor } from '@/lib/access';
 import type { Context } from '@/lib/context';
 import { listEvents } from '../events/list-events';
 import { withoutData, type EventView, type WithoutData } from '../history';

@@ -1,16 +1,12 @@
-import type { Actor } from '@/lib/access/actor';
+import { authorizeKey, can, endpointScope, type Actor } from '@/lib/access';
 import type { AttemptView, DeliveryView } from '../history';
 import { isUuid } from '@/lib/values/ids';
-import { productById } from '@/lib/catalog/product';
-import { bodyOf, eventIdsOf, readEventRecords, type DeliveryDetails } from '@/lib/delivery/draft';
-import { can } from '@/lib/access/permissions';
+import { productById } from '@/lib/catalog';
+import { bodyOf, eventIdsOf, readEventRecords, type DeliveryDetails } from '@/lib/delivery';
 import { notFound } from '@/lib/values/refusal';
 import type { Queryable, Row } from '@/lib/platform/database/database';
-import { authorizeKey } from '@/lib/access/reach';
-import { endpointScope } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
-import { readAttempts } from './read-attempts';
-import { readDeliveries } from './read-deliveries';
+import { readAttempts, readDeliveries } from './read-deliveries';
 
 export interface DeliveryDetail extends DeliveryView {
   /** The bytes that every attempt sends. Null once an event that it is made from was pruned. */

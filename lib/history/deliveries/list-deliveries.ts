@@ -1,11 +1,10 @@
 import { z } from 'zod';
-import type { Actor } from '@/lib/access/actor';
+import { authorizeKey, type Actor } from '@/lib/access';
 import type { DeliveryView } from '../history';
 import { uuidFloor } from '@/lib/values/ids';
 import { toPage, type Page } from '@/lib/values/page';
 import { parseInput } from '@/lib/values/parse-input';
 import { deliveryStatuses } from '@/lib/values/vocabulary';
-import { authorizeKey } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
 import { historyQuery, idInput, lowestId, optionalFilter } from '../history-query';
 import { newestIds } from '../newest-ids';

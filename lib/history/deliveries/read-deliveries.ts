@@ -1,4 +1,4 @@
-import type { AttemptSummary, DeliveryView } from '../history';
+import type { AttemptSummary, DeliveryView, AttemptView } from '../history';
 import type { Queryable } from '@/lib/platform/database/database';
 import { readEndpointLabels } from '../read-labels';
 
@@ -48,4 +48,12 @@ export async function readDeliveries(
       number === null ? null : { number, startedAt, durationMs, extra, ...result };
     return { ...delivery, organization: endpoint.organization, endpoint, lastAttempt };
   });
+}
+
+/** Oldest first. */
+export function readAttempts(db: Queryable, deliveryId: string): Promise<AttemptView[]> {
+  return db.$queryRaw<AttemptView[]>`
+    SELECT number, started_at AS "startedAt", duration_ms AS "durationMs", extra,
+      status, cause, error, response
+    FROM attempts WHERE delivery_id = ${deliveryId}::uuid ORDER BY number`;
 }

@@ -1,8 +1,7 @@
 import type { Readable } from 'node:stream';
-import type { Actor } from '@/lib/access/actor';
+import { authorizeKey, type Actor } from '@/lib/access';
 import type { EventView, OutcomeView } from '../history';
 import { parseInput } from '@/lib/values/parse-input';
-import { authorizeKey } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
 import { CSV_PAGE, streamCsv, type CsvColumns } from '../stream-csv';
 import { listEventsQuery, readEventPage } from './list-events';

@@ -1,15 +1,14 @@
 // The ways to an event other than by time: by a reference, or by the delivery that carried it.
-import type { Actor } from '@/lib/access/actor';
-import { typesInHistory } from '@/lib/catalog/product-words';
+import type { Actor } from '@/lib/access';
+import { productById, typesInHistory } from '@/lib/catalog';
 import { eventIdFloor } from '@/lib/values/ids';
-import { toReference } from '@/lib/publishing/references';
+import { toReference } from '@/lib/publishing';
 import { addMs, MINUTE } from '@/lib/values/time';
 import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
-import { productById } from '@/lib/catalog/product';
 import type { Context } from '@/lib/context';
 import { findDeliveryRow } from '../deliveries/get-delivery';
 import { amongRecent, matches, queryIds, type Selection } from '../newest-ids';
-import { eventIdsOf } from '@/lib/delivery/draft';
+import { eventIdsOf } from '@/lib/delivery';
 
 const { sql } = Prisma;
 

@@ -1,12 +1,9 @@
-import type { Actor } from '@/lib/access/actor';
+import { authorizeKey, can, organizationScope, scopeOf, type Actor } from '@/lib/access';
 import type { AttemptView, EventView } from '../history';
 import { isEventId } from '@/lib/values/ids';
-import { can } from '@/lib/access/permissions';
 import { notFound } from '@/lib/values/refusal';
-import { authorizeKey } from '@/lib/access/reach';
-import { organizationScope, scopeOf } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
-import { readAttempts } from '../deliveries/read-attempts';
+import { readAttempts } from '../deliveries/read-deliveries';
 import { readEvents } from './read-events';
 
 export interface EventDetail extends EventView {

@@ -1,12 +1,10 @@
 import { z } from 'zod';
-import type { Actor } from '@/lib/access/actor';
+import { authorizeKey, scopeOf, type Actor } from '@/lib/access';
 import type { EventView } from '../history';
 import { eventIdFloor, isEventId } from '@/lib/values/ids';
 import { toPage, type Page } from '@/lib/values/page';
 import { parseInput } from '@/lib/values/parse-input';
 import { environments } from '@/lib/values/vocabulary';
-import { authorizeKey } from '@/lib/access/reach';
-import { scopeOf } from '@/lib/access/scope';
 import type { Context } from '@/lib/context';
 import { historyQuery, idInput, lowestId, optionalFilter } from '../history-query';
 import { newestIds, type Selection } from '../newest-ids';

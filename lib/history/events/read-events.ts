@@ -1,5 +1,5 @@
 import type { EventView, OutcomeView } from '../history';
-import { outcomeOf } from '@/lib/delivery/outcome';
+import { outcomeOf } from '@/lib/delivery';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import { readDeliveries } from '../deliveries/read-deliveries';
 import { readEndpointLabels, toOrganizationLabel } from '../read-labels';

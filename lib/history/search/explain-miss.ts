@@ -1,10 +1,9 @@
-import type { Actor } from '@/lib/access/actor';
-import { firstTypes } from '@/lib/catalog/product-words';
+import { can, type Actor } from '@/lib/access';
+import { firstTypes } from '@/lib/catalog';
 import { isEventId, isUuid, timeOfEventId, timeOfUuid } from '@/lib/values/ids';
-import { can } from '@/lib/access/permissions';
 import { addMs, DAY } from '@/lib/values/time';
 import type { Context } from '@/lib/context';
-import { visibleProducts } from '../visible-products';
+import { visibleProducts } from '../visible-rows';
 import { isShortId } from '../short-id';
 import { SHORT_ID_REACH } from './find-history';
 

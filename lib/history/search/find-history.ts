@@ -1,4 +1,4 @@
-import type { Actor } from '@/lib/access/actor';
+import type { Actor } from '@/lib/access';
 import type { DeliveryView, EndpointLabel, EventView } from '../history';
 import { isEventId, isUuid, timeOfEventId, uuidFloor } from '@/lib/values/ids';
 import { isShortId } from '../short-id';

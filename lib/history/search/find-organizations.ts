@@ -1,8 +1,7 @@
-import type { Actor } from '@/lib/access/actor';
+import { can, type Actor } from '@/lib/access';
 import type { EndpointLabel, OrganizationLabel } from '../history';
 import { readListing, type Listing } from '@/lib/values/page';
 import { countRows } from '../newest-ids';
-import { can } from '@/lib/access/permissions';
 import { Prisma, type Queryable } from '@/lib/platform/database/database';
 import { labelRelations, toEndpointLabel, toOrganizationLabel } from '../read-labels';
 import { visibleOrganizationIds } from '../visible-rows';

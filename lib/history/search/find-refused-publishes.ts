@@ -1,7 +1,7 @@
 import { readListing, type Listing } from '@/lib/values/page';
 import { addMs, DAY } from '@/lib/values/time';
 import { Prisma, type Row } from '@/lib/platform/database/database';
-import { toReference } from '@/lib/publishing/references';
+import { toReference } from '@/lib/publishing';
 import type { Context } from '@/lib/context';
 import { countRows } from '../newest-ids';
 import { folded } from './find-organizations';

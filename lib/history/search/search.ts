@@ -1,12 +1,10 @@
 import { z } from 'zod';
-import type { Actor } from '@/lib/access/actor';
+import { authorizeKey, can, type Actor } from '@/lib/access';
 import type { DeliveryView, EndpointLabel, EventView } from '../history';
 import { parseInput } from '@/lib/values/parse-input';
-import { can } from '@/lib/access/permissions';
 import { isEventId } from '@/lib/values/ids';
 import { pageNumber, type Listing, type Page } from '@/lib/values/page';
 import { listLinkIn, searchTermsOf } from './search-terms';
-import { authorizeKey } from '@/lib/access/reach';
 import type { Context } from '@/lib/context';
 import { explainMiss, type Miss } from './explain-miss';
 import { findDeliveries, findEndpoints, findEvents } from './find-history';

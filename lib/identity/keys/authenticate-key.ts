@@ -1,5 +1,4 @@
-import type { KeyActor } from '@/lib/access/actor';
-import { can } from '@/lib/access/permissions';
+import { can, type KeyActor } from '@/lib/access';
 import { unknownKey } from '@/lib/values/refusal';
 import { coalesce } from '@/lib/platform/coalesce';
 import { hashToken } from '@/lib/platform/encryption';

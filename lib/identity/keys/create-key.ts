@@ -1,6 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Actor } from '@/lib/access/actor';
-import { productById, type Product } from '@/lib/catalog/product';
+import {
+  authorize,
+  holdRequest,
+  lockOrganization,
+  reachOrganization,
+  type Actor,
+  type HeldRequest,
+} from '@/lib/access';
+import { productById, type Product } from '@/lib/catalog';
 import type { Fields, FromForm } from '@/lib/values/edit';
 import { randomText } from '@/lib/values/random-text';
 import { Refusal } from '@/lib/values/refusal';
@@ -13,16 +20,12 @@ import {
 } from '@/lib/values/vocabulary';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import { hashToken } from '@/lib/platform/encryption';
-import { holdRequest, type HeldRequest } from '@/lib/access/create-once';
-import { lockOrganization } from '@/lib/access/lock-organization';
-import { recordChange } from '@/lib/audit/record-change';
+import { recordChange } from '@/lib/audit';
 import type { Context } from '@/lib/context';
 import { deleteKey, toKeyView, type KeyView } from './manage-keys';
 import { z } from 'zod';
 import { nameInput } from '@/lib/values/name';
 import { parseInput } from '@/lib/values/parse-input';
-import { authorize } from '@/lib/access/permissions';
-import { reachOrganization } from '@/lib/access/reach';
 
 const TOKEN_LENGTH = 40;
 const HINT_LENGTH = 4;

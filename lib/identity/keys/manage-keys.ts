@@ -1,14 +1,17 @@
 import type { Environment, KeyRole, OrganizationRef } from '@/lib/values/vocabulary';
 import type { Row, Queryable } from '@/lib/platform/database/database';
-import type { Actor } from '@/lib/access/actor';
-import { authorize } from '@/lib/access/permissions';
-import { authorizeKey, reachOrganization } from '@/lib/access/reach';
+import {
+  authorize,
+  authorizeKey,
+  lockOrganization,
+  reachOrganization,
+  scopeOf,
+  type Actor,
+} from '@/lib/access';
 import type { Context } from '@/lib/context';
 import { isUuid } from '@/lib/values/ids';
 import { notFound } from '@/lib/values/refusal';
-import { lockOrganization } from '@/lib/access/lock-organization';
-import { scopeOf } from '@/lib/access/scope';
-import { recordChange } from '@/lib/audit/record-change';
+import { recordChange } from '@/lib/audit';
 
 export interface KeyView {
   id: string;

@@ -1,18 +1,20 @@
 import { z } from 'zod';
-import type { Actor } from '@/lib/access/actor';
+import {
+  createOnce,
+  lockOrganization,
+  reachOrganization,
+  takeTurn,
+  type Actor,
+} from '@/lib/access';
 import type { FromForm } from '@/lib/values/edit';
 import { emailInput } from '@/lib/values/email';
 import { defaultLocale, locales } from '@/lib/values/locale';
-import type { InvitationMail } from '@/lib/notifications/mail';
+import type { InvitationMail } from '@/lib/notifications';
 import { parseInput } from '@/lib/values/parse-input';
 import { Refusal } from '@/lib/values/refusal';
 import { HOUR } from '@/lib/values/time';
 import { memberRoles, type OrganizationRef } from '@/lib/values/vocabulary';
-import { createOnce } from '@/lib/access/create-once';
-import { lockOrganization } from '@/lib/access/lock-organization';
-import { reachOrganization } from '@/lib/access/reach';
-import { takeTurn } from '@/lib/access/take-turn';
-import { labelOf, recordChange } from '@/lib/audit/record-change';
+import { labelOf, recordChange } from '@/lib/audit';
 import type { Context } from '@/lib/context';
 import type { Queryable } from '@/lib/platform/database/database';
 import { findMembership } from './membership';

@@ -1,4 +1,4 @@
-import { productById, type Product } from '@/lib/catalog/product';
+import { productById, type Product } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
 import type { StaffRole } from '@/lib/values/vocabulary';
 

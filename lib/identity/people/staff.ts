@@ -1,14 +1,12 @@
-import type { Actor } from '@/lib/access/actor';
+import { authorize, createOnce, type Actor } from '@/lib/access';
 import { Refusal, notFound } from '@/lib/values/refusal';
 import { staffRoles, type StaffRole } from '@/lib/values/vocabulary';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import { lockByName } from '@/lib/platform/database/named-lock';
-import { recordChange } from '@/lib/audit/record-change';
+import { recordChange } from '@/lib/audit';
 import { forgetIfRoleless, holdUser } from './users';
-import { authorize } from '@/lib/access/permissions';
 import type { Context } from '@/lib/context';
 import { z } from 'zod';
-import { createOnce } from '@/lib/access/create-once';
 import { refuseIfChangedMeanwhile, type FromForm } from '@/lib/values/edit';
 import { emailInput } from '@/lib/values/email';
 import { parseInput } from '@/lib/values/parse-input';

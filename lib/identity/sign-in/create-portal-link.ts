@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Actor } from '@/lib/access/actor';
+import { lockOrganization, reachOrganization, type Actor } from '@/lib/access';
 import { emailInput } from '@/lib/values/email';
 import { locales } from '@/lib/values/locale';
 import { portalLinkPath } from '@/lib/values/paths';
@@ -7,11 +7,9 @@ import { themes } from '@/lib/values/theme';
 import { webAddress } from '@/lib/values/web-address';
 import { parseInput } from '@/lib/values/parse-input';
 import { memberRoles, type OrganizationRef } from '@/lib/values/vocabulary';
-import { lockOrganization } from '@/lib/access/lock-organization';
-import { reachOrganization } from '@/lib/access/reach';
-import { recordChange } from '@/lib/audit/record-change';
+import { recordChange } from '@/lib/audit';
 import type { Context } from '@/lib/context';
-import { issueLink, type SignInLink } from './issue-link';
+import { issueLink, type SignInLink } from './links';
 import { lifetimes } from './lifetimes';
 
 const localeInput = z

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { emailInput } from '@/lib/values/email';
 import { locales } from '@/lib/values/locale';
-import type { SignInMail } from '@/lib/notifications/mail';
+import type { SignInMail } from '@/lib/notifications';
 import { parseInput } from '@/lib/values/parse-input';
 import { Refusal } from '@/lib/values/refusal';
 import { returnPath } from './return-path';
 import { MINUTE } from '@/lib/values/time';
 import { hashToken } from '@/lib/platform/encryption';
-import { takeTurn } from '@/lib/access/take-turn';
+import { takeTurn } from '@/lib/access';
 import type { Context } from '@/lib/context';
 
 // No longer than a link lasts, so whoever is refused has links in their inbox that still work.

@@ -3,7 +3,7 @@ import type { Context } from '@/lib/context';
 import { emailInput } from '@/lib/values/email';
 import { Refusal } from '@/lib/values/refusal';
 import { findKnownUser } from '../people/users';
-import { startSession } from './start-session';
+import { startSession } from './sessions';
 
 export type Claims = Readonly<Record<string, unknown>>;
 

@@ -1,14 +1,17 @@
 import { z } from 'zod';
-import type { KeyActor } from '@/lib/access/actor';
-import { listTypes } from '@/lib/catalog/product-words';
+import type { KeyActor } from '@/lib/access';
+import { listTypes, type Noun, type Product } from '@/lib/catalog';
 import { isEventId } from '@/lib/values/ids';
-import type { Noun, Product } from '@/lib/catalog/product';
 import { notFound, Refusal } from '@/lib/values/refusal';
 import type { Context } from '@/lib/context';
-import { getDelivery } from '@/lib/history/deliveries/get-delivery';
-import { listDeliveries, listDeliveriesQuery } from '@/lib/history/deliveries/list-deliveries';
-import { getEvent } from '@/lib/history/events/get-event';
-import { listEvents, listEventsQuery } from '@/lib/history/events/list-events';
+import {
+  getDelivery,
+  getEvent,
+  listDeliveries,
+  listDeliveriesQuery,
+  listEvents,
+  listEventsQuery,
+} from '@/lib/history';
 import { toList } from '../resources/common';
 import { toDelivery, toDeliveryDetail } from '../resources/delivery';
 import { toEvent } from '../resources/event';

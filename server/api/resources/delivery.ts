@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { failureCauses } from '@/lib/destinations/attempt';
-import type { AttemptSummary, DeliveryView } from '@/lib/history/history';
+import { failureCauses } from '@/lib/destinations';
+import type { AttemptSummary, DeliveryDetail, DeliveryView } from '@/lib/history';
 import { deliveryKinds, deliveryStatuses } from '@/lib/values/vocabulary';
-import type { DeliveryDetail } from '@/lib/history/deliveries/get-delivery';
 import { time, toTime } from './common';
 
 /** What came of one POST, wherever the API tells of it. */

@@ -5,8 +5,7 @@ import {
   endpointStatuses,
   environments,
 } from '@/lib/values/vocabulary';
-import type { EndpointView, EndpointWithSecret, LastAttempt } from '@/lib/endpoints/endpoint-view';
-import type { TestResult } from '@/lib/endpoints/send-test';
+import type { EndpointView, EndpointWithSecret, LastAttempt, TestResult } from '@/lib/endpoints';
 import { time, toTime } from './common';
 import { answerExcerpt, attemptResult } from './delivery';
 

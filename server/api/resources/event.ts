@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { EventView } from '@/lib/history/history';
-import { outcomes } from '@/lib/delivery/outcome';
+import type { EventView } from '@/lib/history';
+import { outcomes } from '@/lib/delivery';
 import { environments } from '@/lib/values/vocabulary';
 import { RawJson } from '../../http/write-json';
 import { time, toTime } from './common';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { OrganizationView } from '@/lib/organizations/read-organizations';
+import type { OrganizationView } from '@/lib/organizations';
 import { time } from './common';
 
 export const organizationResource = z

@@ -1,6 +1,5 @@
-import { getDelivery } from '@/lib/history/deliveries/get-delivery';
-import { listDeliveries, listDeliveriesQuery } from '@/lib/history/deliveries/list-deliveries';
-import { resendDelivery } from '@/lib/recovery/resend-delivery';
+import { getDelivery, listDeliveries, listDeliveriesQuery } from '@/lib/history';
+import { resendDelivery } from '@/lib/recovery';
 import { jsonAnswer, type Answer } from '../../http/answer';
 import { listOf, toList } from '../resources/common';
 import {

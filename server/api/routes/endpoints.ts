@@ -1,8 +1,13 @@
-import { createEndpoint, createEndpointInput } from '@/lib/endpoints/create-endpoint';
-import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
-import { getEndpoint } from '@/lib/endpoints/get-endpoint';
-import { listEndpoints, listEndpointsQuery } from '@/lib/endpoints/list-endpoints';
-import { updateEndpoint, updateEndpointInput } from '@/lib/endpoints/update-endpoint';
+import {
+  createEndpoint,
+  createEndpointInput,
+  deleteEndpoint,
+  getEndpoint,
+  listEndpoints,
+  listEndpointsQuery,
+  updateEndpoint,
+  updateEndpointInput,
+} from '@/lib/endpoints';
 import { jsonAnswer, noContent, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
 import { makeOnce, repeatHeader } from '../idempotency';

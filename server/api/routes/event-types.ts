@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { eventTypeEntry } from '@/lib/catalog/product-file';
+import { eventTypeEntry } from '@/lib/catalog';
 import {
   archiveEventType,
   getEventType,
@@ -7,7 +7,7 @@ import {
   listEventTypesInput,
   putEventType,
   type EventTypeView,
-} from '@/lib/installation/event-types';
+} from '@/lib/installation';
 import { jsonAnswer, noContent, type Answer } from '../../http/answer';
 import { readJsonText } from '../../http/request';
 import { RawJson } from '../../http/write-json';

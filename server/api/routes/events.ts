@@ -1,5 +1,4 @@
-import { getEvent } from '@/lib/history/events/get-event';
-import { listEvents, listEventsQuery } from '@/lib/history/events/list-events';
+import { getEvent, listEvents, listEventsQuery } from '@/lib/history';
 import { jsonAnswer, type Answer } from '../../http/answer';
 import { listOf, toList } from '../resources/common';
 import { eventResource, toEvent } from '../resources/event';

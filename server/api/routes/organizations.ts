@@ -1,10 +1,11 @@
-import { deleteOrganization } from '@/lib/organizations/delete-organization';
 import {
+  deleteOrganization,
   getOrganization,
   listOrganizations,
   listOrganizationsInput,
-} from '@/lib/organizations/read-organizations';
-import { putOrganization, putOrganizationInput } from '@/lib/organizations/put-organization';
+  putOrganization,
+  putOrganizationInput,
+} from '@/lib/organizations';
 import { jsonAnswer, noContent, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
 import { listOf, toList } from '../resources/common';

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { removeMember } from '@/lib/identity/people/remove-member';
-import { createPortalLink, portalLinkInput } from '@/lib/identity/sign-in/create-portal-link';
+import { createPortalLink, portalLinkInput, removeMember } from '@/lib/identity';
 import { jsonAnswer, noContent, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
 import { organizationOf, type Call, type RouteGroup } from '../route';

@@ -1,13 +1,14 @@
 import { z } from 'zod';
-import type { Actor } from '@/lib/access/actor';
+import type { Actor } from '@/lib/access';
 import type { Context } from '@/lib/context';
 import {
+  MAX_BULK_EVENTS,
   publishEvent,
+  publishEventInput,
   publishEvents,
   refuseUnreadRequest,
   type PublishOptions,
-} from '@/lib/publishing/publish-events';
-import { MAX_BULK_EVENTS, publishEventInput } from '@/lib/publishing/publish-input';
+} from '@/lib/publishing';
 import { jsonAnswer, type Answer } from '../../http/answer';
 import { problemCode } from '../../http/problem';
 import { withPublishedText } from '../../http/published-text';

@@ -1,5 +1,4 @@
-import { endOverlap } from '@/lib/endpoints/end-overlap';
-import { rotateSecret, rotateSecretInput } from '@/lib/endpoints/rotate-secret';
+import { endOverlap, rotateSecret, rotateSecretInput } from '@/lib/endpoints';
 import { jsonAnswer, type Answer } from '../../http/answer';
 import { makeOnce, repeatHeader } from '../idempotency';
 import {

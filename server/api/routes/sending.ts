@@ -1,11 +1,18 @@
 import { z } from 'zod';
-import { getEndpoint } from '@/lib/endpoints/get-endpoint';
-import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
-import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
-import { retryEndpoint } from '@/lib/endpoints/retry-endpoint';
-import { sendTest, sendTestInput } from '@/lib/endpoints/send-test';
-import { dismissMissed, dismissMissedInput } from '@/lib/recovery/missed';
-import { recoverEndpoint, recoverEndpointInput } from '@/lib/recovery/recover-endpoint';
+import {
+  getEndpoint,
+  pauseEndpoint,
+  resumeEndpoint,
+  retryEndpoint,
+  sendTest,
+  sendTestInput,
+} from '@/lib/endpoints';
+import {
+  dismissMissed,
+  dismissMissedInput,
+  recoverEndpoint,
+  recoverEndpointInput,
+} from '@/lib/recovery';
 import { jsonAnswer, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
 import {

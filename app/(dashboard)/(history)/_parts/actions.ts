@@ -2,8 +2,8 @@
 
 import { runAction } from '@/app/_server/run-action';
 import type { ActionResult } from '@/components/data/action-result';
-import { resendDelivery } from '@/lib/recovery/resend-delivery';
-import { retryEndpoint } from '@/lib/endpoints/retry-endpoint';
+import { resendDelivery } from '@/lib/recovery';
+import { retryEndpoint } from '@/lib/endpoints';
 
 export async function resendAction(deliveryId: string): Promise<ActionResult<void>> {
   return runAction((ctx, actor) => resendDelivery(ctx, actor, deliveryId));

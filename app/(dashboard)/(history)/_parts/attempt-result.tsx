@@ -1,6 +1,6 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { AttemptSummary } from '@/lib/history/history';
+import type { AttemptSummary } from '@/lib/history';
 import { SECOND } from '@/lib/values/time';
 
 /** What came of an attempt, in the viewer's language and without a full stop. */

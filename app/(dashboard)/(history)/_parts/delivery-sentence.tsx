@@ -2,9 +2,9 @@ import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Time } from '@/components/ui/time';
-import type { AttemptSummary, DeliveryView } from '@/lib/history/history';
+import type { AttemptSummary, DeliveryView } from '@/lib/history';
 import { deliveryPath } from '@/lib/values/paths';
-import { shortId } from '@/lib/history/short-id';
+import { shortId } from '@/lib/history/browser';
 
 interface DeliverySentenceProps {
   delivery: DeliveryView;

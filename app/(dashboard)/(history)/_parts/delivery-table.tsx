@@ -3,10 +3,10 @@ import type { ReactNode } from 'react';
 import { StatusBadge } from '@/components/ui/status-badge';
 import { RowLink, Table } from '@/components/ui/table';
 import { DueTime, Time } from '@/components/ui/time';
-import type { DeliveryView } from '@/lib/history/history';
+import type { DeliveryView } from '@/lib/history';
 import { deliveryPath } from '@/lib/values/paths';
 import { AttemptResult } from './attempt-result';
-import { shortId } from '@/lib/history/short-id';
+import { shortId } from '@/lib/history/browser';
 import { DeliveryTitle, EndpointName, OrganizationName } from './names';
 
 function LastAttempt({ delivery }: { delivery: DeliveryView }): ReactNode {

@@ -2,10 +2,10 @@ import { Readable } from 'node:stream';
 import { appContext } from '@/app/_server/context';
 import { currentActor } from '@/app/_server/current-actor';
 import { describeError } from '@/app/_server/describe-error';
-import type { Actor } from '@/lib/access/actor';
+import type { Actor } from '@/lib/access';
 import { Refusal, refusalStatus } from '@/lib/values/refusal';
 import type { Context } from '@/lib/context';
-import { reachFiltered } from '@/lib/history/list-filter-choices';
+import { reachFiltered } from '@/lib/history';
 
 type Export = (ctx: Context, actor: Actor, query: unknown) => Readable;
 

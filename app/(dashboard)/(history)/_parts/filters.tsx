@@ -7,7 +7,7 @@ import { Field, Select } from '@/components/ui/field';
 import { deliveryStatuses } from '@/lib/values/vocabulary';
 import { withQuery } from '@/lib/values/with-query';
 import type { Choices, ListQuery } from './load-list';
-import { shortId } from '@/lib/history/short-id';
+import { shortId } from '@/lib/history/browser';
 import { hostOf } from './names';
 import { OrganizationFilter } from './organization-filter';
 import { TimeFilter } from './time-filter';

@@ -4,7 +4,7 @@ import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { CodeBlock } from '@/components/ui/code-block';
-import { indentJson } from '@/lib/history/indent-json';
+import { indentJson } from '@/lib/history/browser';
 
 /** Copying always gives the exact text, as only that matches a signature. */
 export function JsonBlock({ label, json }: { label: string; json: string }): ReactNode {

@@ -1,16 +1,12 @@
 import { redirect } from 'next/navigation';
 import { loadPage } from '@/app/_server/load-page';
-import type { Actor } from '@/lib/access/actor';
+import type { Actor } from '@/lib/access';
 import type { Page } from '@/lib/values/page';
-import type { Product } from '@/lib/catalog/product';
+import type { Product } from '@/lib/catalog';
 import { isRefusal } from '@/lib/values/refusal';
 import { withQuery } from '@/lib/values/with-query';
 import type { Context } from '@/lib/context';
-import {
-  listFilterChoices,
-  reachFiltered,
-  type FilterChoices,
-} from '@/lib/history/list-filter-choices';
+import { listFilterChoices, reachFiltered, type FilterChoices } from '@/lib/history';
 
 export type ListQuery = Record<string, string>;
 

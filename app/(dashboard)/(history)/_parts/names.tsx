@@ -5,8 +5,8 @@ import type { ReactNode } from 'react';
 import { ProductName } from '@/components/frame/frame-context';
 import { Badge } from '@/components/ui/badge';
 import { StatusBadge } from '@/components/ui/status-badge';
-import type { DeliveryView, EndpointLabel, OrganizationLabel } from '@/lib/history/history';
-import { shortId } from '@/lib/history/short-id';
+import type { DeliveryView, EndpointLabel, OrganizationLabel } from '@/lib/history';
+import { shortId } from '@/lib/history/browser';
 import { activityPath, organizationPath } from '@/lib/values/paths';
 
 export function hostOf(origin: string): string {

@@ -4,7 +4,7 @@ import type { GET } from '@/app/api/reads/organization-choices/route';
 import { useRead } from '@/components/data/use-read';
 import { Field, Input, Select } from '@/components/ui/field';
 import { organizationKey } from '@/components/frame/nav-model';
-import type { OrganizationChoices } from '@/lib/history/list-filter-choices';
+import type { OrganizationChoices } from '@/lib/history';
 import type { Choices, ListQuery } from './load-list';
 
 interface OptionsProps {

@@ -1,7 +1,7 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Badge, type Tone } from '@/components/ui/badge';
-import type { Outcome } from '@/lib/delivery/outcome';
+import type { Outcome } from '@/lib/delivery';
 
 /** What the settings asked for is neutral. Only a loss stands out. */
 const tones: Record<Outcome, Tone> = {

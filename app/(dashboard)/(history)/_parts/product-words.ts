@@ -1,7 +1,6 @@
 import { getLocale, getTranslations } from 'next-intl/server';
 import { appContext } from '@/app/_server/context';
-import { productById, type Noun } from '@/lib/catalog/product';
-import { nounOf, planName } from '@/lib/catalog/product-words';
+import { nounOf, planName, productById, type Noun } from '@/lib/catalog';
 
 /** What the browser needs of a product, in the viewer's language. */
 export interface ProductWords {

@@ -6,7 +6,7 @@ import { Code } from '@/components/ui/code-block';
 import { Table } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import type { Messages } from '@/messages';
-import type { RefusedPublishView } from '@/lib/history/search/find-refused-publishes';
+import type { RefusedPublishView } from '@/lib/history';
 import type { Listing } from '@/lib/values/page';
 import { ListingCard } from './list-parts';
 

@@ -5,9 +5,8 @@ import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { useAction } from '@/components/data/use-action';
 import { Button, ButtonLink } from '@/components/ui/button';
-import type { DeliveryView, EndpointLabel } from '@/lib/history/history';
+import type { DeliveryView, EndpointLabel, Remedy } from '@/lib/history';
 import { endpointPath, recoverPath } from '@/lib/values/paths';
-import type { Remedy } from '@/lib/history/remedy';
 import { resendAction, retryAction } from './actions';
 
 export interface Rights {

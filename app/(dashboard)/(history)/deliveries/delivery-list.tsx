@@ -6,7 +6,7 @@ import type { GET } from '@/app/api/reads/deliveries/route';
 import { REFRESH_MS, useRead } from '@/components/data/use-read';
 import { Card } from '@/components/ui/card';
 import { Pager } from '@/components/ui/pager';
-import type { DeliveryView } from '@/lib/history/history';
+import type { DeliveryView } from '@/lib/history';
 import type { Page } from '@/lib/values/page';
 import { DeliveryTable } from '../_parts/delivery-table';
 import { EmptyList, StaleNotice } from '../_parts/list-parts';

@@ -6,7 +6,7 @@ import type { GET } from '@/app/api/reads/events/route';
 import { REFRESH_MS, useRead } from '@/components/data/use-read';
 import { Card } from '@/components/ui/card';
 import { Pager } from '@/components/ui/pager';
-import type { EventView, WithoutData } from '@/lib/history/history';
+import type { EventView, WithoutData } from '@/lib/history';
 import type { Page } from '@/lib/values/page';
 import { EventTable } from '../_parts/event-table';
 import { EmptyList, StaleNotice } from '../_parts/list-parts';

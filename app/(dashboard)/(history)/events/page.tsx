@@ -7,15 +7,12 @@ import { queryOf, type QueryProps } from '@/app/_server/page-props';
 import { Code } from '@/components/ui/code-block';
 import { Notice } from '@/components/ui/notice';
 import { PageHeader } from '@/components/ui/page-header';
-import { withoutData } from '@/lib/history/history';
+import { listEvents, shortId, visibleProducts, withoutData } from '@/lib/history';
 import { deliveryPath } from '@/lib/values/paths';
-import { capitalize, typesInHistory } from '@/lib/catalog/product-words';
-import { listEvents } from '@/lib/history/events/list-events';
-import { visibleProducts } from '@/lib/history/visible-products';
+import { capitalize, typesInHistory } from '@/lib/catalog';
 import { Filters } from '../_parts/filters';
 import { BadFilter, ListActions } from '../_parts/list-parts';
 import { loadList } from '../_parts/load-list';
-import { shortId } from '@/lib/history/short-id';
 import { pluralFor } from '../_parts/product-words';
 import { EventList } from './event-list';
 

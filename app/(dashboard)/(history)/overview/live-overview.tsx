@@ -7,7 +7,7 @@ import type { GET } from '@/app/api/reads/overview/route';
 import { REFRESH_MS, useRead } from '@/components/data/use-read';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
-import type { Overview } from '@/lib/overview/get-overview';
+import type { Overview } from '@/lib/overview';
 import { StaleNotice } from '../_parts/list-parts';
 import type { ProductWords } from '../_parts/product-words';
 import { RefusedPublishes } from '../_parts/refused-table';

@@ -6,7 +6,7 @@ import { loadPage } from '@/app/_server/load-page';
 import { queryOf, type QueryProps } from '@/app/_server/page-props';
 import { RefreshPage } from '@/components/data/refresh-page';
 import { PageHeader } from '@/components/ui/page-header';
-import { getOverview } from '@/lib/overview/get-overview';
+import { getOverview } from '@/lib/overview';
 import { FirstSteps } from '../../admin/first-steps';
 import { productWords } from '../_parts/product-words';
 import { LiveOverview } from './live-overview';

@@ -2,7 +2,7 @@ import { useFormatter, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Notice } from '@/components/ui/notice';
 import { RelativeTime, Time } from '@/components/ui/time';
-import type { QueueHealth } from '@/lib/overview/read-queue-health';
+import type { QueueHealth } from '@/lib/overview';
 import { Figure, Figures } from '../_parts/figure';
 
 /** A delivery stays due during its attempt, so a few seconds are normal. */

@@ -5,7 +5,7 @@ import { RowLink, Table } from '@/components/ui/table';
 import { RelativeTime, Time } from '@/components/ui/time';
 import { activityPath, organizationPath } from '@/lib/values/paths';
 import type { Listing } from '@/lib/values/page';
-import type { OrganizationAtLimit, TroubledEndpoint } from '@/lib/overview/get-overview';
+import type { OrganizationAtLimit, TroubledEndpoint } from '@/lib/overview';
 import { ListingCard } from '../_parts/list-parts';
 import { EndpointName } from '../_parts/names';
 import type { ProductWords } from '../_parts/product-words';

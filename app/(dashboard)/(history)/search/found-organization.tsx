@@ -2,10 +2,9 @@ import { getTranslations } from 'next-intl/server';
 import type { ReactNode } from 'react';
 import { ButtonLink } from '@/components/ui/button';
 import { CardBody, CardHeader } from '@/components/ui/card';
-import type { EndpointLabel } from '@/lib/history/history';
+import type { EndpointLabel, OrganizationHit } from '@/lib/history';
 import { historyPath, organizationPath } from '@/lib/values/paths';
-import { capitalize } from '@/lib/catalog/product-words';
-import type { OrganizationHit } from '@/lib/history/search/find-organizations';
+import { capitalize } from '@/lib/catalog';
 import { EndpointLink, EndpointStatusBadge } from '../_parts/names';
 import { productWords } from '../_parts/product-words';
 

@@ -5,7 +5,7 @@ import { Code } from '@/components/ui/code-block';
 import { Notice } from '@/components/ui/notice';
 import { PageHeader } from '@/components/ui/page-header';
 import { Time } from '@/components/ui/time';
-import type { Miss } from '@/lib/history/search/explain-miss';
+import type { Miss } from '@/lib/history';
 import { productWords } from '../_parts/product-words';
 
 async function ProductReasons({

@@ -3,11 +3,9 @@
 import { runAction } from '@/app/_server/run-action';
 import type { ActionResult } from '@/components/data/action-result';
 import type { ShownKey } from '@/components/keys/new-key-dialog';
-import { productById } from '@/lib/catalog/product';
-import { sampleCommand } from '@/lib/catalog/sample-command';
-import { cancelKeyRequest, createKey } from '@/lib/identity/keys/create-key';
-import { revokeKey } from '@/lib/identity/keys/manage-keys';
-import { listOrganizations } from '@/lib/organizations/read-organizations';
+import { productById, sampleCommand } from '@/lib/catalog';
+import { cancelKeyRequest, createKey, revokeKey } from '@/lib/identity';
+import { listOrganizations } from '@/lib/organizations';
 import type { FromForm } from '@/lib/values/edit';
 
 export async function createKeyAction(

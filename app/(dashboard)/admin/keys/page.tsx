@@ -7,7 +7,7 @@ import { KeyTable } from '@/components/keys/key-table';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
 import { PageHeader } from '@/components/ui/page-header';
-import { listKeys } from '@/lib/identity/keys/manage-keys';
+import { listKeys } from '@/lib/identity';
 import { FirstSteps } from '../first-steps';
 import { productChoices } from '../product-choices';
 import { revokeKeyAction } from './actions';

@@ -3,8 +3,7 @@
 import { runAction } from '@/app/_server/run-action';
 import type { ActionResult } from '@/components/data/action-result';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
-import { deleteOrganization } from '@/lib/organizations/delete-organization';
-import { createOrganization, updateOrganization } from '@/lib/organizations/put-organization';
+import { createOrganization, deleteOrganization, updateOrganization } from '@/lib/organizations';
 import type { FromForm } from '@/lib/values/edit';
 
 type Done = Promise<ActionResult<void>>;

@@ -10,7 +10,7 @@ import { Field, Input } from '@/components/ui/field';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { Menu, MenuItem, MenuLink, MenuSeparator } from '@/components/ui/menu';
 import { organizationPath } from '@/lib/values/paths';
-import type { OrganizationView } from '@/lib/organizations/read-organizations';
+import type { OrganizationView } from '@/lib/organizations';
 import type { ProductChoice } from '../product-choices';
 import { deleteOrganizationAction, updateOrganizationAction } from './actions';
 import { OrganizationFields, organizationInput } from './organization-fields';

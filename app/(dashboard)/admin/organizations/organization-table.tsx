@@ -4,7 +4,7 @@ import { organizationKey } from '@/components/frame/nav-model';
 import { RowLink, Table } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import { organizationPath } from '@/lib/values/paths';
-import type { OrganizationView } from '@/lib/organizations/read-organizations';
+import type { OrganizationView } from '@/lib/organizations';
 import type { ProductChoice } from '../product-choices';
 import { OrganizationMenu } from './organization-menu';
 

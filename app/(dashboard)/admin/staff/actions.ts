@@ -2,7 +2,7 @@
 
 import { runAction } from '@/app/_server/run-action';
 import type { ActionResult } from '@/components/data/action-result';
-import { addStaff, changeStaffRole, removeStaff } from '@/lib/identity/people/staff';
+import { addStaff, changeStaffRole, removeStaff } from '@/lib/identity';
 import type { FromForm } from '@/lib/values/edit';
 
 export async function addStaffAction(input: unknown, form: FromForm): Promise<ActionResult<void>> {

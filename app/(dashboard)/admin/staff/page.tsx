@@ -6,7 +6,7 @@ import { AddPerson } from '@/components/people/add-person';
 import { PeopleTable } from '@/components/people/people-table';
 import { Card } from '@/components/ui/card';
 import { PageHeader } from '@/components/ui/page-header';
-import { listStaff } from '@/lib/identity/people/staff';
+import { listStaff } from '@/lib/identity';
 import { MailNotice } from '../mail-notice';
 import { addStaffAction, changeRoleAction, removeStaffAction } from './actions';
 

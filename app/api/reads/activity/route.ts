@@ -1,5 +1,5 @@
 import { defineRead } from '@/app/_server/define-read';
-import { getEndpointActivity } from '@/lib/history/get-endpoint-activity';
+import { getEndpointActivity } from '@/lib/history';
 
 export const GET = defineRead((ctx, actor, { id = '', range }) =>
   getEndpointActivity(ctx, actor, id, { range }),

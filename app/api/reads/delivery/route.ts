@@ -1,6 +1,5 @@
 import { defineRead } from '@/app/_server/define-read';
-import { withoutBody } from '@/lib/history/history';
-import { getDeliveryReport } from '@/lib/history/deliveries/get-delivery-report';
+import { getDeliveryReport, withoutBody } from '@/lib/history';
 
 export const GET = defineRead(async (ctx, actor, { id = '' }) =>
   withoutBody(await getDeliveryReport(ctx, actor, id)),

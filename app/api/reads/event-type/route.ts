@@ -4,7 +4,7 @@ import { defineRead, readResponse } from '@/app/_server/define-read';
 import { typeManual, type TypeManual } from '@/app/_server/type-manual';
 import type { ReadHandler } from '@/components/data/read-format';
 import { notFound } from '@/lib/values/refusal';
-import { visibleProducts } from '@/lib/history/visible-products';
+import { visibleProducts } from '@/lib/history';
 
 const MAX_PATH_LENGTH = 64;
 

@@ -1,6 +1,5 @@
 import { defineRead } from '@/app/_server/define-read';
-import { withoutData } from '@/lib/history/history';
-import { getEvent } from '@/lib/history/events/get-event';
+import { getEvent, withoutData } from '@/lib/history';
 
 export const GET = defineRead(async (ctx, actor, { id = '' }) =>
   withoutData(await getEvent(ctx, actor, id)),

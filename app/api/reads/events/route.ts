@@ -1,7 +1,5 @@
 import { defineRead } from '@/app/_server/define-read';
-import { withoutData } from '@/lib/history/history';
-import { listEvents } from '@/lib/history/events/list-events';
-import { reachFiltered } from '@/lib/history/list-filter-choices';
+import { listEvents, reachFiltered, withoutData } from '@/lib/history';
 
 export const GET = defineRead(async (ctx, actor, query) => {
   await reachFiltered(ctx, actor, query);

@@ -1,4 +1,4 @@
 import { defineRead } from '@/app/_server/define-read';
-import { listOrganizationChoices } from '@/lib/history/list-filter-choices';
+import { listOrganizationChoices } from '@/lib/history';
 
 export const GET = defineRead(listOrganizationChoices);

@@ -1,4 +1,4 @@
 import { defineRead } from '@/app/_server/define-read';
-import { getOverview } from '@/lib/overview/get-overview';
+import { getOverview } from '@/lib/overview';
 
 export const GET = defineRead(getOverview);

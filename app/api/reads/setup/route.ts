@@ -1,5 +1,5 @@
 import { defineRead } from '@/app/_server/define-read';
-import { getSetup } from '@/lib/endpoints/setup/get-setup';
+import { getSetup } from '@/lib/endpoints';
 
 export const GET = defineRead((ctx, actor, { productId = '', externalId = '' }) =>
   getSetup(ctx, actor, { productId, externalId }),

@@ -1,5 +1,5 @@
 import { appContext } from '@/app/_server/context';
-import { logoImage } from '@/lib/catalog/logo';
+import { logoImage } from '@/lib/catalog';
 
 /** Pages ask for it with its hash in the query, so a new logo shows at once. */
 export async function GET(

@@ -3,7 +3,7 @@ import { auth } from '@/app/_server/auth';
 import { appContext } from '@/app/_server/context';
 import { currentActor } from '@/app/_server/current-actor';
 import { queryOf, type QueryProps } from '@/app/_server/page-props';
-import { previewLink } from '@/lib/identity/sign-in/preview-link';
+import { previewLink } from '@/lib/identity';
 import { hashToken } from '@/lib/platform/encryption';
 import { PortalOpener, type LinkState } from './portal-opener';
 

@@ -5,7 +5,7 @@ import { Badge } from '@/components/ui/badge';
 import { Card, CardHeader } from '@/components/ui/card';
 import { CodeBlock } from '@/components/ui/code-block';
 import { Time } from '@/components/ui/time';
-import type { AttemptView } from '@/lib/history/history';
+import type { AttemptView } from '@/lib/history';
 import { AttemptResult } from '../../_parts/attempt-result';
 
 function Attempt({ attempt, isLast }: { attempt: AttemptView; isLast: boolean }): ReactNode {

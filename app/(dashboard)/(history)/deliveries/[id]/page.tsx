@@ -3,11 +3,9 @@ import { getTranslations } from 'next-intl/server';
 import type { ReactNode } from 'react';
 import { loadPage } from '@/app/_server/load-page';
 import { Card, CardBody, CardHeader } from '@/components/ui/card';
-import { withoutBody } from '@/lib/history/history';
-import { capitalize } from '@/lib/catalog/product-words';
-import { getDeliveryReport } from '@/lib/history/deliveries/get-delivery-report';
+import { getDeliveryReport, shortId, withoutBody } from '@/lib/history';
+import { capitalize } from '@/lib/catalog';
 import { JsonBlock } from '../../_parts/json-block';
-import { shortId } from '@/lib/history/short-id';
 import { productWords } from '../../_parts/product-words';
 import { DeliveryProgress } from './delivery-progress';
 

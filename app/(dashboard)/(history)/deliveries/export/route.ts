@@ -1,4 +1,4 @@
-import { exportDeliveries } from '@/lib/history/deliveries/export-deliveries';
+import { exportDeliveries } from '@/lib/history';
 import { downloadCsv } from '../../_parts/download-csv';
 
 export function GET(request: Request): Promise<Response> {

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { attemptSeries, dropSeries, timeSeries } from '@/components/charts/series';
 import { Table, type Column } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
-import type { ActivityBar } from '@/lib/history/activity';
+import type { ActivityBar } from '@/lib/history';
 
 /** The charts' numbers, for those who cannot see them or point at them. */
 export function ActivityTable({ bars }: { bars: readonly ActivityBar[] }): ReactNode {

@@ -3,7 +3,7 @@ import { getTranslations } from 'next-intl/server';
 import type { ReactNode } from 'react';
 import { loadPage } from '@/app/_server/load-page';
 import { queryOf, type QueryProps } from '@/app/_server/page-props';
-import { getEndpointReport } from '@/lib/history/get-endpoint-activity';
+import { getEndpointReport } from '@/lib/history';
 import { productWords } from '../../_parts/product-words';
 import { ActivityCharts } from './activity-charts';
 

@@ -2,8 +2,7 @@ import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Code } from '@/components/ui/code-block';
 import { Time } from '@/components/ui/time';
-import type { OutcomeView, WithoutData } from '@/lib/history/history';
-import type { EventDetail } from '@/lib/history/events/get-event';
+import type { EventDetail, OutcomeView, WithoutData } from '@/lib/history';
 import { DeliverySentence } from '../../_parts/delivery-sentence';
 
 export interface OutcomeProps {

@@ -3,10 +3,10 @@ import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Card, CardBody, CardHeader } from '@/components/ui/card';
 import { Time } from '@/components/ui/time';
-import type { TimelineStep } from '@/lib/history/timeline';
+import type { TimelineStep } from '@/lib/history';
 import { AttemptResult } from '../../_parts/attempt-result';
 import { DeliveryLink } from '../../_parts/delivery-sentence';
-import { shortId } from '@/lib/history/short-id';
+import { shortId } from '@/lib/history/browser';
 import { hostOf } from '../../_parts/names';
 
 function StepText({ step }: { step: TimelineStep }): ReactNode {

@@ -1,4 +1,4 @@
-import { exportEvents } from '@/lib/history/events/export-events';
+import { exportEvents } from '@/lib/history';
 import { downloadCsv } from '../../_parts/download-csv';
 
 export function GET(request: Request): Promise<Response> {

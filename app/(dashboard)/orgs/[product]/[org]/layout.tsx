@@ -4,9 +4,8 @@ import { loadPage } from '@/app/_server/load-page';
 import { organizationOf, type OrganizationProps } from '@/app/_server/page-props';
 import { NavTabs } from '@/components/frame/nav-links';
 import { Badge } from '@/components/ui/badge';
-import { can } from '@/lib/access/permissions';
-import { productById } from '@/lib/catalog/product';
-import { reachOrganization } from '@/lib/access/reach';
+import { can, reachOrganization } from '@/lib/access';
+import { productById } from '@/lib/catalog';
 
 /** Staff have the installation in their sidebar, so an organization's own pages show as tabs. */
 export default async function OrganizationLayout(

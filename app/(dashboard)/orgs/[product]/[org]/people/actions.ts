@@ -6,10 +6,13 @@ import type { ActionResult } from '@/components/data/action-result';
 import type { ShownKey } from '@/components/keys/new-key-dialog';
 import type { FromForm } from '@/lib/values/edit';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
-import { createOrganizationKey } from '@/lib/identity/keys/create-key';
-import { changeMemberRole } from '@/lib/identity/people/change-member-role';
-import { inviteMember, resendInvitation } from '@/lib/identity/people/invite-member';
-import { removeMember } from '@/lib/identity/people/remove-member';
+import {
+  changeMemberRole,
+  createOrganizationKey,
+  inviteMember,
+  removeMember,
+  resendInvitation,
+} from '@/lib/identity';
 
 type Done = Promise<ActionResult<void>>;
 

@@ -12,12 +12,10 @@ import { Card, CardHeader } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Notice } from '@/components/ui/notice';
 import { PageHeader } from '@/components/ui/page-header';
-import { can } from '@/lib/access/permissions';
-import { productById } from '@/lib/catalog/product';
-import { reachOrganization } from '@/lib/access/reach';
-import { listKeys } from '@/lib/identity/keys/manage-keys';
-import { canSendMail } from '@/lib/notifications/can-send-mail';
-import { listMembers } from '@/lib/identity/people/list-members';
+import { can, reachOrganization } from '@/lib/access';
+import { productById } from '@/lib/catalog';
+import { listKeys, listMembers } from '@/lib/identity';
+import { canSendMail } from '@/lib/notifications';
 import {
   changeRoleAction,
   inviteMemberAction,

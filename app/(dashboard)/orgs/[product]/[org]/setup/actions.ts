@@ -4,18 +4,21 @@ import { runAction } from '@/app/_server/run-action';
 import type { ActionResult } from '@/components/data/action-result';
 import type { FromForm } from '@/lib/values/edit';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
-import { createEndpoint } from '@/lib/endpoints/create-endpoint';
-import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
-import { endOverlap } from '@/lib/endpoints/end-overlap';
-import type { EndpointView, EndpointWithSecret } from '@/lib/endpoints/endpoint-view';
-import { pauseEndpoint } from '@/lib/endpoints/pause-endpoint';
-import { retryEndpoint } from '@/lib/endpoints/retry-endpoint';
-import { rotateSecret } from '@/lib/endpoints/rotate-secret';
-import { sendTest, type TestResult } from '@/lib/endpoints/send-test';
-import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
-import { recoverEndpoint, type RecoveryCount } from '@/lib/recovery/recover-endpoint';
-import { resumeEndpoint } from '@/lib/endpoints/resume-endpoint';
-import { dismissMissed } from '@/lib/recovery/missed';
+import {
+  createEndpoint,
+  deleteEndpoint,
+  endOverlap,
+  pauseEndpoint,
+  resumeEndpoint,
+  retryEndpoint,
+  rotateSecret,
+  sendTest,
+  updateEndpoint,
+  type EndpointView,
+  type EndpointWithSecret,
+  type TestResult,
+} from '@/lib/endpoints';
+import { dismissMissed, recoverEndpoint, type RecoveryCount } from '@/lib/recovery';
 
 type Answer<Data> = Promise<ActionResult<Data>>;
 

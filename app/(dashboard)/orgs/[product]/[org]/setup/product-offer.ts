@@ -1,11 +1,15 @@
 import { listedTypes } from '@/app/_server/type-manual';
 import type { ListedType } from '@/components/catalog/type-groups';
-import { MAX_BATCH_EVENTS } from '@/lib/destinations/batching';
-import type { ChatProduct } from '@/lib/destinations/chat/card';
-import { usualMode, usualSummaryMinutes } from '@/lib/endpoints/endpoint-settings';
-import type { Noun, Product } from '@/lib/catalog/product';
-import { nounOf, planName } from '@/lib/catalog/product-words';
-import { signingFacts, type SigningFacts } from '@/lib/catalog/signing-facts';
+import { MAX_BATCH_EVENTS, type ChatProduct } from '@/lib/destinations';
+import { usualMode, usualSummaryMinutes } from '@/lib/endpoints';
+import {
+  nounOf,
+  planName,
+  signingFacts,
+  type Noun,
+  type Product,
+  type SigningFacts,
+} from '@/lib/catalog';
 import type { EndpointMode, Environment } from '@/lib/values/vocabulary';
 
 /** How much text the examples for the chat preview may add to a page. */

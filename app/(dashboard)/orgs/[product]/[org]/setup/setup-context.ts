@@ -1,7 +1,6 @@
 import { createContext, use } from 'react';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
-import type { EndpointView } from '@/lib/endpoints/endpoint-view';
-import type { Setup } from '@/lib/endpoints/setup/get-setup';
+import type { EndpointView, Setup } from '@/lib/endpoints';
 import type { ProductOffer } from './product-offer';
 
 interface SetupFacts extends Setup {

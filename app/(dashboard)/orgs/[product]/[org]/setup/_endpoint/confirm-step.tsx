@@ -2,7 +2,7 @@ import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
 import { useAction } from '@/components/data/use-action';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
-import type { EndpointView } from '@/lib/endpoints/endpoint-view';
+import type { EndpointView } from '@/lib/endpoints';
 import type { FromForm } from '@/lib/values/edit';
 import { deleteAction, endOverlapAction, pauseAction } from '../actions';
 import { useSetup } from '../setup-context';

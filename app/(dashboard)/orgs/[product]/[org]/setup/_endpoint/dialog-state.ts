@@ -1,5 +1,4 @@
-import type { EndpointWithSecret } from '@/lib/endpoints/endpoint-view';
-import type { SetupEndpoint } from '@/lib/endpoints/setup/get-setup';
+import type { EndpointWithSecret, SetupEndpoint } from '@/lib/endpoints';
 
 export interface RecoverRequest {
   kind: 'recover';

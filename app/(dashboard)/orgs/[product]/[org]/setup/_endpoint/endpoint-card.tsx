@@ -7,7 +7,7 @@ import { Button } from '@/components/ui/button';
 import { Card, CardBody } from '@/components/ui/card';
 import { StatusBadge } from '@/components/ui/status-badge';
 import { activityPath, historyPath } from '@/lib/values/paths';
-import type { SetupEndpoint } from '@/lib/endpoints/setup/get-setup';
+import type { SetupEndpoint } from '@/lib/endpoints';
 import { useSetup } from '../setup-context';
 import { EndpointActions } from './endpoint-actions';
 import { EndpointDialog, useEndpointDialog } from './endpoint-dialog';

@@ -6,7 +6,7 @@ import { EndpointActivity } from '@/components/endpoint-activity';
 import { Fact } from '@/components/ui/facts';
 import { DueTime, RelativeTime } from '@/components/ui/time';
 import { deliveryPath } from '@/lib/values/paths';
-import type { SetupEndpoint } from '@/lib/endpoints/setup/get-setup';
+import type { SetupEndpoint } from '@/lib/endpoints';
 import { useSetup } from '../setup-context';
 import { successfulTestOf } from './successful-test';
 import { useResultText } from './use-result-text';

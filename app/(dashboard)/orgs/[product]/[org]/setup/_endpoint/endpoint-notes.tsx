@@ -1,6 +1,6 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import type { EndpointView } from '@/lib/endpoints/endpoint-view';
+import type { EndpointView } from '@/lib/endpoints';
 
 /** The description, the external id and the metadata, as far as the endpoint has them. */
 export function EndpointNotes({ endpoint }: { endpoint: EndpointView }): ReactNode {

@@ -4,7 +4,7 @@ import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
 import { useAction } from '@/components/data/use-action';
-import type { Missed } from '@/lib/recovery/missed';
+import type { Missed } from '@/lib/recovery';
 import { dismissAction } from '../actions';
 import { useSetup } from '../setup-context';
 import type { EndpointProps } from './dialog-state';

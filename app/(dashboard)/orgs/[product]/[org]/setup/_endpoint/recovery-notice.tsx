@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Meter } from '@/components/ui/meter';
 import { Notice } from '@/components/ui/notice';
-import type { RecoveryProgress } from '@/lib/endpoints/setup/read-recoveries';
+import type { RecoveryProgress } from '@/lib/endpoints';
 import { useSetup } from '../setup-context';
 import type { EndpointProps } from './dialog-state';
 

@@ -5,7 +5,7 @@ import { RadioCard } from '@/components/ui/choice';
 import { Code } from '@/components/ui/code-block';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { FieldGroup } from '@/components/ui/field';
-import type { EndpointView, EndpointWithSecret } from '@/lib/endpoints/endpoint-view';
+import type { EndpointView, EndpointWithSecret } from '@/lib/endpoints';
 import { rotateAction } from '../actions';
 import { useSetup } from '../setup-context';
 import { EndpointLine } from './endpoint-line';

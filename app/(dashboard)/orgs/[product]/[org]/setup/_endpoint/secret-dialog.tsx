@@ -4,8 +4,8 @@ import { CodeBlock } from '@/components/ui/code-block';
 import { Dialog, DialogDone } from '@/components/ui/dialog';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
-import { destinationOf } from '@/lib/destinations/destination';
-import type { EndpointWithSecret } from '@/lib/endpoints/endpoint-view';
+import { destinationOf } from '@/lib/destinations/browser';
+import type { EndpointWithSecret } from '@/lib/endpoints';
 import { EndpointLine } from './endpoint-line';
 import { OldestSigns } from './oldest-signs';
 

@@ -1,4 +1,4 @@
-import type { EndpointView, LastAttempt } from '@/lib/endpoints/endpoint-view';
+import type { EndpointView, LastAttempt } from '@/lib/endpoints';
 
 /** The last test, if it got through and no attempt has been made since. */
 export function successfulTestOf({ lastTest, lastAttempt }: EndpointView): LastAttempt | null {

@@ -1,5 +1,5 @@
 import { useTranslations } from 'next-intl';
-import type { FailureCause } from '@/lib/destinations/attempt';
+import type { FailureCause } from '@/lib/destinations';
 import { useSetup } from '../setup-context';
 
 interface Result {

@@ -3,7 +3,7 @@ import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
 import { Field, FieldGroup, Input } from '@/components/ui/field';
 import { useFieldError } from '@/components/ui/form';
-import { destinationOf } from '@/lib/destinations/destination';
+import { destinationOf } from '@/lib/destinations/browser';
 import type { DraftProps } from './draft';
 import { HeadersField } from './headers-field';
 import { NamedRows, plainText } from './named-rows';

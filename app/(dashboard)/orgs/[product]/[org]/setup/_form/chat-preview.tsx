@@ -1,9 +1,8 @@
 import { Webhook } from 'lucide-react';
 import { useNow, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
-import { chatCard } from '@/lib/destinations/chat';
-import { LINK_LABEL, linesOf } from '@/lib/destinations/chat/card';
-import type { Message } from '@/lib/destinations/message';
+import { chatCard, linesOf, LINK_LABEL } from '@/lib/destinations/browser';
+import type { Message } from '@/lib/destinations';
 import { addMs, floorTo, MINUTE } from '@/lib/values/time';
 import { matchesType } from '@/lib/values/type-choice';
 import type { ChatFormat } from '@/lib/values/vocabulary';

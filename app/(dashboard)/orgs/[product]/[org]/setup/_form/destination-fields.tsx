@@ -2,8 +2,7 @@ import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { RadioCard } from '@/components/ui/choice';
 import { Field, FieldGroup, Input, Select } from '@/components/ui/field';
-import { formatToAskAbout, suggestFormat } from '@/lib/destinations/chat';
-import { destinationOf } from '@/lib/destinations/destination';
+import { destinationOf, formatToAskAbout, suggestFormat } from '@/lib/destinations/browser';
 import { endpointFormats, type EndpointFormat } from '@/lib/values/vocabulary';
 import { withUrl, type DraftProps } from './draft';
 

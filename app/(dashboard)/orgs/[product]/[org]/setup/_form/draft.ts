@@ -1,10 +1,9 @@
 // An endpoint's settings while they are being typed.
 import { isWorthSearching } from '@/components/catalog/type-groups';
 import { orderChoices } from '@/lib/values/type-choice';
-import { suggestFormat } from '@/lib/destinations/chat';
-import { destinationOf } from '@/lib/destinations/destination';
+import { destinationOf, suggestFormat } from '@/lib/destinations/browser';
 import type { EndpointFormat, EndpointMode, Environment } from '@/lib/values/vocabulary';
-import type { EditableSettings } from '@/lib/endpoints/editable-settings';
+import type { EditableSettings } from '@/lib/endpoints';
 import type { Fields } from '@/lib/values/edit';
 import { readWholeNumber } from '@/lib/values/whole-number';
 import type { ProductOffer } from '../product-offer';

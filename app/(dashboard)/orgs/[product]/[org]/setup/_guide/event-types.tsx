@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { listedTypes, manualsWithPage } from '@/app/_server/type-manual';
 import { TypeList } from '@/components/catalog/type-list';
 import { Card, CardHeader } from '@/components/ui/card';
-import type { Product } from '@/lib/catalog/product';
+import type { Product } from '@/lib/catalog';
 
 export function EventTypes({ product, now }: { product: Product; now: Date }): ReactNode {
   const t = useTranslations('catalog');

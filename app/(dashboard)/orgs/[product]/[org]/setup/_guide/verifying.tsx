@@ -6,8 +6,7 @@ import { useState, type ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Card, CardBody, CardHeader } from '@/components/ui/card';
 import { Code, CodeBlock } from '@/components/ui/code-block';
-import type { SigningFacts } from '@/lib/catalog/signing-facts';
-import type { Snippets } from '@/lib/catalog/snippets';
+import type { SigningFacts, Snippets } from '@/lib/catalog';
 
 const languages = [
   { id: 'node', name: 'Node', file: 'verify.mjs' },

@@ -1,14 +1,14 @@
+// The links that the command line prints.
 import { z } from 'zod';
-import type { Actor } from '@/lib/access/actor';
+import { authorize, type Actor } from '@/lib/access';
 import { emailInput } from '@/lib/values/email';
 import { parseInput } from '@/lib/values/parse-input';
-import { authorize } from '@/lib/access/permissions';
 import { Refusal } from '@/lib/values/refusal';
 import { staffRoles } from '@/lib/values/vocabulary';
 import type { Context } from '@/lib/context';
-import { setStaff } from '../people/staff';
+import { setStaff, hasOperator } from '../people/staff';
 import { findKnownUser } from '../people/users';
-import { issueLink, type SignInLink } from './issue-link';
+import { issueLink, type SignInLink } from './links';
 import { lifetimes } from './lifetimes';
 
 export const loginLinkInput = z.strictObject({
@@ -33,4 +33,15 @@ export async function createLoginLink(
   }
   const grant = { kind: 'user', userId: user.id } as const;
   return issueLink(ctx, ctx.db, grant, { lifetime: lifetimes.commandLineLink });
+}
+
+/** A link whose holder becomes the operator. Null once the installation has one. */
+export async function createFirstOperatorLink(ctx: Context): Promise<SignInLink | null> {
+  if (await hasOperator(ctx.db)) return null;
+  return issueLink(
+    ctx,
+    ctx.db,
+    { kind: 'first_operator' },
+    { lifetime: lifetimes.commandLineLink },
+  );
 }

@@ -1,12 +1,16 @@
+// How the API and the dashboard ask for endpoints.
+import { endpointScope, reachEndpoint, reachOrganization, type Actor } from '@/lib/access';
+import type { Context } from '@/lib/context';
+import { readEndpointView, readEndpointViews, type EndpointView } from './endpoint-view';
 import { z } from 'zod';
-import type { Actor } from '@/lib/access/actor';
 import { pageLimit, toPage, type Page } from '@/lib/values/page';
 import { parseInput, storableText } from '@/lib/values/parse-input';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
-import { reachOrganization } from '@/lib/access/reach';
-import { endpointScope } from '@/lib/access/scope';
-import type { Context } from '@/lib/context';
-import { readEndpointViews, type EndpointView } from './endpoint-view';
+
+export async function getEndpoint(ctx: Context, actor: Actor, id: string): Promise<EndpointView> {
+  const endpoint = await reachEndpoint(ctx, actor, id, 'read');
+  return readEndpointView(ctx, actor, endpoint.id);
+}
 
 export const listEndpointsQuery = z.object({
   limit: pageLimit,

@@ -1,0 +1,45 @@
+// Owns the states of deliveries and outcomes, and the scheduler that moves them along. Only
+// `store/` writes them, as named transitions. A delivery is sent at least once, always with the
+// same bytes, and a fault of ours uses up no attempt.
+export { draftBatches, isHeldSql, takeDropped } from './batches';
+export {
+  cancelQueued,
+  pauseLocked,
+  refuseIfPaused,
+  reviseLane,
+  startEpoch,
+  stopSending,
+} from './changes';
+export {
+  bodyOf,
+  draftDelivery,
+  eventIdsOf,
+  readEventRecords,
+  writeBody,
+  type DeliveryDetails,
+  type DeliveryDraft,
+  type Recipient,
+} from './draft';
+export { endpointStatus } from './health';
+export { outcomeOf, outcomes, type Decision, type DeliveryState, type Outcome } from './outcome';
+export { readRemains, redraft, type Remains } from './redraft';
+export { Scheduler } from './scheduler/scheduler';
+export { heldEventsSql, markEmptied, recordTest } from './store/end';
+export { lockEndpoint, lockHistory, lockLane } from './store/locks';
+export { announce, newsChannel, newsOf, parseNews } from './store/news';
+export { acceptSql, markSummarized, queueDeliveries, type OutcomeDraft } from './store/queue';
+export { headsSql } from './store/read-due';
+export { removeEndedDeliveriesSql, removeEventsSql, removeUnsentSql } from './store/remove';
+export { bringRetriesForward, sendAgain } from './store/requeue';
+export { allShardNumbers, readFences, SHARD_COUNT } from './store/shards';
+export { closeWindowEarly, openWindow } from './summaries/change-window';
+export { closeDueWindows } from './summaries/close-due-windows';
+export {
+  countingWindow,
+  firstWindow,
+  openWindowOf,
+  STRAGGLER_WAIT_MS,
+  type OpenWindow,
+} from './summaries/summary-window';
+export { countInSummaries } from './summaries/write-summaries';
+export { isAliveSql, reportPresence, tellOfNetworkDown, withdrawPresence } from './worker-presence';

@@ -1,0 +1,2 @@
+// What a browser may import of this feature: pure rules, which need nothing of Node.
+export { editableSettings } from './editable-settings';

@@ -1,0 +1,33 @@
+// Owns an endpoint's settings and secrets, and what an owner does with them. Each change is made
+// under the organization's lock, so no event slips past it, and is told to the worker.
+export { pauseEndpoint, resumeEndpoint, retryEndpoint } from './control-sending';
+export {
+  checkNewEndpoint,
+  createEndpoint,
+  createEndpointInput,
+  insertEndpoints,
+  refuseIfFull,
+  type NewEndpoint,
+} from './create-endpoint';
+export { deleteEndpoint } from './delete-endpoint';
+export type { EditableSettings } from './editable-settings';
+export {
+  chooseOffered,
+  usualMode,
+  usualSummaryMinutes,
+  type EndpointSettings,
+} from './endpoint-settings';
+export type { EndpointView, EndpointWithSecret, LastAttempt } from './endpoint-view';
+export { getEndpoint, listEndpoints, listEndpointsQuery } from './read-endpoints';
+export { openSettings } from './seal-settings';
+export { endOverlap, replaceSecret, rotateSecret, rotateSecretInput } from './secrets';
+export { sendTest, sendTestInput, type TestResult } from './send-test';
+export { getSetup, type Setup, type SetupEndpoint } from './setup/get-setup';
+export type { RecoveryProgress } from './setup/read-recoveries';
+export {
+  applyChanges,
+  makesRetriesDue,
+  toChanges,
+  updateEndpoint,
+  updateEndpointInput,
+} from './update-endpoint';

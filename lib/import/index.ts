@@ -1,0 +1,8 @@
+// Owns bringing in a vendor's existing customers and endpoints from a file. A bad row harms no
+// other, nobody is mailed, and a second run of the same file changes nothing.
+export {
+  importEndpoints,
+  type ImportResult,
+  type ImportTotals,
+  type Remark,
+} from './import-endpoints';
