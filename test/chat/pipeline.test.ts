@@ -1,14 +1,12 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
 import { getDelivery } from '@/lib/history/deliveries/get-delivery';
-import { resendDelivery } from '@/lib/recovery/resend-delivery';
 import { createEndpoint } from '@/lib/endpoints/create-endpoint';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
 import { getEndpoint } from '@/lib/endpoints/read-endpoints';
-import { pauseEndpoint, resumeEndpoint } from '@/lib/endpoints/control-sending';
+import { pauseEndpoint } from '@/lib/endpoints/control-sending';
 import { sendTest } from '@/lib/endpoints/send-test';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
-import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
 import { startChatServer } from '../support/chat-servers';
 import { sharedWorld } from '../support/world';
 

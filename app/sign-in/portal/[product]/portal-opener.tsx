@@ -1,7 +1,7 @@
 'use client';
 
 import { useTranslations } from 'next-intl';
-import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { startTransition, useEffect, useRef, useState, type ReactNode } from 'react';
 import { useAction } from '@/components/data/use-action';
 import { useIsFramed } from '@/components/frame/host-page';
 import { findCookieKind, savePreference } from '@/components/frame/preferences';
@@ -63,7 +63,7 @@ export function PortalOpener({ token, locale, theme, ...props }: PortalOpenerPro
   useEffect(() => {
     if (hasStarted.current) return;
     hasStarted.current = true;
-    if (state === 'unused') open();
+    if (state === 'unused') startTransition(open);
     if (state === 'open') enter();
   });
 
