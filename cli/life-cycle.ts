@@ -4,6 +4,7 @@ import { SECOND } from '@/lib/values/time';
 import { messageOf } from '@/lib/platform/read-error';
 import { refuseTransactionPooler } from '@/lib/platform/database/check-pooler';
 import { DatabaseUnreachable } from '@/lib/platform/database/connection';
+import { isDatabaseOutage } from '@/lib/platform/database/database-outage';
 import { followCatalog } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
 import { checkInstallation, checkSecret, isMigrated, isReachable } from '@/lib/installation';
@@ -15,6 +16,14 @@ const RETRY_MS = SECOND / 2;
 /** Shorter than the pool keeps an idle connection, by which `secret change` sees this process. */
 const WATCH_MS = 5 * SECOND;
 const LAST_WAIT_MS = 10 * SECOND;
+/** A release may upgrade pg-boss without a migration of ours, and pg-boss gives these no code. */
+const QUEUE_NOT_MIGRATED = /^pg-boss (is not installed|database requires migrations)$/;
+
+/** Whether waiting can help. It cannot with a missing grant, or a statement that is refused. */
+function mayPass(error: unknown): boolean {
+  if (error instanceof DatabaseUnreachable) return !error.isLoginRefused;
+  return isDatabaseOutage(error) || QUEUE_NOT_MIGRATED.test(messageOf(error));
+}
 
 /** Null once the database can be used. */
 async function findObstacle(ctx: Context): Promise<string | null> {
@@ -25,9 +34,9 @@ async function findObstacle(ctx: Context): Promise<string | null> {
     await ctx.queue.boss.start();
     return null;
   } catch (error) {
-    const mayPass = error instanceof DatabaseUnreachable && !error.isLoginRefused;
-    if (error instanceof SetupError && !mayPass) throw error;
-    return messageOf(error);
+    if (mayPass(error)) return messageOf(error);
+    if (error instanceof SetupError) throw error;
+    throw new SetupError(`The database cannot be used: ${messageOf(error)}`, { cause: error });
   }
 }
 
