@@ -42,6 +42,8 @@ export class Relay {
         await this.relayOnOneConnection(stopping);
       } catch (error) {
         refuseIfLasting(error);
+        // Many large rows may be what took too long, and then the same read would fail for ever.
+        this.limit = 1;
         await pause(this.noteFailure(`The outbox cannot be read: ${messageOf(error)}`), stopping);
       }
     }

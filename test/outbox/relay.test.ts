@@ -137,6 +137,26 @@ it('makes one event of each row, in order, with two relays, lost answers and cut
   expect(await rowsLeft()).toEqual([]);
 });
 
+it('reads fewer rows at a time when many take too long', async () => {
+  await vendor.query(`
+    CREATE SCHEMA slow;
+    CREATE FUNCTION slow.read(data json) RETURNS json LANGUAGE plpgsql STABLE AS $$
+    DECLARE reads text := concat(current_setting('slow.reads', true), '.');
+    BEGIN
+      IF length(set_config('slow.reads', reads, true)) > 20 THEN RAISE query_canceled; END IF;
+      RETURN data;
+    END $$;
+    CREATE VIEW slow.postbode_outbox AS
+    SELECT id, organization, type, slow.read(data) AS data, at, idempotency_key, row_key, error
+    FROM postbode_outbox`);
+  await insertMany(25);
+  void startRelay({ databaseUrl: `${vendorDatabase.url}?schema=slow` });
+  await untilRelayed();
+
+  expect(world.logLines.join()).toContain('The outbox cannot be read: query_canceled');
+  expect(await published()).toHaveLength(25);
+});
+
 it('blames no row for a wrong key or a missing table, and names the setting', async () => {
   await insertMany(1);
   await expect(startRelay({ token: 'wrong' })).rejects.toThrow(/POSTBODE_KEY/);
