@@ -26,3 +26,10 @@ function shapeOf(locale: (typeof locales)[number]) {
 test.for(['nl', 'de'] as const)('%s has the keys and placeholders of English', (locale) => {
   expect(shapeOf(locale)).toEqual(shapeOf('en'));
 });
+
+test.for(locales)('no %s message that every page carries has our name in it', (locale) => {
+  const named = flatten({ ...messages[locale], mail: {} }).filter(([, text]) =>
+    /postbode/i.test(text),
+  );
+  expect(named).toEqual([]);
+});

@@ -11,7 +11,7 @@ export async function MailNotice(): Promise<ReactNode> {
   const t = await getTranslations('admin.noMail');
   return (
     <Notice tone="warning" title={t('title')}>
-      {t.rich('text', { code: (text) => <Code>{text}</Code> })}
+      {t.rich('text', { command: 'postbode login-link', code: (text) => <Code>{text}</Code> })}
     </Notice>
   );
 }

@@ -28,7 +28,7 @@ export function QueueFigures(props: { queue: QueueHealth; organizations: number 
     <>
       {workersAlive === 0 && (
         <Notice tone="danger" title={t('noWorker')}>
-          {t('noWorkerHint')}
+          {t('noWorkerHint', { command: 'postbode worker' })}
         </Notice>
       )}
       {networkDownSince !== null && (
