@@ -45,6 +45,14 @@ describe.each(['slack', 'discord', 'teams'] as const)('%s', (format) => {
     expect(text).toContain('bot_high: 1\nbot: 0');
   });
 
+  test('a summary of a large catalog shows only the types that occurred', () => {
+    const counts = new Map(Array.from({ length: 300 }, (_, index) => [`type${index}`, 0]));
+    counts.set('type77', 2);
+    const { text } = post({ kind: 'summary', id: '1', from: at, to: at, counts });
+    expect(text).toContain('type77: 2');
+    expect(text).not.toMatch(/type\d+: 0|and \d+ more/);
+  });
+
   test('a test, and an event of the test environment, say so', () => {
     expect(post({ kind: 'test', id: '1', at }).text).toContain('Korzen: test message');
     const message: Message = { kind: 'event', event: record('{}'), livemode: false };

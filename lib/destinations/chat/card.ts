@@ -111,12 +111,14 @@ function batchCard(product: ChatProduct, { events, dropped }: BatchMessage): Cha
 
 function summaryCard(product: ChatProduct, { from, to, counts }: SummaryMessage): ChatCard {
   const total = [...counts.values()].reduce((sum, count) => sum + count, 0);
+  // Of a large catalog, the types that did not occur would fill the whole message.
+  const listed = [...counts].filter(([, count]) => count > 0 || counts.size <= MAX_MEMBER_LINES);
   // The largest first, in case not all fit.
-  const shown = [...counts].sort(([, one], [, other]) => other - one).slice(0, MAX_MEMBER_LINES);
+  const shown = listed.sort(([, one], [, other]) => other - one).slice(0, MAX_MEMBER_LINES);
   return {
     title: `${countOf(product, total)} from ${minuteOf(from)} to ${minuteOf(to)} UTC`,
     lines: shown.map(([type, count]) => `${type}: ${count.toLocaleString('en')}`),
-    omitted: counts.size - shown.length,
+    omitted: listed.length - shown.length,
     notes: [`Summary of ${dateOf(from)}`],
   };
 }
