@@ -8,7 +8,7 @@ export { suggestFormat } from './chat';
 export { destinationOf } from './destination';
 export { createSender } from './http/create-sender';
 export { checkCustomHeaders } from './http/custom-headers';
-export { cleanEndpointUrl } from './http/endpoint-url';
+export { cleanEndpointUrl, maySendTo } from './http/endpoint-url';
 export { expiredFailure } from './http/failures';
 export { MAX_LIVE_SECRETS, newSecret, schemeKeyOf, SECRET_OVERLAP_MS } from './http/secret';
 export type { Sender } from './http/sender';

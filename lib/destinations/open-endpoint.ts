@@ -52,6 +52,14 @@ class HttpEndpoint implements OpenEndpoint {
   }
 }
 
+/** A chat service refuses another type of JSON, and credentials besides those in its URL. */
+function forChat(product: Product): Product {
+  const isHarmless = (name: string): boolean => !/^(content-type|authorization)$/i.test(name);
+  const headers = Object.entries(product.headers).filter(([name]) => isHarmless(name));
+  const signatures = product.signatures.filter(({ header }) => isHarmless(header));
+  return { ...product, headers: Object.fromEntries(headers), signatures };
+}
+
 export function openEndpoint(ctx: Context, endpoint: SendableEndpoint): OpenEndpoint {
   const { format, urlEncrypted, headersEncrypted } = endpoint;
   const product = productById(ctx.products, endpoint.productId);
@@ -62,14 +70,16 @@ export function openEndpoint(ctx: Context, endpoint: SendableEndpoint): OpenEndp
   }));
 
   const headersJson = headersEncrypted === null ? '{}' : ctx.cipher.decrypt(headersEncrypted);
+  const destination = destinationOf(format);
   const target = ctx.sender.target({
-    url: destinationOf(format).postUrl(ctx.cipher.decrypt(urlEncrypted)),
+    url: destination.postUrl(ctx.cipher.decrypt(urlEncrypted)),
     ports: product.ports,
     customHeaders: withoutReservedHeaders(
       product,
       JSON.parse(headersJson) as Record<string, string>,
     ),
+    signingSecrets: secrets.map(({ secret }) => secret),
     timeoutMs: product.timeoutSeconds * SECOND,
   });
-  return new HttpEndpoint(product, secrets, target);
+  return new HttpEndpoint(destination.isChat ? forChat(product) : product, secrets, target);
 }

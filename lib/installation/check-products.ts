@@ -1,12 +1,16 @@
+import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from '@/lib/values/group-by';
 import { SetupError } from '@/lib/values/setup-error';
 import type { Queryable } from '@/lib/platform/database/database';
 import {
   eventTypeEntry,
   findTypeFaults,
+  HTTPS_PORT,
   wordFault,
   type Product,
   type Products,
 } from '@/lib/catalog';
+import { maySendTo } from '@/lib/destinations';
 import type { Context } from '@/lib/context';
 
 const NAMES_SHOWN = 5;
@@ -39,11 +43,15 @@ function readUses(db: Queryable): Promise<Use[]> {
     GROUP BY 1, 2, 3 ORDER BY 1, 2, 3`;
 }
 
-function findFault(ctx: Context, products: Products, use: Use): string | null {
-  const { productId, kind, value, users, userCount } = use;
-  const product = products.get(productId);
+function wordUse({ users, userCount }: Pick<Use, 'users' | 'userCount'>): string {
   const others = userCount > users.length ? ` and ${userCount - users.length} more` : '';
-  const inUse = `is in use by ${users.join(', ')}${others}`;
+  return `is in use by ${users.join(', ')}${others}`;
+}
+
+function findFault(ctx: Context, products: Products, use: Use): string | null {
+  const { productId, kind, value } = use;
+  const product = products.get(productId);
+  const inUse = wordUse(use);
 
   if (product === undefined) {
     if (kind !== 'product') return null;
@@ -65,6 +73,34 @@ function findFault(ctx: Context, products: Products, use: Use): string | null {
     );
   }
   return null;
+}
+
+/** Only for endpoints that can be reached today, so one that was cut off otherwise stops nothing. */
+async function findPortFaults(ctx: Context, db: Queryable, product: Product): Promise<string[]> {
+  const before = ctx.products.get(product.id);
+  if (before === undefined || isDeepStrictEqual(before.ports, product.ports)) return [];
+
+  const endpoints = await db.endpoint.findMany({
+    where: { deletedAt: null, organization: { productId: product.id } },
+    select: { id: true, urlOrigin: true, organization: { select: { externalId: true } } },
+  });
+  const reaches = ({ ports }: Product, origin: string): boolean =>
+    maySendTo(new URL(origin), ctx.config.allowedOrigins, ports);
+  const cutOff = endpoints.filter(
+    ({ urlOrigin }) => reaches(before, urlOrigin) && !reaches(product, urlOrigin),
+  );
+
+  const byPort = groupBy(cutOff, ({ urlOrigin }) => new URL(urlOrigin).port || HTTPS_PORT);
+  return [...byPort].map(([port, all]) => {
+    const users = all
+      .slice(0, NAMES_SHOWN)
+      .map(({ id, organization }) => `endpoint ${id} of ${organization.externalId}`);
+    return (
+      `The port ${port} is not in the file of "${product.id}", but ` +
+      `${wordUse({ users, userCount: all.length })}. Put it back, change or delete those ` +
+      'endpoints, and then remove it.'
+    );
+  });
 }
 
 /** A changed file must still have room for the types that were added beside it. */
@@ -96,6 +132,7 @@ export async function checkProducts(
   const uses = await readUses(db);
   const faults = uses.map((use) => findFault(ctx, products, use)).filter((fault) => fault !== null);
   for (const product of products.values()) {
+    faults.push(...(await findPortFaults(ctx, db, product)));
     faults.push(...(await findAddedTypeFaults(ctx, db, product)));
   }
   if (faults.length > 0) throw new SetupError(faults.join('\n'));

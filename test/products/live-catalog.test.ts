@@ -115,6 +115,20 @@ describe('a changed product file', () => {
     });
     await expect(moving).rejects.toMatchObject({ code: 'unknown_plan' });
   });
+
+  test('cannot take away a port in use, unless the operator allows that origin', async () => {
+    await apply({ ports: 'any' });
+    const organization = await world.addOrganization('kennmarq');
+    await world.addEndpoint(organization);
+    const url = 'https://hooks.receiver.test:8443/';
+    const { id } = await world.addEndpoint(organization, { url });
+
+    await expect(applyProducts(world.ctx, shipped)).rejects.toThrow(
+      new RegExp(`^The port 8443 .* in use by endpoint ${id} of [^\\n]+$`),
+    );
+    await applyProducts(world.ctx, await filesWith({ ports: [8443] }));
+    expect(world.ctx.products.get('kennmarq')!.ports).toEqual([8443]);
+  });
 });
 
 describe('a plan', () => {

@@ -32,6 +32,17 @@ describe('headers', () => {
     expect(names.filter((name) => /^(user-agent|content-type)$/i.test(name))).toHaveLength(2);
   });
 
+  test('are left out where a chat service would refuse them', async () => {
+    const headers = { 'Content-Type': 'application/vnd.shop+json', 'X-Shop': '{type}' };
+    const signatures = [{ ...formats.github.signatures[0], header: 'Authorization' }];
+    const { id, receiver } = await addCustomer(world, { headers, signatures }, { format: 'teams' });
+    await sendTest(world.ctx, systemActor, id);
+
+    const { headers: sent } = receiver.requests[0]!;
+    expect(sent).toMatchObject({ 'content-type': 'application/json', 'x-shop': 'ping' });
+    expect(sent).not.toHaveProperty('authorization');
+  });
+
   test('cannot be replaced by those of an endpoint, however they are spelled', () => {
     const product = productWith(formats.github);
     const outgoing = { id: 'i', type: 't', body: Buffer.from('{}'), now: new Date(), isTest: true };

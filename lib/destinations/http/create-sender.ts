@@ -1,7 +1,7 @@
 // Sends POSTs to endpoints, and only to addresses that the guard allows.
 import type { AttemptResult } from '../attempt';
 import { Attempt, unanswered, type AttemptSettings } from './attempt';
-import { findBrokenOriginRule, pathAndQueryOf } from './endpoint-url';
+import { maySendTo, pathAndQueryOf } from './endpoint-url';
 import { failureOf } from './failures';
 import { createLookups } from './lookups';
 import { secretsOf } from './mask';
@@ -34,6 +34,7 @@ class HttpTarget implements Target, AttemptSettings {
   readonly path: string;
   readonly headers: readonly string[];
   readonly timeoutMs: number;
+  private readonly signingSecrets: readonly string[];
   private knownSecrets: string[] | undefined;
 
   constructor(
@@ -41,17 +42,23 @@ class HttpTarget implements Target, AttemptSettings {
     readonly closed: AbortSignal,
     /** Null if nothing may be sent there. */
     private readonly origin: string | null,
-    { url, customHeaders, timeoutMs }: TargetSettings,
+    { url, customHeaders, signingSecrets = [], timeoutMs }: TargetSettings,
   ) {
     this.path = pathAndQueryOf(url);
     this.headers = headersWith(customHeaders);
+    this.signingSecrets = signingSecrets;
     this.timeoutMs = timeoutMs;
   }
 
   /** Worked out at the first answer that has a body. */
   get secrets(): readonly string[] {
     const isOwnValue = (text: string, index: number): boolean => index % 2 === 1 && text !== '*/*';
-    return (this.knownSecrets ??= secretsOf(this.path, this.headers.filter(isOwnValue)));
+    this.knownSecrets ??= secretsOf(
+      this.path,
+      this.headers.filter(isOwnValue),
+      this.signingSecrets,
+    );
+    return this.knownSecrets;
   }
 
   post(start: () => Post, hint: Hint): Promise<AttemptResult>;
@@ -83,7 +90,7 @@ export function createSender(options: SenderOptions): Sender {
       const url = new URL(settings.url);
       const { ports = [HTTPS_PORT] } = settings;
       // A URL may have been saved while its origin was allowed, and an IP address has no look-up.
-      const isAllowed = allowedOrigins.has(url.origin) || findBrokenOriginRule(url, ports) === null;
+      const isAllowed = maySendTo(url, allowedOrigins, ports);
       return new HttpTarget(pool, closing.signal, isAllowed ? url.origin : null, settings);
     },
 

@@ -56,10 +56,7 @@ function isHostName(hostname: string): boolean {
 }
 
 /** The rule that an origin breaks, unless the operator has allowed it. */
-export function findBrokenOriginRule(
-  { protocol, hostname, port }: URL,
-  ports: Ports,
-): UrlRule | null {
+function findBrokenOriginRule({ protocol, hostname, port }: URL, ports: Ports): UrlRule | null {
   if (protocol !== 'https:') return 'url_not_https';
   // URL has rewritten every spelling of an address to one of these two.
   if (hostname.startsWith('[') || /^[\d.]+\d$/.test(hostname)) return 'url_is_ip_address';
@@ -68,6 +65,11 @@ export function findBrokenOriginRule(
   const number = port === '' ? HTTPS_PORT : Number(port);
   const isAllowed = ports === 'any' ? number > 0 : ports.includes(number);
   return isAllowed ? null : 'url_wrong_port';
+}
+
+/** For a saved URL, whose origin or port may have been allowed only at the time. */
+export function maySendTo(url: URL, allowedOrigins: ReadonlySet<string>, ports: Ports): boolean {
+  return allowedOrigins.has(url.origin) || findBrokenOriginRule(url, ports) === null;
 }
 
 /**

@@ -88,8 +88,21 @@ function partsOf(headerValue: string): string[] {
   return headerValue.split(/[\s,;:&"']|=(?=[^=\s,;&])/);
 }
 
-/** The path, the query and the header values, and the parts of them that a server may quote. */
-export function secretsOf(pathAndQuery: string, headerValues: readonly string[]): string[] {
+/** What a server reads from Basic credentials: `user:password`, and the password alone. */
+function decodedCredentials(headerValue: string): string[] {
+  const encoded = /^Basic +(\S+)$/i.exec(headerValue)?.[1];
+  if (encoded === undefined) return [];
+  const pair = Buffer.from(encoded, 'base64').toString('latin1');
+  // Without a password, the user name is the token.
+  return [pair.replace(/:$/, ''), pair.slice(pair.indexOf(':') + 1)];
+}
+
+/** All of an endpoint's secrets, and the parts of them that a server may quote. */
+export function secretsOf(
+  pathAndQuery: string,
+  headerValues: readonly string[],
+  signingSecrets: readonly string[] = [],
+): string[] {
   const [path = '', query = ''] = pathAndQuery.split(/\?(.*)/);
   const parameters = query.split('&');
   const values = [
@@ -97,6 +110,8 @@ export function secretsOf(pathAndQuery: string, headerValues: readonly string[])
     ...parameters.map((parameter) => parameter.slice(parameter.indexOf('=') + 1)),
     // The token of "Bearer token".
     ...headerValues.map((value) => value.slice(value.indexOf(' ') + 1)),
+    ...headerValues.flatMap(decodedCredentials),
+    ...signingSecrets.map(utf8Bytes),
   ];
   const secrets = [
     ...[pathAndQuery, path].filter((text) => text !== '/'),

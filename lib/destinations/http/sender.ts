@@ -7,6 +7,8 @@ export interface TargetSettings {
   /** The product's. By default, only that of HTTPS. */
   ports?: Ports;
   customHeaders: Readonly<Record<string, string>>;
+  /** To mask in answers. */
+  signingSecrets?: readonly string[];
   timeoutMs: number;
 }
 
