@@ -69,7 +69,8 @@ export function checkRow(
   return {
     line,
     organization: { id, name, plan, owners: owners ?? [] },
-    settings: checkNewEndpoint(ctx, product, [environment], wanted),
+    // It gets JSON today. A URL that suggests a chat service may well lead to a flow that reads that.
+    settings: checkNewEndpoint(ctx, product, [environment], { format: 'json', ...wanted }),
     given: Object.keys(wanted) as CheckedRow['given'],
   };
 }

@@ -45,6 +45,12 @@ function list(value: unknown, name: string): unknown {
   return items.filter(Boolean);
 }
 
+/** Many senders write `*` for all types, which here is to name none. */
+function typeList(value: unknown, name: string): unknown {
+  const types = list(value, name);
+  return Array.isArray(types) && types.includes('*') ? null : types;
+}
+
 function textsByName(value: unknown, name: string): unknown {
   const object = typeof value === 'string' ? parseJson(name, value, '{"name": "value"}') : value;
   if (typeof object !== 'object' || object === null || Array.isArray(object)) return object;
@@ -69,7 +75,7 @@ const members = new Map<string, Member>([
   ['secret', { read: exactText }],
   ['description', { read: text, mayBeNone: true }],
   ['metadata', { read: textsByName, mayBeNone: true }],
-  ['event_types', { read: list, mayBeNone: true }],
+  ['event_types', { read: typeList, mayBeNone: true }],
   ['headers', { read: textsByName, mayBeNone: true }],
   ['mode', { read: choice }],
   ['format', { read: choice }],

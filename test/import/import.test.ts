@@ -5,6 +5,7 @@ import { createEndpoint } from '@/lib/endpoints/create-endpoint';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
 import { listEndpoints } from '@/lib/endpoints/read-endpoints';
 import { rotateSecret } from '@/lib/endpoints/secrets';
+import { sendTest } from '@/lib/endpoints/send-test';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { search } from '@/lib/history/search/search';
 import { removeMember } from '@/lib/identity/people/members';
@@ -55,6 +56,34 @@ describe('a first import', () => {
       'endpoint_created',
     ]);
     expect((await dump()).join()).not.toContain(secret);
+  });
+
+  it('shows neither the secret nor the password if the receiver echoes them', async () => {
+    const secret = 'their old sécret';
+    const receiver = await world.addReceiver(
+      (_, response) => void response.writeHead(401).end(`Wrong: s3cret-word, or ${secret}.`),
+    );
+    await run({ ...acme, url: receiver.origin.replace('//', '//bot:s3cret-word@'), secret });
+
+    const [{ id }] = await endpointsOf(world, 'acme');
+    const { response } = await sendTest(world.ctx, systemActor, id);
+    expect(response).toBe('Wrong: [hidden], or [hidden].');
+  });
+
+  it('keeps JSON for a flow whose URL looks like that of a chat service', async () => {
+    await run({ ...acme, url: 'https://acme.api.powerplatform.com/flows/1/triggers/manual/run' });
+    expect(await endpointsOf(world, 'acme')).toMatchObject([{ format: 'json' }]);
+  });
+
+  it('takes patterns of types, and a lone star for all of them', async () => {
+    const rows = [
+      { ...acme, external_id: 'some', event_types: 'mark.*' },
+      { ...acme, organization: 'all', event_types: ['*'] },
+    ];
+    expect(await run(...rows)).toMatchObject({ said: [], endpoints: { added: 2 } });
+    expect(await endpointsOf(world, 'acme')).toMatchObject([{ eventTypes: ['mark.*'] }]);
+    expect(await endpointsOf(world, 'all')).toMatchObject([{ eventTypes: null }]);
+    expect(await run(...rows)).toMatchObject({ said: [], endpoints: { unchanged: 2 } });
   });
 
   it('names each bad row, of which nothing stays, and quotes no secret or path', async () => {
