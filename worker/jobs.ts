@@ -1,6 +1,5 @@
 import type { JobName } from '@/lib/platform/queue';
 import type { Context } from '@/lib/context';
-import { discardVoidMail, sendDueMail } from '@/lib/mail';
 import { advanceRecovery } from '@/lib/recovery';
 import { eraseSomeHistory, pruneHistory, pruneRecords, type EraseJob } from '@/lib/retention';
 import { closeDueWindows, STRAGGLER_WAIT_MS } from '@/lib/delivery';
@@ -10,6 +9,9 @@ const PRUNE_CRON = '*/5 * * * *';
 const CONCURRENT_RECOVERIES = 2;
 /** A job is announced by a notification. Polling is for one that was missed. */
 const polling = { pollingIntervalSeconds: 5, notifyPollingIntervalSeconds: 5 };
+
+/** Its libraries and texts are loaded at first use, so that a worker starts to send sooner. */
+const loadMail = (): Promise<typeof import('@/lib/mail')> => import('@/lib/mail');
 
 /** Takes steps until there are no more, or the worker is told to stop. Returns whether it finished. */
 async function stepThrough(step: () => Promise<boolean>, stop: AbortSignal): Promise<boolean> {
@@ -56,12 +58,20 @@ export async function startJobs(ctx: Context, stop: AbortSignal): Promise<() => 
   await handle('prune', async () => {
     await pruneRecords(ctx);
     // With a mail server, the mail job does this.
-    if (ctx.config.smtpUrl === null) await discardVoidMail(ctx);
+    if (ctx.config.smtpUrl === null) {
+      const { discardVoidMail } = await loadMail();
+      await discardVoidMail(ctx);
+    }
     await pruneHistory(ctx, stop);
   });
   await boss.schedule('prune', PRUNE_CRON);
 
-  if (ctx.config.smtpUrl !== null) await handle('mail', () => sendDueMail(ctx, stop));
+  if (ctx.config.smtpUrl !== null) {
+    await handle('mail', async () => {
+      const { sendDueMail } = await loadMail();
+      await sendDueMail(ctx, stop);
+    });
+  }
 
   return async () => {
     await Promise.all(started.map((name) => boss.offWork(name, { wait: true })));

@@ -1,4 +1,5 @@
-import { AxeBuilder } from '@axe-core/playwright';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest';
 import { findChromium, HOW_TO_GET_CHROMIUM, launchChromium } from './chromium';
@@ -78,8 +79,22 @@ export async function see(within: Page | Locator, text: string | RegExp) {
   await within.getByText(text).filter({ visible: true }).first().waitFor();
 }
 
+const axeSource = readFileSync(
+  createRequire(import.meta.url).resolve('axe-core/axe.min.js'),
+  'utf8',
+);
+
+/** The themes differ only in their colours, so the other rules are checked once. */
+const axeOptions = {
+  dark: { resultTypes: ['violations'], runOnly: ['color-contrast', 'link-in-text-block'] },
+  light: { resultTypes: ['violations'] },
+};
+
 /** Fails on a serious finding of axe, in either theme. */
 export async function expectAccessible(page: Page) {
+  for (const frame of page.frames()) {
+    if (!(await frame.evaluate(() => 'axe' in window))) await frame.evaluate(axeSource);
+  }
   for (const colorScheme of ['dark', 'light'] as const) {
     await page.emulateMedia({ colorScheme });
     // A colour on its way to the other theme's has neither's contrast. Waiting for it can hang, as
@@ -91,7 +106,10 @@ export async function expectAccessible(page: Page) {
         for (const transition of running) transition.finish();
       }
     });
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+    const violations = await page.evaluate(
+      async (options) => (await window.axe.run(document, options)).violations,
+      axeOptions[colorScheme],
+    );
     const findings = violations
       .filter(({ impact }) => impact === 'serious' || impact === 'critical')
       .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
