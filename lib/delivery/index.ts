@@ -29,7 +29,12 @@ export { lockEndpoint, lockHistory, lockLane } from './store/locks';
 export { announce, newsChannel, newsOf, parseNews } from './store/news';
 export { acceptSql, markSummarized, queueDeliveries, type OutcomeDraft } from './store/queue';
 export { headsSql } from './store/read-due';
-export { removeEndedDeliveriesSql, removeEventsSql, removeUnsentSql } from './store/remove';
+export {
+  removeEndedDeliveriesSql,
+  removeEventsSql,
+  removeUnsentSql,
+  stillToSendSql,
+} from './store/remove';
 export { bringRetriesForward, sendAgain } from './store/requeue';
 export { allShardNumbers, readFences, SHARD_COUNT } from './store/shards';
 export { closeWindowEarly, openWindow } from './summaries/change-window';

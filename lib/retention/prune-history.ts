@@ -4,7 +4,12 @@ import { addMs, DAY } from '@/lib/values/time';
 import { Prisma, type Queryable } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
 import { readStreams, type Stream } from './read-streams';
-import { lockHistory, removeEndedDeliveriesSql, removeEventsSql } from '@/lib/delivery';
+import {
+  lockHistory,
+  removeEndedDeliveriesSql,
+  removeEventsSql,
+  stillToSendSql,
+} from '@/lib/delivery';
 
 const EVENTS_PER_STEP = 1000;
 /** A batch is checked for each of its events, and its body is large. */
@@ -23,12 +28,7 @@ const pruneEvents: Step = async (tx, stream, after, floor) => {
       ORDER BY id LIMIT ${EVENTS_PER_STEP}
     ),
     ended AS (
-      SELECT id FROM old WHERE id NOT IN (
-        SELECT event_id FROM outcomes
-        WHERE event_id = ANY(ARRAY(SELECT id FROM old)) AND (
-          decision = 'waiting' OR (SELECT true FROM pending_deliveries WHERE id = delivery_id LIMIT 1)
-        )
-      )
+      SELECT id FROM old WHERE id NOT IN (${stillToSendSql(Prisma.sql`SELECT id FROM old`)})
     ),
     ${removeEventsSql(Prisma.sql`SELECT id FROM ended`)}
     SELECT max(id) AS last FROM old`;

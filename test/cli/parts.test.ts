@@ -105,6 +105,7 @@ describe('the parts of a deployment', () => {
     const app = await installation({ env: { NODE_DEBUG: 'module' } });
     const [web, worker] = await Promise.all([app.startWeb(), app.startWorker()]);
     const command = await app.run(['login-link', 'support@example.com', '--staff', 'support']);
+    expect((await fetch(`${web.url}/sign-in`)).status).toBe(200);
     const loadsNext = (log: string) => log.includes('node_modules/next/');
     expect([web.logs(), worker.logs(), command.stderr].map(loadsNext)).toEqual([
       true,

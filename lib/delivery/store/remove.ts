@@ -1,6 +1,18 @@
-// Removing: how pruning and erasure take rows out of the history. Each piece is a list of `WITH`
-// parts, and takes a query for the ids.
+// Removing: how pruning and erasure take rows out of the history. Each piece takes a query for
+// the ids, and each removal is a list of `WITH` parts.
 import { Prisma } from '@/lib/platform/database/database';
+
+/** A query for those of the events that wait for a batch, or are in a pending delivery. */
+export function stillToSendSql(ids: Prisma.Sql): Prisma.Sql {
+  return Prisma.sql`
+    SELECT event_id FROM waiting_events WHERE event_id = ANY(ARRAY(${ids}))
+    UNION ALL
+    SELECT event_id FROM pending_deliveries WHERE event_id = ANY(ARRAY(${ids}))
+    UNION ALL
+    SELECT event_id FROM stored_outcomes
+    WHERE event_id = ANY(ARRAY(${ids}))
+      AND (SELECT true FROM pending_deliveries WHERE id = delivery_id LIMIT 1)`;
+}
 
 /** An event's own deliveries go with it, as their bodies are made from it. */
 export function removeEventsSql(ids: Prisma.Sql): Prisma.Sql {

@@ -10,7 +10,7 @@ const MAX_IDLE_CONNECTIONS = 4096;
  * turns, so they wait a few milliseconds at most, however many handshakes are wanted. Handshakes
  * under way are not counted, so those that hang keep no other from starting.
  */
-const HANDSHAKES_PER_TURN = 4;
+const HANDSHAKES_PER_TURN = 8;
 const REVIEW_MS = 25;
 
 export class Pool implements OriginPool {
