@@ -16,6 +16,8 @@ const MIN_ROOM = 16;
 /** So many requests for each connection, without a pause, show a backlog. */
 const BACKLOG = 8;
 const GROWTH = 4;
+/** So many answers between two reviews show that the line moves. */
+const MOVING = 4;
 /** The quickest answer is slowly forgotten, in case the receiver has changed. */
 const FORGETTING = 1.002;
 
@@ -52,6 +54,8 @@ export class Origin implements ConnectionOwner {
   private limit = 1;
   /** Since a connection last found nobody waiting. */
   private served = 0;
+  /** Since the last review. */
+  private answers = 0;
   private lastLine: Line = 'others';
   private quickestHandshakeMs: number | null = null;
   private quickestAnswerMs: number | null = null;
@@ -105,8 +109,16 @@ export class Origin implements ConnectionOwner {
   }
 
   /** All that had arrived by `now` must have been read, or our own delay would count as theirs. */
-  review(now: number): void {
+  review(now: number, isFlatOut: boolean): void {
+    const isMoving = this.answers >= MOVING;
+    this.answers = 0;
     if (this.waiting === 0) return;
+    if (isFlatOut && isMoving && this.connections.size >= MIN_ROOM) {
+      // The requests wait for the processor, and a handshake would only take more of it.
+      this.limit = Math.min(this.limit, this.connections.size);
+      return this.serve();
+    }
+
     const { patienceMs, connections } = this;
     let slowBusy = 0;
     this.slowOpening = 0;
@@ -142,6 +154,7 @@ export class Origin implements ConnectionOwner {
   }
 
   onAnswer(answerMs: number): void {
+    this.answers += 1;
     this.quickestAnswerMs = Math.min(answerMs, (this.quickestAnswerMs ?? Infinity) * FORGETTING);
   }
 

@@ -2,6 +2,9 @@
 import type { Socket } from 'node:net';
 import { Connection } from './connection';
 import { lines, Origin, type Line, type OriginPool } from './origin';
+import { performance as nodePerformance } from 'node:perf_hooks';
+
+const { eventLoopUtilization } = nodePerformance;
 
 /** A kept TLS connection takes about 55 KB, so these take about 225 MB at most. */
 const MAX_IDLE_CONNECTIONS = 4096;
@@ -12,6 +15,8 @@ const MAX_IDLE_CONNECTIONS = 4096;
  */
 const HANDSHAKES_PER_TURN = 8;
 const REVIEW_MS = 25;
+/** The share of its time that the event loop is busy when the process can do no more. */
+const FLAT_OUT = 0.9;
 
 export class Pool implements OriginPool {
   private readonly origins = new Map<string, Origin>();
@@ -20,6 +25,7 @@ export class Pool implements OriginPool {
   private readonly toOpen: Record<Line, Set<Origin>> = { answering: new Set(), others: new Set() };
   private toReview = new Set<Origin>();
   private isOpeningPlanned = false;
+  private loadBefore = eventLoopUtilization();
 
   constructor(
     private readonly openSocket: (origin: URL) => Socket,
@@ -46,6 +52,7 @@ export class Pool implements OriginPool {
 
   askForReview(origin: Origin): void {
     if (this.toReview.size === 0) {
+      this.loadBefore = eventLoopUtilization();
       // The event loop reads its sockets between a timer and an immediate.
       setTimeout(() => setImmediate((now) => this.review(now), performance.now()), REVIEW_MS);
     }
@@ -90,7 +97,8 @@ export class Pool implements OriginPool {
 
   private review(now: number): void {
     const origins = this.toReview;
+    const isFlatOut = eventLoopUtilization(this.loadBefore).utilization > FLAT_OUT;
     this.toReview = new Set();
-    for (const origin of origins) origin.review(now);
+    for (const origin of origins) origin.review(now, isFlatOut);
   }
 }
