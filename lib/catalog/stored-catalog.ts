@@ -12,7 +12,7 @@ import { parseStoredProduct } from './product-file-parser';
 
 const CHANNEL = 'catalog';
 /** A notification is heard at once. This is for when it is lost with its connection. */
-const LOOK_EVERY_MS = SECOND;
+const LOOK_EVERY_MS = 10 * SECOND;
 
 /** `json` is null where this process has the text already. */
 type StoredFile = { digest: string; json: string | null };
@@ -115,8 +115,10 @@ export async function followCatalog(ctx: Context, stop: AbortSignal): Promise<vo
 
   let hasWarned = false;
   while (!stop.aborted) {
+    let isCurrent = false;
     try {
       await refreshCatalog(ctx);
+      isCurrent = true;
       hasWarned = false;
     } catch (err) {
       if (!hasWarned && !stop.aborted && !isDatabaseOutage(err)) {
@@ -124,7 +126,7 @@ export async function followCatalog(ctx: Context, stop: AbortSignal): Promise<vo
         hasWarned = true;
       }
     }
-    await news.wait(LOOK_EVERY_MS);
+    await news.wait(isCurrent ? LOOK_EVERY_MS : SECOND);
   }
   await listening;
 }
