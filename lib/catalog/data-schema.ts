@@ -75,17 +75,23 @@ function failureOf(attempt: () => unknown): string | null {
   }
 }
 
+/** These apply further schemas to the same value, so a circle through them would never end. */
+const IN_PLACE_KEYWORDS = ['allOf', 'anyOf', 'oneOf', 'not', 'if', 'then', 'else'];
+
+function leadsBack(root: Schema, schema: unknown, way: readonly unknown[]): boolean {
+  if (typeof schema !== 'object' || schema === null) return false;
+  if (way.includes(schema)) return true;
+  const part = schema as Schema;
+  const next = [followRef(root, part.$ref), ...IN_PLACE_KEYWORDS.flatMap((name) => part[name])];
+  return next.some((each) => leadsBack(root, each, [...way, schema]));
+}
+
 function findRefFault(root: Schema, ref: unknown): string | null {
   const target = followRef(root, ref);
   const name = JSON.stringify(ref);
   if (typeof target !== 'object' && typeof target !== 'boolean') return `${name} leads nowhere`;
 
-  const passed = new Set<unknown>();
-  for (let next: unknown = target; next; next = followRef(root, (next as Schema).$ref)) {
-    if (passed.has(next)) return `${name} leads back to itself`;
-    passed.add(next);
-  }
-  return null;
+  return leadsBack(root, target, []) ? `${name} leads back to itself` : null;
 }
 
 /** What would keep the schema from being compiled, by its path within the schema. */
