@@ -79,10 +79,8 @@ export async function see(within: Page | Locator, text: string | RegExp) {
   await within.getByText(text).filter({ visible: true }).first().waitFor();
 }
 
-const axeSource = readFileSync(
-  createRequire(import.meta.url).resolve('axe-core/axe.min.js'),
-  'utf8',
-);
+const require = createRequire(import.meta.url);
+const axeSource = readFileSync(require.resolve('axe-core/axe.min.js'), 'utf8');
 
 /** The themes differ only in their colours, so the other rules are checked once. */
 const axeOptions = {
