@@ -2,11 +2,11 @@ const TICK_MS = 250;
 const STALL_MS = 1000;
 
 let lastTick = performance.now();
-let lastStallEnd = -Infinity;
+let stalls = 0;
 
 function tick(): void {
   const now = performance.now();
-  if (now - lastTick > TICK_MS + STALL_MS) lastStallEnd = now;
+  if (now - lastTick > TICK_MS + STALL_MS) stalls += 1;
   lastTick = now;
 }
 
@@ -19,9 +19,9 @@ let timer: NodeJS.Timeout | undefined;
 export function watchForStall(): () => boolean {
   timer ??= setInterval(tick, TICK_MS).unref();
   tick();
-  const start = lastTick;
+  const before = stalls;
   return () => {
     tick();
-    return lastStallEnd > start;
+    return stalls > before;
   };
 }
