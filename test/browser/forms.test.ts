@@ -206,6 +206,8 @@ describeInBrowser('forms that two people use at once, or that lose an answer', (
     await button(dialog, 'Cancel').click();
     expect(await call(listStaff)).toContainEqual(second);
 
+    // Closing the dialog refreshes the page, and that must be over before the row goes stale.
+    await visit(page, '/admin/staff');
     await fromRow(page, second.email, 'Change role');
     await call(removeStaff, second.email);
     await button(dialog, 'Save').click();

@@ -31,6 +31,9 @@ export function launchChromium() {
     args: [
       '--disable-background-networking',
       '--no-proxy-server',
+      // Imitating a graphics card takes more processor time than drawing without one.
+      '--disable-gpu',
+      '--disable-software-rasterizer',
       '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
     ],
   });
