@@ -45,7 +45,11 @@ describe('when our own network is down', () => {
     const requestCounts = () => customers.map(({ receiver }) => receiver.requests.length);
     const before = requestCounts();
     world.clock.advance(HOUR);
-    await eventually(() => expect(requestCounts().every((n, at) => n > before[at])).toBe(true));
+    await eventually(() => {
+      // An attempt that was under way when the clock moved waits from the new time.
+      world.clock.advance(1);
+      expect(requestCounts().every((n, at) => n > before[at])).toBe(true);
+    });
     await eventually(async () => expect(await failedAttempts()).toBe(0));
     for (const { endpoint } of customers) expect(await world.statusOf(endpoint)).toBe('active');
 
