@@ -1,12 +1,14 @@
 import type { JobName } from '@/lib/platform/queue';
 import type { Context } from '@/lib/context';
-import { advanceRecovery } from '@/lib/recovery';
+import { advanceOperation } from '@/lib/operations';
 import { eraseSomeHistory, pruneHistory, pruneRecords, type EraseJob } from '@/lib/retention';
 import { closeDueWindows, STRAGGLER_WAIT_MS } from '@/lib/delivery';
 import { addMs } from '@/lib/values/time';
 
 const PRUNE_CRON = '*/5 * * * *';
-const CONCURRENT_RECOVERIES = 2;
+const CONCURRENT_OPERATIONS = 2;
+/** After this many steps an operation lets those that wait go first. The next round wakes it again. */
+const STEPS_PER_TURN = 100;
 /** A job is announced by a notification. Polling is for one that was missed. */
 const polling = { pollingIntervalSeconds: 5, notifyPollingIntervalSeconds: 5 };
 
@@ -14,8 +16,12 @@ const polling = { pollingIntervalSeconds: 5, notifyPollingIntervalSeconds: 5 };
 const loadMail = (): Promise<typeof import('@/lib/mail')> => import('@/lib/mail');
 
 /** Takes steps until there are no more, or the worker is told to stop. Returns whether it finished. */
-async function stepThrough(step: () => Promise<boolean>, stop: AbortSignal): Promise<boolean> {
-  while (!stop.aborted) {
+async function stepThrough(
+  step: () => Promise<boolean>,
+  stop: AbortSignal,
+  maxSteps = Infinity,
+): Promise<boolean> {
+  for (let taken = 0; taken < maxSteps && !stop.aborted; taken += 1) {
     if (!(await step())) return true;
   }
   return false;
@@ -45,9 +51,9 @@ export async function startJobs(ctx: Context, stop: AbortSignal): Promise<() => 
   await handle('summarize', () => stepThrough(() => closeDueWindows(ctx), stop));
 
   await handle<{ key: string }>(
-    'recover',
-    ({ key }) => stepThrough(() => advanceRecovery(ctx, key), stop),
-    CONCURRENT_RECOVERIES,
+    'operation',
+    ({ key }) => stepThrough(() => advanceOperation(ctx, key), stop, STEPS_PER_TURN),
+    CONCURRENT_OPERATIONS,
   );
 
   await handle<EraseJob>('erase', async (job) => {
@@ -82,7 +88,7 @@ export async function startJobs(ctx: Context, stop: AbortSignal): Promise<() => 
 export async function wakeDueJobs(ctx: Context): Promise<void> {
   const now = ctx.clock.now();
   const jobs = await ctx.prepared.$queryRaw<
-    { job: 'summarize' | 'mail' | 'recover'; key: string }[]
+    { job: 'summarize' | 'mail' | 'operation'; key: string }[]
   >`
     SELECT 'summarize' AS job, 'summarize' AS key
     WHERE (SELECT min(window_to) FROM endpoints) <= ${addMs(now, -STRAGGLER_WAIT_MS)}
@@ -90,6 +96,6 @@ export async function wakeDueJobs(ctx: Context): Promise<void> {
     SELECT 'mail', 'mail'
     WHERE ${ctx.config.smtpUrl !== null} AND EXISTS (SELECT FROM mails WHERE sent_at IS NULL AND due_at <= ${now})
     UNION ALL
-    SELECT 'recover', id::text FROM recoveries WHERE status = 'running'`;
+    SELECT 'operation', id::text FROM operations WHERE status = 'running'`;
   for (const { job, key } of jobs) await ctx.queue.wake(job, key);
 }

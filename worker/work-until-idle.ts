@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '@/lib/context';
 import { allShardNumbers, closeDueWindows, Scheduler } from '@/lib/delivery';
-import { advanceRecovery } from '@/lib/recovery';
+import { advanceOperation } from '@/lib/operations';
 
 /** Returns whether there was anything to do. */
 async function stepThroughJobs(ctx: Context): Promise<boolean> {
   const madeSummaries = await closeDueWindows(ctx);
-  const recoveries = await ctx.db.recovery.findMany({ where: { status: 'running' } });
-  for (const { id } of recoveries) await advanceRecovery(ctx, id);
-  return madeSummaries || recoveries.length > 0;
+  const operations = await ctx.db.operation.findMany({ where: { status: 'running' } });
+  for (const { id } of operations) await advanceOperation(ctx, id);
+  return madeSummaries || operations.length > 0;
 }
 
 /**

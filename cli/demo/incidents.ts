@@ -10,7 +10,7 @@ import {
   sendTest,
 } from '@/lib/endpoints';
 import { publishEvents } from '@/lib/publishing';
-import { recoverEndpoint } from '@/lib/recovery';
+import { recoverEndpoint } from '@/lib/operations';
 import type { Story } from './customers';
 import { publishSamples, type Moment } from './history';
 import { sampleEvents } from './sample-events';

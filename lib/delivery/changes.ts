@@ -48,8 +48,8 @@ export async function stopSending(
 ): Promise<void> {
   const now = ctx.clock.now();
   await startEpoch(ctx, tx, endpoint, options);
-  // A recovery must not come back with Resume.
-  await tx.recovery.updateMany({
+  // A recovery or replay must not come back with Resume.
+  await tx.operation.updateMany({
     where: { endpointId: endpoint.id, status: 'running' },
     data: { status: 'stopped', endedAt: now },
   });

@@ -6,8 +6,10 @@ export { getDeliveryReport, type DeliveryReport } from './deliveries/get-deliver
 export { getDelivery, type DeliveryDetail } from './deliveries/get-delivery';
 export { listDeliveries, listDeliveriesQuery } from './deliveries/list-deliveries';
 export { exportEvents } from './events/export-events';
+export { hasReference } from './events/find-event-ids';
 export { getEvent, type EventDetail } from './events/get-event';
 export { listEvents, listEventsQuery } from './events/list-events';
+export { readEvents } from './events/read-events';
 export {
   getEndpointActivity,
   getEndpointReport,
@@ -42,4 +44,4 @@ export { findRefusedPublishes, type RefusedPublishView } from './search/find-ref
 export { countHits, search, type Hits } from './search/search';
 export { shortId } from './short-id';
 export type { TimelineStep } from './timeline';
-export { visibleProducts } from './visible-rows';
+export { visibleOrganizationIds, visibleProducts } from './visible-rows';

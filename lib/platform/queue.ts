@@ -4,7 +4,7 @@ import type { Pools } from './database/pools';
 import { queueConnection, queueConnectionOver } from './database/queue-connection';
 import type { Logger } from './logger';
 
-export type JobName = 'shard' | 'summarize' | 'mail' | 'recover' | 'erase' | 'prune';
+export type JobName = 'shard' | 'summarize' | 'mail' | 'operation' | 'erase' | 'prune';
 
 /** A job whose holder has been silent this long is taken from it. It is pg-boss's minimum. */
 const HEARTBEAT_SECONDS = 10;
@@ -26,7 +26,7 @@ const queues: Record<JobName, Omit<QueueDefinition, 'name'>> = {
   shard: { ...wakeUp, expireInSeconds: 12 * 3600 },
   summarize: { ...wakeUp, notify: true },
   mail: { ...wakeUp, notify: true },
-  recover: { ...wakeUp, notify: true },
+  operation: { ...wakeUp, notify: true },
   prune: wakeUp,
   erase: { retryLimit: 1000, retryDelay: 30, heartbeatSeconds: HEARTBEAT_SECONDS, notify: true },
 };
@@ -37,7 +37,7 @@ export interface Queue {
    * Call it after the commit: a job sent sooner could run before its work is visible. It never
    * rejects, as a lost wake-up only costs the time until the worker's next round.
    */
-  wake(job: 'summarize' | 'mail' | 'recover', key?: string): Promise<void>;
+  wake(job: 'summarize' | 'mail' | 'operation', key?: string): Promise<void>;
   close(): Promise<void>;
 }
 

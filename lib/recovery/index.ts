@@ -1,7 +1,15 @@
-// Owns what an endpoint has missed, and the ways to put that right: Resend and Recover. What was
-// missed is computed from the history alone, and asking twice sends nothing twice.
-export { advanceRecovery } from './advance-recovery';
+// Owns what an endpoint has missed, and how that is sent again. What was missed is computed from
+// the history alone, so asking twice sends nothing twice.
 export { dismissMissed, dismissMissedInput, readMissed, type Missed } from './missed';
-export { recoverEndpoint, recoverEndpointInput, type RecoveryCount } from './recover-endpoint';
 export { resendDelivery } from './resend-delivery';
-export { selectMissed } from './selection';
+export {
+  anyOfSql,
+  isSelectedSql,
+  isTakenSql,
+  lostWithDeliveriesSql,
+  neverSentSql,
+  selectMissed,
+  selectSince,
+  type Selection,
+} from './selection';
+export { deliveryIdsOf, sendLosses, type Loss } from './send-losses';

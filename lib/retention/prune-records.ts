@@ -3,6 +3,7 @@ import type { Context } from '@/lib/context';
 
 export const REFUSAL_NOTE_DAYS = 7;
 const SENT_MAIL_DAYS = 7;
+const OPERATION_DAYS = 30;
 
 /** Removes the small records that have had their time. The audit log is kept. */
 export async function pruneRecords(ctx: Context): Promise<void> {
@@ -18,6 +19,11 @@ export async function pruneRecords(ctx: Context): Promise<void> {
   await db.workerPresence.deleteMany({ where: { seenAt: daysAgo(1) } });
   await db.refusedPublish.deleteMany({ where: { at: daysAgo(REFUSAL_NOTE_DAYS) } });
   await db.mail.deleteMany({ where: { sentAt: daysAgo(SENT_MAIL_DAYS) } });
+  await db.operation.deleteMany({ where: { endedAt: daysAgo(OPERATION_DAYS) } });
+  // These are left by an operation that was stopped, or whose organization was deleted.
+  await db.$executeRaw`
+    DELETE FROM operation_events
+    WHERE operation_id NOT IN (SELECT id FROM operations WHERE status = 'running')`;
 
   for (const { id: productId, retentionDays } of ctx.products.values()) {
     const old = daysAgo(retentionDays);
@@ -28,6 +34,5 @@ export async function pruneRecords(ctx: Context): Promise<void> {
       WHERE endpoints.id = endpoint_id AND organizations.id = organization_id
         AND product_id = ${productId} AND hour < ${old.lt}`;
     await db.dropStat.deleteMany({ where: { endpoint: { organization }, hour: old } });
-    await db.recovery.deleteMany({ where: { endpoint: { organization }, endedAt: old } });
   }
 }

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
 import { createEndpoint } from '@/lib/endpoints/create-endpoint';
 import { readQueueHealth } from '@/lib/overview/read-queue-health';
-import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
+import { recoverEndpoint } from '@/lib/operations/recover/recover-endpoint';
 import { HOUR, tally } from '../pipeline/fixture';
 import type { Responder } from '../support/receiver';
 import { START } from '../support/world';

@@ -30,7 +30,7 @@ async function settle(site: Site) {
     const [{ open }] = await site.sql(`
       SELECT ((SELECT count(*) FROM pending_deliveries)
         + (SELECT count(*) FROM waiting_events)
-        + (SELECT count(*) FROM recoveries WHERE status = 'running')
+        + (SELECT count(*) FROM operations WHERE status = 'running')
         + (SELECT count(*) FROM mails WHERE sent_at IS NULL))::int AS open`);
     if (open === 0) return;
     if (open < fewest) [fewest, shrankAt] = [open, Date.now()];

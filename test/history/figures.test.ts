@@ -5,7 +5,7 @@ import { putOrganization } from '@/lib/organizations/put-organization';
 import { getFirstSteps } from '@/lib/overview/get-first-steps';
 import { getOverview } from '@/lib/overview/get-overview';
 import { getEndpointActivity, getEndpointReport } from '@/lib/history/get-endpoint-activity';
-import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
+import { recoverEndpoint } from '@/lib/operations/recover/recover-endpoint';
 import { resendDelivery } from '@/lib/recovery/resend-delivery';
 import { freshWorld, sharedWorld, START } from '../support/world';
 import * as stories from './stories';

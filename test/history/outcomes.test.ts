@@ -10,7 +10,7 @@ import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { getEvent } from '@/lib/history/events/get-event';
 import { listEvents } from '@/lib/history/events/list-events';
 import { putOrganization } from '@/lib/organizations/put-organization';
-import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
+import { recoverEndpoint } from '@/lib/operations/recover/recover-endpoint';
 import { sharedWorld } from '../support/world';
 import * as stories from './stories';
 

@@ -6,7 +6,7 @@ import { pauseEndpoint, resumeEndpoint } from '@/lib/endpoints/control-sending';
 import { rotateSecret } from '@/lib/endpoints/secrets';
 import { sendTest } from '@/lib/endpoints/send-test';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
-import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
+import { recoverEndpoint } from '@/lib/operations/recover/recover-endpoint';
 import { messages } from '@/messages';
 import { customer } from '../history/stories';
 import { freshWorld, START } from '../support/world';

@@ -5,7 +5,7 @@ import { pauseEndpoint, resumeEndpoint, retryEndpoint } from '@/lib/endpoints/co
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { readEvents } from '@/lib/history/events/read-events';
 import { publishEvents } from '@/lib/publishing/publish-events';
-import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
+import { recoverEndpoint } from '@/lib/operations/recover/recover-endpoint';
 import { START } from '../support/world';
 import { HOUR, pipelineWorld, tally } from './fixture';
 import { getDelivery } from '@/lib/history/deliveries/get-delivery';

@@ -9,7 +9,7 @@ import { getEndpointReport } from '@/lib/history/get-endpoint-activity';
 import { remedyForDelivery, remedyForOutcome } from '@/lib/history/remedy';
 import { timelineOf } from '@/lib/history/timeline';
 import { dismissMissed } from '@/lib/recovery/missed';
-import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
+import { recoverEndpoint } from '@/lib/operations/recover/recover-endpoint';
 import { resendDelivery } from '@/lib/recovery/resend-delivery';
 import { pruneHistory } from '@/lib/retention/prune-history';
 import { START } from '../support/world';

@@ -3,8 +3,8 @@ import { systemActor } from '@/lib/access/actor';
 import { pauseEndpoint, resumeEndpoint } from '@/lib/endpoints/control-sending';
 import { sendTest } from '@/lib/endpoints/send-test';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
-import { advanceRecovery } from '@/lib/recovery/advance-recovery';
-import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
+import { advanceOperation } from '@/lib/operations/advance-operation';
+import { recoverEndpoint } from '@/lib/operations/recover/recover-endpoint';
 import { search } from '@/lib/history/search/search';
 import { START } from '../support/world';
 import { HOUR, KORZEN_DELAYS, pipelineWorld, tally } from './fixture';
@@ -32,8 +32,8 @@ async function miss({ organization, endpoint }, count: number) {
 
 /** One step of the running recovery, as by a worker that then dies. */
 async function takeOneStep(ctx = world.ctx) {
-  const { id } = await ctx.db.recovery.findFirstOrThrow({ where: { status: 'running' } });
-  await advanceRecovery(ctx, id);
+  const { id } = await ctx.db.operation.findFirstOrThrow({ where: { status: 'running' } });
+  await advanceOperation(ctx, id);
 }
 
 describe('Recover', () => {
@@ -110,7 +110,7 @@ describe('Recover', () => {
     await recover(made.endpoint);
     await takeOneStep(await world.anotherProcess());
 
-    const progress = () => world.ctx.db.recovery.findFirstOrThrow();
+    const progress = () => world.ctx.db.operation.findFirstOrThrow();
     expect(await progress()).toMatchObject({ status: 'running', total: 700, done: 500 });
     await world.work();
     expect(await progress()).toMatchObject({ status: 'finished', done: 700 });

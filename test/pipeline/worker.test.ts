@@ -3,7 +3,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { closeContext } from '@/lib/runtime';
 import { pauseEndpoint, resumeEndpoint } from '@/lib/endpoints/control-sending';
 import { deleteOrganization } from '@/lib/organizations/delete-organization';
-import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
+import { recoverEndpoint } from '@/lib/operations/recover/recover-endpoint';
 import { startWorker } from '@/worker/main';
 import { startMailServer } from '../support/mail-server';
 import { START } from '../support/world';

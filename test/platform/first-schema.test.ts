@@ -14,7 +14,7 @@ import { checkInstallation } from '@/lib/installation/readiness';
 import { withConnection } from '@/lib/platform/database/with-connection';
 import { migrate } from '@/lib/platform/migrations/migrate';
 import { publishEvent } from '@/lib/publishing/publish-events';
-import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
+import { recoverEndpoint } from '@/lib/operations/recover/recover-endpoint';
 import known from '../fixtures/first-schema.json';
 import { acceptedBy, BOTH } from '../pipeline/verifiers';
 import { createTestDatabase, type TestDatabase } from '../support/database';
@@ -43,10 +43,13 @@ async function select(sql: string): Promise<Row[]> {
   return (await withConnection(database.url, (client) => client.query(sql))).rows;
 }
 
+/** Where the rows of a table are after the migrations, if they are no longer under its name. */
+const MOVED: Record<string, string> = { recoveries: 'recoveries NATURAL JOIN operations' };
+
 /** By name, so that a view may have taken the place of a table. */
-async function readTables(names: string[]): Promise<Tables> {
+async function readTables(names: string[], moved: typeof MOVED = {}): Promise<Tables> {
   const tables: Tables = {};
-  for (const name of names) tables[name] = await select(`SELECT * FROM ${name}`);
+  for (const name of names) tables[name] = await select(`SELECT * FROM ${moved[name] ?? name}`);
   return tables;
 }
 
@@ -66,7 +69,7 @@ beforeAll(async () => {
   const names = tables.map((row) => row.tablename as string);
   before = await readTables(names);
   await migrate(database.url);
-  after = await readTables(names);
+  after = await readTables(names, MOVED);
 
   const config = { databaseUrl: database.url, secret: known.secret };
   world = await createWorld({ config, start: new Date(known.dumpedAt) });

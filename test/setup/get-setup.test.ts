@@ -3,7 +3,7 @@ import { systemActor } from '@/lib/access/actor';
 import { addMs, SECOND } from '@/lib/values/time';
 import { getEndpoint } from '@/lib/endpoints/read-endpoints';
 import { pauseEndpoint, resumeEndpoint } from '@/lib/endpoints/control-sending';
-import { recoverEndpoint } from '@/lib/recovery/recover-endpoint';
+import { recoverEndpoint } from '@/lib/operations/recover/recover-endpoint';
 import { dismissMissed } from '@/lib/recovery/missed';
 import { getSetup } from '@/lib/endpoints/setup/get-setup';
 import { sharedWorld } from '../support/world';

@@ -5,7 +5,7 @@ import { readMissed, selectMissed, type Missed } from '@/lib/recovery';
 
 export interface RecoveryProgress {
   id: string;
-  status: Row.Recovery['status'];
+  status: Row.OperationStatus;
   /** Null if it took all that was missed. */
   from: Date | null;
   to: Date;
@@ -17,13 +17,15 @@ export interface RecoveryProgress {
 
 async function progressOf(
   ctx: Context,
-  recovery: Row.Recovery & { endpoint: Row.Endpoint },
+  endpoint: Row.Endpoint,
+  recovery: Row.Recovery & { operation: Row.Operation },
 ): Promise<RecoveryProgress> {
-  const { id, status, rangeFrom, rangeTo: to, lostFrom, total, done, endpoint } = recovery;
+  const { id, rangeFrom, rangeTo: to, lostFrom } = recovery;
+  const { status, total, done, leftForQuota } = recovery.operation;
   const now = ctx.clock.now();
   // Without a range of its own, its rest goes when that is dismissed.
   const rest = lostFrom === null ? recovery : { ...selectMissed(endpoint, now), rangeTo: to };
-  const left = recovery.leftForQuota ? await readMissed(ctx.db, endpoint, now, rest) : null;
+  const left = leftForQuota ? await readMissed(ctx.db, endpoint, now, rest) : null;
   return { id, status, from: lostFrom === null ? rangeFrom : null, to, total, done, left };
 }
 
@@ -34,19 +36,24 @@ export async function readRecoveries(
 ): Promise<Map<string, RecoveryProgress[]>> {
   const recent = await ctx.db.recovery.findMany({
     where: {
-      endpointId: { in: endpointIds },
-      OR: [{ status: 'running' }, { endedAt: { gt: addMs(ctx.clock.now(), -HOUR) } }],
+      operation: {
+        endpointId: { in: endpointIds },
+        total: { gt: 0 },
+        OR: [{ status: 'running' }, { endedAt: { gt: addMs(ctx.clock.now(), -HOUR) } }],
+      },
     },
-    include: { endpoint: true },
+    include: { operation: { include: { endpoint: true } } },
     orderBy: { id: 'desc' },
   });
 
   const recoveries = new Map<string, RecoveryProgress[]>();
   for (const id of endpointIds) {
-    const own = recent.filter((recovery) => recovery.endpointId === id);
-    const running = own.filter(({ status }) => status === 'running');
+    const own = recent.filter(({ operation }) => operation.endpointId === id);
+    const running = own.filter(({ operation }) => operation.status === 'running');
     const shown = running.length > 0 ? running : own.slice(0, 1);
-    recoveries.set(id, await Promise.all(shown.map((recovery) => progressOf(ctx, recovery))));
+    const endpoint = own[0]?.operation.endpoint;
+    if (!endpoint) continue;
+    recoveries.set(id, await Promise.all(shown.map((each) => progressOf(ctx, endpoint, each))));
   }
   return recoveries;
 }

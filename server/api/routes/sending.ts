@@ -7,12 +7,8 @@ import {
   sendTest,
   sendTestInput,
 } from '@/lib/endpoints';
-import {
-  dismissMissed,
-  dismissMissedInput,
-  recoverEndpoint,
-  recoverEndpointInput,
-} from '@/lib/recovery';
+import { dismissMissed, dismissMissedInput } from '@/lib/recovery';
+import { recoverEndpoint, recoverEndpointInput } from '@/lib/operations';
 import { jsonAnswer, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
 import {

@@ -18,7 +18,8 @@ import {
   type EndpointWithSecret,
   type TestResult,
 } from '@/lib/endpoints';
-import { dismissMissed, recoverEndpoint, type RecoveryCount } from '@/lib/recovery';
+import { recoverEndpoint, type RecoveryCount } from '@/lib/operations';
+import { dismissMissed } from '@/lib/recovery';
 
 type Answer<Data> = Promise<ActionResult<Data>>;
 

@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import { can, reachEndpoint, type Actor } from '@/lib/access';
 import { parseInput, timeInput } from '@/lib/values/parse-input';
-import { Refusal } from '@/lib/values/refusal';
 import type { Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
 import { recordEndpointChange } from '@/lib/audit';
 import { countRecoverable, type RecoveryCount } from './count-recoverable';
-import { selectMissed, selectSince, type Selection } from './selection';
+import { selectMissed, selectSince, type Selection } from '@/lib/recovery';
+import { newUuid } from '@/lib/values/ids';
+import { createOperation, wakeOperation } from '../operation';
+import { refuseReversedRange } from '../selection';
 import { lockEndpoint, lockHistory, refuseIfPaused } from '@/lib/delivery';
 
 export type { RecoveryCount };
@@ -26,12 +28,7 @@ function toSelection(
   { from, to }: z.output<typeof recoverEndpointInput>,
   now: Date,
 ): Selection {
-  if (from && to && to < from) {
-    throw new Refusal('invalid_request', 'to: must not be before from.', {
-      field: 'to',
-      reason: 'range_reversed',
-    });
-  }
+  refuseReversedRange({ from, to });
   const selection = from ? selectSince(from, now) : selectMissed(endpoint, now);
   return to && to < selection.rangeTo ? { ...selection, rangeTo: to } : selection;
 }
@@ -51,11 +48,11 @@ export async function recoverEndpoint(
   const usesQuota = reached.environment === 'live' && !can(actor, 'recover_past_quota');
   if (wanted.dry_run) return countRecoverable(ctx, ctx.db, reached, selection, usesQuota);
 
-  const { counted, recovery } = await ctx.db.$transaction(async (tx) => {
+  const { counted, operation } = await ctx.db.$transaction(async (tx) => {
     // Two who ask at once count in turn. Publishing does not wait for this lock, nor for the count.
     await lockHistory(tx, reached.organizationId);
     const counted = await countRecoverable(ctx, tx, reached, selection, usesQuota);
-    if (counted.count === 0) return { counted, recovery: null };
+    if (counted.count === 0) return { counted, operation: null };
 
     const { endpoint } = await lockEndpoint(tx, reached);
     refuseIfPaused(endpoint);
@@ -64,9 +61,19 @@ export async function recoverEndpoint(
       ...(wanted.from && { from: wanted.from.toISOString() }),
       to: selection.rangeTo.toISOString(),
     });
-    const data = { ...selection, endpointId: endpoint.id, usesQuota, total: counted.count };
-    return { counted, recovery: await tx.recovery.create({ data }) };
+    const operation = await createOperation(ctx, tx, actor, {
+      id: newUuid(ctx.clock.now()),
+      kind: 'recover',
+      productId: endpoint.organization.productId,
+      environment: endpoint.environment,
+      organizationId: endpoint.organizationId,
+      endpointId: endpoint.id,
+      usesQuota,
+      total: counted.count,
+    });
+    await tx.recovery.create({ data: { ...selection, id: operation.id } });
+    return { counted, operation };
   });
-  if (recovery !== null) await ctx.queue.wake('recover', recovery.id);
+  if (operation !== null) await wakeOperation(ctx, operation);
   return counted;
 }

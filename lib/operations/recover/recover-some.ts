@@ -2,9 +2,15 @@
 import type { Context } from '@/lib/context';
 import { lockEndpoint, lockHistory } from '@/lib/delivery';
 import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
+import {
+  deliveryIdsOf,
+  isTakenSql,
+  lostWithDeliveriesSql,
+  neverSentSql,
+  sendLosses,
+  type Loss,
+} from '@/lib/recovery';
 import { readRoom } from './count-recoverable';
-import { isTakenSql, lostWithDeliveriesSql, neverSentSql } from './selection';
-import { deliveryIdsOf, sendLosses, type Loss } from './send-losses';
 
 const LOSSES_PER_STEP = 500;
 
@@ -63,46 +69,32 @@ function placeOf({ endedAt, eventId }: Loss, recovery: Row.Recovery): Partial<Ro
   return { nextEndedAt: recovery.createdAt, nextEventId: eventId };
 }
 
-async function takeStep(
+export async function recoverSome(
   ctx: Context,
   tx: Queryable,
-  id: string,
-  reached: Row.Endpoint,
+  operation: Row.Operation,
 ): Promise<boolean> {
+  const { id } = operation;
+  const reached = await tx.endpoint.findFirstOrThrow({ where: { operations: { some: { id } } } });
   await lockHistory(tx, reached.organizationId);
   // A long history makes this search slow, so it comes before the lock that publishing needs.
   const recovery = await tx.recovery.findUniqueOrThrow({ where: { id } });
-  const hasRoom = !recovery.usesQuota || (await readRoom(ctx, tx, reached)) > 0;
+  const hasRoom = !operation.usesQuota || (await readRoom(ctx, tx, reached)) > 0;
   const losses = await findNext(tx, reached, recovery, hasRoom);
 
   const { endpoint } = await lockEndpoint(tx, reached, { includeDeleted: true });
-  if ((await tx.recovery.count({ where: { id, status: 'running' } })) === 0) return false;
+  if ((await tx.operation.count({ where: { id, status: 'running' } })) === 0) return false;
   if (await isOutdated(tx, losses, reached, endpoint)) return true;
 
   const [first] = losses;
   if (first === undefined) {
-    const data = { status: 'finished', endedAt: ctx.clock.now(), leftForQuota: !hasRoom } as const;
-    await tx.recovery.update({ where: { id }, data });
+    await tx.operation.update({ where: { id }, data: { leftForQuota: !hasRoom } });
     return false;
   }
 
-  const done = await sendLosses(ctx, tx, endpoint, losses, recovery);
+  const done = await sendLosses(ctx, tx, endpoint, losses, operation);
   // Without room the search has passed over events that still have to be sent.
-  const place = hasRoom ? placeOf(first, recovery) : {};
-  await tx.recovery.update({
-    where: { id },
-    data: { ...place, done: { increment: done } },
-  });
+  if (hasRoom) await tx.recovery.update({ where: { id }, data: placeOf(first, recovery) });
+  await tx.operation.update({ where: { id }, data: { done: { increment: done } } });
   return true;
-}
-
-/**
- * Does one short step of a recovery, and returns whether another should follow. What is left
- * follows from the tables, so after a restart it goes on where it was.
- */
-export async function advanceRecovery(ctx: Context, id: string): Promise<boolean> {
-  const endpoint = await ctx.db.endpoint.findFirst({ where: { recoveries: { some: { id } } } });
-  if (endpoint === null) return false;
-
-  return ctx.db.$transaction((tx) => takeStep(ctx, tx, id, endpoint));
 }

@@ -8,7 +8,7 @@ import {
   lostWithDeliveriesSql,
   neverSentSql,
   type Selection,
-} from './selection';
+} from '@/lib/recovery';
 
 export interface RecoveryCount {
   /** The events and summaries that will be sent. */
@@ -32,10 +32,12 @@ async function countLosses(
   endpoint: Row.Endpoint,
   selection: Selection,
 ): Promise<Losses> {
-  const where = { endpointId: endpoint.id, status: 'running' } as const;
-  const running = await db.recovery.findMany({ where });
-  const bounded = running.filter((recovery) => recovery.usesQuota);
-  const unbounded = running.filter((recovery) => !recovery.usesQuota);
+  const running = await db.recovery.findMany({
+    where: { operation: { endpointId: endpoint.id, status: 'running' } },
+    include: { operation: true },
+  });
+  const bounded = running.filter(({ operation }) => operation.usesQuota);
+  const unbounded = running.filter(({ operation }) => !operation.usesQuota);
   const inAny = (some: Selection[]): Prisma.Sql => anyOfSql(some.map(isSelectedSql));
   const relevant = [selection, ...bounded];
 

@@ -1,0 +1,27 @@
+import type { Context } from '@/lib/context';
+import type { Row } from '@/lib/platform/database/database';
+import { lockByName } from '@/lib/platform/database/named-lock';
+import type { Step } from './operation';
+import { recoverSome } from './recover/recover-some';
+
+const steps: Partial<Record<Row.OperationKind, Step>> = {
+  recover: recoverSome,
+};
+
+/** Does one step of an operation, and returns whether another should follow. */
+export function advanceOperation(ctx: Context, id: string): Promise<boolean> {
+  return ctx.db.$transaction(async (tx) => {
+    // A worker that was given up for dead may still take steps. This is not the row's own lock,
+    // which a pause takes after the organization's.
+    await lockByName(tx, `operation ${id}`);
+    const running = { id, status: 'running' } as const;
+    const operation = await tx.operation.findUnique({ where: running });
+    if (operation === null) return false;
+    if (await steps[operation.kind]?.(ctx, tx, operation)) return true;
+
+    const data = { status: 'finished', endedAt: ctx.clock.now() } as const;
+    await tx.operation.updateMany({ where: running, data });
+    await tx.operationEvent.deleteMany({ where: { operationId: id } });
+    return false;
+  });
+}
