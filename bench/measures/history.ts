@@ -55,6 +55,12 @@ async function queriesOf(ctx: Context): Promise<Queries> {
       'events of a rare type': events({ type: RARE_TYPE }),
       'events of a small organization': events({ organization: 'history-500' }),
       'events of a product without any': events({ product: 'korzen' }),
+      'events that failed long ago': events({ outcome: 'failed' }),
+      'events in an old backlog': events({ outcome: 'pending' }),
+      'events with an outcome that none has': events({ outcome: 'over_quota' }),
+      'events that failed at a busy endpoint': events({ outcome: 'failed', endpoint: endpointId }),
+      'events that were delivered': events({ outcome: 'delivered' }),
+      'a search that is cut short': events({ outcome: 'not_subscribed' }),
       overview: () => getOverview(ctx, systemActor),
     },
     search: {

@@ -7,6 +7,7 @@ export { getDelivery, type DeliveryDetail } from './deliveries/get-delivery';
 export { listDeliveries, listDeliveriesQuery } from './deliveries/list-deliveries';
 export { exportEvents } from './events/export-events';
 export { hasReference } from './events/find-event-ids';
+export type { SearchedPage } from './events/find-by-outcome';
 export { getEvent, type EventDetail } from './events/get-event';
 export { listEvents, listEventsQuery } from './events/list-events';
 export { readEvents } from './events/read-events';

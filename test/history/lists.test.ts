@@ -1,6 +1,8 @@
+import { text } from 'node:stream/consumers';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
 import { listDeliveries } from '@/lib/history/deliveries/list-deliveries';
+import { exportEvents } from '@/lib/history/events/export-events';
 import { listEvents } from '@/lib/history/events/list-events';
 import { listFilterChoices } from '@/lib/history/list-filter-choices';
 import { sharedWorld, START } from '../support/world';
@@ -60,6 +62,36 @@ describe('events', () => {
     expect(found.map(({ id }) => id)).toEqual(newestFirst(...expected));
   });
 
+  test('are filtered by outcome and endpoint', async () => {
+    const idsOf = async (filter) => {
+      const query = { organization: shop.organization.externalId, ...filter };
+      return (await allPages(listEvents, systemActor, query)).map(({ id }) => id);
+    };
+    expect(await idsOf({ outcome: 'pending' })).toEqual(newestFirst(0, 3, 6));
+    expect(await idsOf({ outcome: 'pending', to: minute(4) })).toEqual(newestFirst(0, 3));
+    expect(await idsOf({ outcome: 'pending', type: 'mark.completed' })).toEqual([]);
+    expect(await idsOf({ outcome: 'pending', endpoint: shop.endpoint.id })).toEqual([]);
+    expect(await idsOf({ outcome: 'delivered', endpoint: broken.id })).toEqual([]);
+    expect(await idsOf({ outcome: 'not_subscribed' })).toEqual(newestFirst(1, 2, 4, 5, 7, 8));
+    expect(await idsOf({ endpoint: broken.id })).toHaveLength(9);
+    expect(await idsOf({ endpoint: bank.endpoint.id })).toEqual([]);
+  });
+
+  test('a long search says where it stopped, and its cursor and the CSV go on', async () => {
+    const query = { outcome: 'not_subscribed', limit: 50 };
+    const first = await listEvents(world.ctx, systemActor, query);
+    expect(first).toMatchObject({ items: [], searchedBackTo: world.clock.now() });
+
+    const rest = await listEvents(world.ctx, systemActor, { ...query, cursor: first.nextCursor });
+    expect(rest.items.map(({ id }) => id)).toEqual(newestFirst(1, 2, 4, 5, 7, 8));
+    expect([rest.nextCursor, rest.searchedBackTo]).toEqual([null, undefined]);
+
+    const [, ...rows] = (await text(exportEvents(world.ctx, systemActor, query)))
+      .trim()
+      .split('\n');
+    expect(rows).toEqual(Array(6).fill(expect.stringContaining('"not_subscribed"')));
+  });
+
   test('a page is not shifted by what is published meanwhile', async () => {
     const organization = await world.addOrganization('korzen');
     const ids = await world.publishMany(organization, 4);
@@ -106,6 +138,8 @@ test('a member gets their own organization, whatever the filters ask for', async
   expect(await allPages(listEvents, owner, { organization })).toEqual([]);
   expect(await allPages(listEvents, owner, { delivery: foreignDelivery })).toEqual([]);
   expect(await allPages(listDeliveries, owner, { endpoint: broken.id })).toEqual([]);
+  expect(await allPages(listEvents, owner, { endpoint: broken.id })).toEqual([]);
+  expect(await allPages(listEvents, owner, { outcome: 'pending' })).toEqual([]);
   expect(
     await listFilterChoices(world.ctx, owner, { organization, endpoint: broken.id }),
   ).toMatchObject({

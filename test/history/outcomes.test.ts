@@ -21,6 +21,9 @@ const read = (eventId: string) => getEvent(world.ctx, systemActor, eventId);
 async function outcomeOf({ eventId }: { eventId: string }) {
   const { outcomes, type } = await read(eventId);
   expect(outcomes).toHaveLength(1);
+  const { outcome, endpointId: endpoint } = outcomes[0];
+  const listed = await listEvents(world.ctx, systemActor, { outcome, endpoint, limit: 200 });
+  expect(listed.items.map(({ id }) => id)).toContain(eventId);
   return { ...outcomes[0], remedy: remedyForOutcome(outcomes[0], type) };
 }
 

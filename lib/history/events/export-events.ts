@@ -4,6 +4,7 @@ import type { EventView, OutcomeView } from '../history';
 import { parseInput } from '@/lib/values/parse-input';
 import type { Context } from '@/lib/context';
 import { CSV_PAGE, streamCsv, type CsvColumns } from '../stream-csv';
+import type { OutcomeFilter } from './find-by-outcome';
 import { listEventsQuery, readEventPage } from './list-events';
 
 interface EventAtEndpoint {
@@ -28,17 +29,20 @@ const columns: CsvColumns<EventAtEndpoint> = {
   delivery_id: ({ outcome }) => outcome?.deliveryId,
 };
 
-function rowsOf(event: EventView): EventAtEndpoint[] {
+function rowsOf(event: EventView, filter: OutcomeFilter): EventAtEndpoint[] {
   if (event.outcomes.length === 0) return [{ event, outcome: null }];
-  return event.outcomes.map((outcome) => ({ event, outcome }));
+  return event.outcomes
+    .filter(({ outcome }) => outcome === (filter.outcome ?? outcome))
+    .filter(({ endpointId }) => endpointId === (filter.endpoint?.toLowerCase() ?? endpointId))
+    .map((outcome) => ({ event, outcome }));
 }
 
-/** Every event that the filters match, newest first, with a row for each endpoint. */
+/** Every event that the filters match, newest first, with a row for each outcome that they match. */
 export function exportEvents(ctx: Context, actor: Actor, query: unknown): Readable {
   authorizeKey(actor, 'read');
   const filter = parseInput(listEventsQuery, query);
   return streamCsv(columns, async (cursor) => {
     const page = await readEventPage(ctx, actor, { ...filter, cursor, limit: CSV_PAGE });
-    return { ...page, items: page.items.flatMap(rowsOf) };
+    return { ...page, items: page.items.flatMap((event) => rowsOf(event, filter)) };
   });
 }

@@ -1,9 +1,9 @@
 import { PrismaPg } from '@prisma/adapter-pg';
-import { Prisma, PrismaClient } from '@/prisma/generated/client';
+import { $Enums, Prisma, PrismaClient } from '@/prisma/generated/client';
 import type pg from 'pg';
 import { MINUTE } from '@/lib/values/time';
 
-export { Prisma };
+export { $Enums as enums, Prisma };
 export type * as Row from '@/prisma/generated/client';
 export type Database = PrismaClient;
 /** The database, or a transaction on it. */

@@ -14,7 +14,7 @@ import {
 } from '@/lib/history';
 import { toList } from '../resources/common';
 import { toDelivery, toDeliveryDetail } from '../resources/delivery';
-import { toEvent } from '../resources/event';
+import { toEvent, toEventList } from '../resources/event';
 
 export interface Tool {
   name: string;
@@ -76,7 +76,7 @@ export function toolsOf(ctx: Context, actor: KeyActor, product: Product): Tool[]
         `List ${product.name}'s ${plural}, newest first, sent or not, with the outcome at each ` +
         `endpoint. Types: ${listTypes(product)}.`,
       input: listEventsQuery.omit({ product: true }).extend(timeRange).strict(),
-      run: async (input) => toList(await listEvents(ctx, actor, input), toEvent),
+      run: async (input) => toEventList(await listEvents(ctx, actor, input)),
     },
     getEventTool(ctx, actor, product),
     {

@@ -7,7 +7,7 @@ export function toTime(date: Date | null): string | null {
   return date?.toISOString() ?? null;
 }
 
-export function listOf(item: z.ZodType, order = 'Newest first.'): z.ZodType {
+export function listOf(item: z.ZodType, order = 'Newest first.'): z.ZodObject {
   return z.object({
     data: z.array(item).describe(order),
     next_cursor: z.string().nullable().describe('Pass it as cursor for the next page.'),

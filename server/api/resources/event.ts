@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import type { EventView } from '@/lib/history';
+import type { SearchedPage, EventView } from '@/lib/history';
 import { outcomes } from '@/lib/delivery';
 import { environments } from '@/lib/values/vocabulary';
 import { RawJson } from '../../http/write-json';
-import { time, toTime } from './common';
+import { listOf, toList, time, toTime } from './common';
 
 const outcome = z.object({
   endpoint_id: z.string(),
@@ -51,4 +51,17 @@ export function toEvent(view: EventView): EventResource {
       limit: item.cap,
     })),
   };
+}
+
+export const eventList = listOf(eventResource).extend({
+  searched_back_to: time
+    .optional()
+    .describe(
+      'Present if a search by outcome or endpoint stopped at this time without a full page. ' +
+        'Older events may match too: go on with next_cursor.',
+    ),
+});
+
+export function toEventList(page: SearchedPage<EventView>): object {
+  return { ...toList(page, toEvent), searched_back_to: page.searchedBackTo?.toISOString() };
 }

@@ -1,7 +1,6 @@
 import { getEvent, listEvents, listEventsQuery } from '@/lib/history';
 import { jsonAnswer, type Answer } from '../../http/answer';
-import { listOf, toList } from '../resources/common';
-import { eventResource, toEvent } from '../resources/event';
+import { eventList, eventResource, toEvent, toEventList } from '../resources/event';
 import type { Call, RouteGroup } from '../route';
 
 export const eventRoutes: RouteGroup = {
@@ -16,9 +15,9 @@ export const eventRoutes: RouteGroup = {
       description: 'The times go by receipt.',
       permission: 'read',
       query: listEventsQuery.omit({ product: true }),
-      answers: { 200: listOf(eventResource) },
+      answers: { 200: eventList },
       async handle({ ctx, actor, query }: Call): Promise<Answer> {
-        return jsonAnswer(200, toList(await listEvents(ctx, actor, query), toEvent));
+        return jsonAnswer(200, toEventList(await listEvents(ctx, actor, query)));
       },
     },
     {

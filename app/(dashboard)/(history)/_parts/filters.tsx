@@ -4,6 +4,7 @@ import { useTranslations } from 'next-intl';
 import { usePathname, useRouter } from 'next/navigation';
 import { startTransition, useOptimistic, type ReactNode } from 'react';
 import { Field, Select } from '@/components/ui/field';
+import { outcomes } from '@/lib/delivery/browser';
 import { deliveryStatuses } from '@/lib/values/vocabulary';
 import { withQuery } from '@/lib/values/with-query';
 import type { Choices, ListQuery } from './load-list';
@@ -34,7 +35,7 @@ export function Filters({ list, choices, ...props }: FiltersProps): ReactNode {
     });
   }
 
-  function choose(name: 'endpoint' | 'status' | 'type', options: Option[]): ReactNode {
+  function choose(name: 'endpoint' | 'status' | 'outcome' | 'type', options: Option[]): ReactNode {
     const value = query[name] ?? '';
     const isListed = value === '' || options.some((option) => option.value === value);
     return (
@@ -57,6 +58,7 @@ export function Filters({ list, choices, ...props }: FiltersProps): ReactNode {
     label: `${hostOf(origin)} ${shortId(id)}`,
   }));
   const statuses = deliveryStatuses.map((value) => ({ value, label: t(`common.status.${value}`) }));
+  const outcomeOptions = outcomes.map((value) => ({ value, label: t(`outcomes.label.${value}`) }));
 
   return (
     <div
@@ -67,8 +69,9 @@ export function Filters({ list, choices, ...props }: FiltersProps): ReactNode {
       {choices.organizations.total > 1 && (
         <OrganizationFilter choices={choices} query={query} onChange={change} />
       )}
-      {list === 'deliveries' && endpoints.length > 0 && choose('endpoint', endpoints)}
+      {endpoints.length > 0 && choose('endpoint', endpoints)}
       {list === 'deliveries' && choose('status', statuses)}
+      {list === 'events' && choose('outcome', outcomeOptions)}
       {choose(
         'type',
         choices.types.map((type) => ({ value: type, label: type })),

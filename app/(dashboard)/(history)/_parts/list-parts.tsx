@@ -53,7 +53,8 @@ export function BadFilter({ path, name }: { path: string; name: string }): React
 
 export function EmptyList({ query, hint }: { query: ListQuery; hint: string }): ReactNode {
   const t = useTranslations('history.list');
-  if (query.cursor !== undefined) return <EmptyState icon={Inbox} title={t('noOlder')} />;
+  if (query.cursor !== undefined)
+    return <EmptyState icon={Inbox} title={t(isFiltered(query) ? 'noOlderMatch' : 'noOlder')} />;
   return isFiltered(query) ? (
     <EmptyState icon={FunnelX} title={t('noMatch')}>
       {t('noMatchHint')}

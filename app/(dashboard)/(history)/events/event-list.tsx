@@ -5,9 +5,12 @@ import type { ReactNode } from 'react';
 import type { GET } from '@/app/api/reads/events/route';
 import { REFRESH_MS, useRead } from '@/components/data/use-read';
 import { Card } from '@/components/ui/card';
+import { Notice } from '@/components/ui/notice';
 import { Pager } from '@/components/ui/pager';
-import type { EventView, WithoutData } from '@/lib/history';
-import type { Page } from '@/lib/values/page';
+import { Time } from '@/components/ui/time';
+import { ButtonLink } from '@/components/ui/button';
+import { withQuery } from '@/lib/values/with-query';
+import type { EventView, SearchedPage, WithoutData } from '@/lib/history';
 import { EventTable } from '../_parts/event-table';
 import { EmptyList, StaleNotice } from '../_parts/list-parts';
 import type { ListQuery } from '../_parts/load-list';
@@ -15,7 +18,7 @@ import type { ListQuery } from '../_parts/load-list';
 interface EventListProps {
   label: string;
   query: ListQuery;
-  firstPage: Page<WithoutData<EventView>>;
+  firstPage: SearchedPage<WithoutData<EventView>>;
   showOrganization: boolean;
 }
 
@@ -31,17 +34,34 @@ export function EventList({
     initialData: firstPage,
     refetchInterval: REFRESH_MS,
   });
+  const { items, nextCursor, searchedBackTo } = page;
 
   return (
     <>
       <StaleNotice isStale={isError} />
+      {searchedBackTo !== undefined && (
+        <Notice
+          title={t('cutShort')}
+          actions={
+            <ButtonLink size="sm" href={withQuery('/events', { ...query, cursor: nextCursor })}>
+              {t('searchOn')}
+            </ButtonLink>
+          }
+        >
+          {t.rich('cutShortHint', {
+            count: items.length,
+            time: () => <Time value={searchedBackTo} />,
+          })}
+        </Notice>
+      )}
       <Card>
-        {page.items.length === 0 ? (
-          <EmptyList query={query} hint={t('emptyHint')} />
-        ) : (
-          <EventTable label={label} events={page.items} showOrganization={showOrganization} />
+        {items.length > 0 && (
+          <EventTable label={label} events={items} showOrganization={showOrganization} />
         )}
-        <Pager nextCursor={page.nextCursor} />
+        {items.length === 0 && nextCursor === null && (
+          <EmptyList query={query} hint={t('emptyHint')} />
+        )}
+        <Pager nextCursor={nextCursor} />
       </Card>
     </>
   );
