@@ -32,6 +32,11 @@ export interface Config {
   mailFrom: string;
   oidc: OidcConfig | null;
   logLevel: string;
+  /**
+   * How long a worker may send from memory without asking the database, and so how long a
+   * withdrawal waits to answer. No variable sets it, as all processes must agree.
+   */
+  readAheadMs: number;
 }
 
 /** What the environment says. The data folder supplies the database and secret that it leaves out. */
@@ -195,6 +200,7 @@ export function readSettings(variables: Variables = process.env): Settings {
     smtpUrl: data.SMTP_URL ?? null,
     mailFrom: data.MAIL_FROM ?? `webhooks@${new URL(publicUrl).hostname}`,
     oidc: oidcConfig(data),
+    readAheadMs: 2000,
     logLevel: data.LOG_LEVEL,
   };
 }

@@ -6,7 +6,7 @@ import type { Prisma, Queryable, Row } from '@/lib/platform/database/database';
 import { Refusal } from '@/lib/values/refusal';
 import { cancelSome } from './store/end';
 import { lockAsHolder, lockLane, type HeldLane } from './store/locks';
-import { announce, newsOf } from './store/news';
+import { announce, newsOf, type News } from './store/news';
 import { closeWindowEarly } from './summaries/change-window';
 
 type EndpointRef = Pick<Row.Endpoint, 'id' | 'organizationId'>;
@@ -16,10 +16,23 @@ export async function reviseLane(
   ctx: Context,
   tx: Queryable,
   { id: endpointId, organizationId }: EndpointRef,
-  changes: Prisma.LaneUpdateInput = {},
+  changes: Prisma.LaneUpdateManyMutationInput = {},
 ): Promise<void> {
-  await tx.lane.update({ where: { endpointId }, data: { ...changes, revision: { increment: 1 } } });
-  await announce(ctx, tx, newsOf([{ endpointId, organizationId }], 'settings', ctx.clock.now()));
+  await reviseLanes(ctx, tx, [{ endpointId, organizationId }], changes);
+}
+
+export async function reviseLanes(
+  ctx: Context,
+  tx: Queryable,
+  lanes: readonly Pick<News, 'endpointId' | 'organizationId'>[],
+  changes: Prisma.LaneUpdateManyMutationInput = {},
+): Promise<void> {
+  const news = newsOf(lanes, 'settings', ctx.clock.now());
+  await tx.lane.updateMany({
+    where: { endpointId: { in: news.map(({ endpointId }) => endpointId) } },
+    data: { ...changes, revision: { increment: 1 } },
+  });
+  await announce(ctx, tx, news);
 }
 
 /** The same, and attempts that are under way will leave the endpoint's health alone. */

@@ -6,6 +6,7 @@ import type { RawSql } from '@/lib/platform/database/database';
 import { newUuid } from '@/lib/values/ids';
 import { deliveryPath } from '@/lib/values/paths';
 import type { DeliveryKind, EndpointFormat } from '@/lib/values/vocabulary';
+import { ERASED_DATA } from './store/withdrawals';
 
 /** The endpoint that a delivery is drafted for. */
 export interface Recipient {
@@ -122,18 +123,18 @@ export function eventIdsOf(
   return kind === 'event' && eventId !== null ? [eventId] : (batchEventIds ?? []);
 }
 
-/** By id. Those that have been pruned are missing. */
+/** By id. Those that have been pruned or erased are missing. */
 export async function readEventRecords(
   db: RawSql,
   ids: readonly string[],
 ): Promise<Map<string, EventRecord>> {
   if (ids.length === 0) return new Map();
   const events = await db.$queryRaw<EventRecord[]>`
-    SELECT id, type, at, data FROM events WHERE id = ANY(${ids}::text[])`;
+    SELECT id, type, at, data FROM events WHERE id = ANY(${ids}::text[]) AND data <> ${ERASED_DATA}`;
   return new Map(events.map((event) => [event.id, event]));
 }
 
-/** The bytes of every attempt. Null once an event that they are rebuilt from has been pruned. */
+/** The bytes of every attempt. Null once an event that they are rebuilt from is pruned or erased. */
 export function bodyOf(
   product: Product,
   livemode: boolean,

@@ -21,11 +21,19 @@ export {
   type Recipient,
 } from './draft';
 export { endpointStatus } from './health';
-export { outcomeOf, outcomes, type Decision, type DeliveryState, type Outcome } from './outcome';
+export {
+  outcomeOf,
+  outcomes,
+  withdrawnOutcomeOf,
+  type Decision,
+  type DeliveryState,
+  type Outcome,
+} from './outcome';
 export { readRemains, redraft, type Remains } from './redraft';
 export { Scheduler } from './scheduler/scheduler';
 export { heldEventsSql, markEmptied, recordTest } from './store/end';
-export { lockEndpoint, lockHistory, lockLane } from './store/locks';
+export { eraseAnswers, eraseBatchCopies, eraseOwnCopies } from './store/erase';
+export { lockEndpoint, lockHistories, lockHistory, lockLane } from './store/locks';
 export { announce, newsChannel, newsOf, parseNews } from './store/news';
 export { acceptSql, markSummarized, queueDeliveries, type OutcomeDraft } from './store/queue';
 export { headsSql } from './store/read-due';
@@ -37,6 +45,14 @@ export {
 } from './store/remove';
 export { bringRetriesForward, sendAgain } from './store/requeue';
 export { allShardNumbers, readFences, SHARD_COUNT } from './store/shards';
+export {
+  ERASED_DATA,
+  findWithdrawn,
+  holdsWithdrawnSql,
+  isWithdrawnSql,
+  markWithdrawn,
+  withdrawalCountSql,
+} from './store/withdrawals';
 export { closeWindowEarly, openWindow } from './summaries/change-window';
 export { closeDueWindows } from './summaries/close-due-windows';
 export {
@@ -47,4 +63,5 @@ export {
   type OpenWindow,
 } from './summaries/summary-window';
 export { countInSummaries } from './summaries/write-summaries';
+export { settleWithdrawn } from './withdrawing';
 export { isAliveSql, reportPresence, tellOfNetworkDown, withdrawPresence } from './worker-presence';

@@ -12,6 +12,7 @@ export const outcomes = [
   'backlog_full',
   'paused',
   'cancelled',
+  'withdrawn',
 ] as const;
 export type Outcome = (typeof outcomes)[number];
 
@@ -20,9 +21,25 @@ export type Decision = Exclude<Outcome, 'pending' | 'delivered' | 'failed'> | 'q
 
 export interface DeliveryState {
   status: DeliveryStatus;
-  cancelReason: 'paused' | 'deleted' | 'replaced' | null;
+  cancelReason: 'paused' | 'deleted' | 'replaced' | 'withdrawn' | null;
   /** Its events have arrived before, by an earlier attempt or in a delivery that it replaces. */
   isRepeat: boolean;
+}
+
+/** Those of an event that was meant for an endpoint, and has not arrived there. */
+export const withdrawableOutcomes: readonly Outcome[] = [
+  'waiting',
+  'pending',
+  'failed',
+  'over_quota',
+  'backlog_full',
+  'paused',
+  'cancelled',
+];
+
+/** The outcome of an event that is marked as withdrawn, given what it would be otherwise. */
+export function withdrawnOutcomeOf(outcome: Outcome): Outcome {
+  return withdrawableOutcomes.includes(outcome) ? 'withdrawn' : outcome;
 }
 
 /**

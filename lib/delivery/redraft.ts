@@ -18,6 +18,7 @@ import { heldEventsSql, markReplaced } from './store/end';
 import { lockAsHolder, type HeldLane } from './store/locks';
 import type { News } from './store/news';
 import { queueDeliveries } from './store/queue';
+import { holdsWithdrawnSql } from './store/withdrawals';
 
 const DELIVERIES_PER_STEP = 200;
 const BYTES_PER_STEP = 4 * 1024 * 1024;
@@ -52,6 +53,8 @@ export interface Remains {
   eventIds: string[];
   /** Some of its events have gone on without the others. */
   isSplit: boolean;
+  /** Some of its events are withdrawn. */
+  holdsWithdrawn: boolean;
   /** Its count of dropped events, unless the part that went first has reported that. */
   dropped: number;
 }
@@ -60,6 +63,7 @@ export interface Remains {
 export function readRemains(tx: Queryable, deliveryIds: readonly string[]): Promise<Remains[]> {
   return tx.$queryRaw<Remains[]>`
     SELECT ARRAY(${heldEventsSql}) AS "eventIds", is_split AS "isSplit",
+      ${holdsWithdrawnSql('lost')} AS "holdsWithdrawn",
       CASE WHEN is_split THEN 0 ELSE coalesce((details ->> 'dropped')::int, 0) END AS dropped
     FROM ended_deliveries lost
     CROSS JOIN LATERAL (

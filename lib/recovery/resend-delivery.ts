@@ -10,6 +10,8 @@ import { notFound, Refusal } from '@/lib/values/refusal';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import { productById } from '@/lib/catalog';
 import {
+  eventIdsOf,
+  findWithdrawn,
   lockEndpoint,
   lockHistory,
   readRemains,
@@ -40,9 +42,10 @@ function notResendable(reason: string, message: string): Refusal {
   return new Refusal('not_resendable', message, { reason });
 }
 
-/** Not if a part has been recovered, or if its body is made from events of which some are pruned. */
-function isIntact(batch: Row.Delivery, { isSplit, eventIds }: Remains): boolean {
-  return !isSplit && (batch.body !== null || eventIds.length === batch.batchEventIds.length);
+/** Not if a part is recovered or withdrawn, or its body is made from events of which some are pruned. */
+function isIntact(batch: Row.Delivery, remains: Remains): boolean {
+  if (remains.isSplit || remains.holdsWithdrawn) return false;
+  return batch.body !== null || remains.eventIds.length === batch.batchEventIds.length;
 }
 
 /** What is left of a batch that cannot go as it was goes in a new one. */
@@ -85,6 +88,10 @@ export async function resendDelivery(ctx: Context, actor: Actor, id: string): Pr
     }
     if (delivery.kind === 'test') {
       throw notResendable('resend_test', 'A test is not resent. Send a new one.');
+    }
+    const eventIds = eventIdsOf(delivery);
+    if (eventIds.length > 0 && (await findWithdrawn(tx, eventIds)).size === eventIds.length) {
+      throw notResendable('resend_withdrawn', 'What this delivery holds has been withdrawn.');
     }
     if (delivery.isReplaced) {
       const successor = delivery.replacedBy ? `delivery ${delivery.replacedBy}` : 'a summary';

@@ -3,7 +3,7 @@
 //
 // A row is an event, or a summary. It was lost either with a delivery that failed or was cancelled,
 // or before it ever had one. It stops being a row when it is queued again.
-import { heldEventsSql } from '@/lib/delivery';
+import { heldEventsSql, isWithdrawnSql } from '@/lib/delivery';
 import { Prisma, type Row } from '@/lib/platform/database/database';
 import { eventIdFloor, uuidFloor } from '@/lib/values/ids';
 import { addMs } from '@/lib/values/time';
@@ -117,5 +117,6 @@ export function neverSentSql(endpoint: Row.Endpoint, selections: readonly Select
       NULL::timestamptz AS ended_at, since, true AS is_metered
     FROM stored_outcomes
     WHERE endpoint_id = ${endpoint.id}::uuid AND decision IN ('over_quota', 'backlog_full', 'paused')
+      AND NOT ${isWithdrawnSql(sql`stored_outcomes.event_id`)}
       AND ${anyOfSql(selections.map(eventIsSelectedSql))}`;
 }

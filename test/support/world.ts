@@ -199,7 +199,7 @@ export async function createWorld(options: WorldOptions = {}) {
       WITH a AS (DELETE FROM organizations), b AS (DELETE FROM users), c AS (DELETE FROM events),
         d AS (DELETE FROM stored_outcomes), e AS (DELETE FROM ended_deliveries),
         f AS (DELETE FROM stored_attempts), l AS (DELETE FROM pending_deliveries),
-        m AS (DELETE FROM waiting_events), n AS (DELETE FROM attempt_stats),
+        m AS (DELETE FROM waiting_events), w AS (DELETE FROM withdrawals), n AS (DELETE FROM attempt_stats),
         g AS (DELETE FROM mails), h AS (DELETE FROM refused_publishes), i AS (DELETE FROM api_keys),
         j AS (DELETE FROM audit_entries), k AS (DELETE FROM rate_limits)
       DELETE FROM pgboss.job`;

@@ -15,6 +15,7 @@ import {
 } from '../store/attempts';
 import { expireSome } from '../store/end';
 import { lockAsHolder, type LockedEndpoint } from '../store/locks';
+import { markSuccessorsRepeats, readFates } from '../store/withdraw';
 import type { Lane, LaneAttempt } from './lane';
 import { expiredFailure } from '@/lib/destinations';
 
@@ -43,7 +44,7 @@ export function hasConsequences(lane: Lane, now: Date): boolean {
   return (
     lane.toTakeBack.length > 0 ||
     lane.ended.some(
-      (attempt) => isLastFailure(attempt) || attempt.epoch !== lane.settings?.epoch,
+      (attempt) => isLastFailure(attempt) || attempt.revision !== lane.settings?.revision,
     ) ||
     findExpiry(lane, lane.failingSince, now) !== null
   );
@@ -110,13 +111,37 @@ async function expire(
   await notifyOwnersOnceADay(tx, lane.organizationId, mail, now);
 }
 
+/**
+ * An attempt is late if the endpoint is in another epoch, or its delivery has been withdrawn. The
+ * answer to an erased event is not kept, as it may quote that event.
+ */
+async function sortAttempts(
+  tx: Queryable,
+  attempts: LaneAttempt[],
+  { epoch, revision }: LockedEndpoint['lane'],
+): Promise<Record<'late' | 'current', LaneAttempt[]>> {
+  if (attempts.every((each) => each.revision === revision)) return { late: [], current: attempts };
+
+  const ids = attempts.map(({ deliveryId }) => deliveryId);
+  const fates = new Map((await readFates(tx, ids)).map((fate) => [fate.id, fate]));
+  const late: LaneAttempt[] = [];
+  const current: LaneAttempt[] = [];
+  for (const attempt of attempts) {
+    // Without a row, it has been pruned with its event.
+    const { hasEnded = true, isErased = true } = fates.get(attempt.deliveryId) ?? {};
+    if (isErased) attempt.result = { ...attempt.result, response: null };
+    (hasEnded || attempt.epoch !== epoch ? late : current).push(attempt);
+  }
+  return { late, current };
+}
+
 /** Null if the endpoint is gone or another worker has it, in which case nothing is written. */
 export function recordWithConsequences(
   ctx: Context,
   lane: Lane,
   report: LaneReport,
 ): Promise<Recorded | null> {
-  const attempts = lane.ended.slice(0, report.attempts.length);
+  const ended = lane.ended.slice(0, report.attempts.length);
   const toTakeBack = [...lane.toTakeBack];
 
   return ctx.db.$transaction(async (tx) => {
@@ -126,12 +151,19 @@ export function recordWithConsequences(
     const { epoch } = locked.lane;
     let { failingSince } = locked.lane;
 
-    const late = attempts.filter((attempt) => attempt.epoch !== epoch);
-    if (late.length > 0) await recordLateAttempts(tx, { lane, attempts: late }, now);
+    const { late, current } = await sortAttempts(tx, ended, locked.lane);
+    if (late.length > 0) {
+      const arrived = late.filter(({ next }) => next.kind === 'delivered');
+      await markSuccessorsRepeats(
+        tx,
+        arrived.map(({ deliveryId }) => deliveryId),
+      );
+      await recordLateAttempts(tx, { lane, attempts: late }, now);
+    }
 
-    const current = attempts.filter((attempt) => attempt.epoch === epoch);
     if (current.length > 0) {
-      const [health] = await recordAttempts(tx, [{ ...report, epoch, attempts: current }], now);
+      const attempts = current.map((attempt) => ({ ...attempt, revision: locked.lane.revision }));
+      const [health] = await recordAttempts(tx, [{ ...report, epoch, attempts }], now);
       failingSince = health?.failingSince ?? null;
     }
     if (toTakeBack.length > 0) {

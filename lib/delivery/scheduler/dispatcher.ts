@@ -81,7 +81,7 @@ export class Dispatcher {
 
   private takeReady(lane: Lane): Started | null {
     const { clock, metrics } = this.around.ctx;
-    // Another worker may have been given the shard while this process stood still.
+    // Another worker may have been given the shard meanwhile, or an event may have been withdrawn.
     if (lane.ready[0]?.isStale()) lane.putBackReady();
     const delivery = lane.ready.shift();
     if (delivery === undefined) return null;
@@ -108,6 +108,7 @@ export class Dispatcher {
       deliveryId: delivery.id,
       number: delivery.attemptCount + 1,
       epoch: settings.epoch,
+      revision: settings.revision,
       startedAt,
       extra: delivery.scheduledAt !== null,
       result,

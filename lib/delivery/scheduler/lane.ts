@@ -35,7 +35,7 @@ export interface DeliveryInHand extends Place, Schedule {
   bytes: number;
   /** Emptied when it goes out. */
   body: string;
-  /** Whether the process has stood still since it was read. */
+  /** Whether the process has stood still since it was read, or it may have been withdrawn since. */
   isStale: () => boolean;
   /** Where a read has seen it since, as after a pause and a Resend. */
   movedTo?: { line: Line; place: Place };

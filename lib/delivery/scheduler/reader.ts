@@ -6,9 +6,11 @@ import { bodyOf, eventIdsOf, readEventRecords } from '../draft';
 import { dueFrom, type Line, type Place } from '../lines';
 import { redraftPending } from '../redraft';
 import { readDue, type DueAnswer, type DueDelivery, type DueRequest } from '../store/read-due';
+import { withdrawPending } from '../withdrawing';
 import type { Lane, OpenSettings } from './lane';
 import type { Portion } from './limiter';
 import type { Surroundings } from './scheduler';
+import { Lease } from './lease';
 import { watchForStall } from './stall-guard';
 import { Worklist } from './worklist';
 
@@ -30,8 +32,11 @@ export class Reader {
   readonly list = new Worklist<Lane>(LANES_PER_READ, (lanes) => this.readFor(lanes));
   /** Lanes that the limiter has turned away. */
   private readonly starved = new Set<Lane>();
+  private readonly lease: Lease;
 
-  constructor(private readonly around: Surroundings) {}
+  constructor(private readonly around: Surroundings) {
+    this.lease = new Lease(around.ctx);
+  }
 
   /** Call it when the limiter has been given something back. */
   askAgain(): void {
@@ -73,7 +78,8 @@ export class Reader {
 
   private async fetch(reads: readonly Read[]): Promise<[(DueAnswer | undefined)[], Found]> {
     const { prepared, clock } = this.around.ctx;
-    const isStale = watchForStall();
+    const hasStalled = watchForStall();
+    const askedAt = performance.now();
     const answers = await readDue(prepared, reads);
 
     const eventIds = reads.flatMap(({ lane }, index) =>
@@ -82,6 +88,9 @@ export class Reader {
         .flatMap(eventIdsOf),
     );
     const batchEvents = await readEventRecords(prepared, eventIds);
+    const withdrawals = answers.find((answer) => answer !== undefined)?.withdrawals;
+    if (withdrawals !== undefined) await this.lease.renew(withdrawals, askedAt);
+    const isStale = (): boolean => hasStalled() || !this.lease.covers(withdrawals ?? NaN);
     return [answers, { batchEvents, isStale, now: clock.now().getTime() }];
   }
 
@@ -133,10 +142,11 @@ export class Reader {
         return lane.rewind(line, place);
       }
 
-      const isSendable = !settings.isStopped && row.format === settings.format;
+      const isSendable =
+        !settings.isStopped && row.format === settings.format && !row.holdsWithdrawn;
       if (!isSendable || !row.fits || room <= 0 || dueFrom(line, row) > found.now) {
         lane.rewind(line, place);
-        if (!isSendable) this.tidy(lane, settings, line, place);
+        if (!isSendable) this.tidy(lane, settings, line, row);
         return;
       }
       this.hold(lane, settings, line, row, found);
@@ -178,11 +188,13 @@ export class Reader {
   }
 
   /** For a delivery that cannot be sent as it is. */
-  private tidy(lane: Lane, settings: OpenSettings, line: Line, from: Place): void {
+  private tidy(lane: Lane, settings: OpenSettings, line: Line, row: DueDelivery): void {
     const { ctx, hear } = this.around;
+    const from: Place = { dueAt: row.dueAt, id: row.id };
     this.around.chore(lane, async () => {
       // Whoever stopped the endpoint may have died before all that was queued had been cancelled.
       if (settings.isStopped) return cancelQueuedAsHolder(ctx, lane);
+      if (row.holdsWithdrawn) return withdrawPending(ctx, lane, { line, from });
       hear(await redraftPending(ctx, lane, { line, from, skip: [...lane.inHand.keys()] }));
     });
   }

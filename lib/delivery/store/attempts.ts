@@ -14,6 +14,8 @@ export interface EndedAttempt {
   number: number;
   /** The lane's epoch when the attempt began. */
   epoch: number;
+  /** Its revision then. Under a later one, the delivery may have been withdrawn. */
+  revision: number;
   startedAt: Date;
   /** Asked for with Retry now, outside the schedule. */
   extra: boolean;
@@ -73,6 +75,7 @@ function healthRowsSql(reports: readonly LaneReport[]): Prisma.Sql {
     id: lane.id,
     epoch,
     revision,
+    began: Math.min(...attempts.map((attempt) => attempt.revision)),
     last: attempts.at(-1)?.deliveryId,
     notBefore,
     ...healthChange(attempts),
@@ -81,6 +84,7 @@ function healthRowsSql(reports: readonly LaneReport[]): Prisma.Sql {
     id: 'uuid',
     epoch: 'int',
     revision: 'int',
+    began: 'int',
     last: 'uuid',
     notBefore: 'timestamptz',
     succeeded: 'boolean',
@@ -129,7 +133,7 @@ const endingByAttempt = {
 /**
  * Recording: the attempts of any number of lanes, with their deliveries, health and statistics, in
  * one statement. Returns the lanes that it wrote. It leaves out one that is locked, that has passed
- * to another worker, or that is in a later epoch.
+ * to another worker, or that has been revised since an attempt began.
  */
 export function recordAttempts(
   db: RawSql,
@@ -140,7 +144,7 @@ export function recordAttempts(
     WITH ${lockHeldLanesSql(reports.map(({ lane }) => lane))},
     health AS MATERIALIZED (
       SELECT * FROM ${healthRowsSql(reports)} report
-      WHERE ((id, epoch) IN (SELECT endpoint_id, epoch FROM lane)) IS TRUE
+      WHERE ((id, epoch, began) IN (SELECT endpoint_id, epoch, revision FROM lane)) IS TRUE
     ),
     attempt AS MATERIALIZED (
       SELECT * FROM ${attemptRowsSql(reports)} ended WHERE (lane IN (SELECT id FROM health)) IS TRUE
@@ -170,8 +174,9 @@ export function recordAttempts(
 }
 
 /**
- * Recording late: attempts that were under way during a pause, resume, URL change or deletion. They
- * leave health alone, and change their deliveries only if they succeeded. Needs the lane's lock.
+ * Recording late: attempts that were under way during a pause, resume, URL change, deletion or
+ * withdrawal. They leave health alone, and change their deliveries only if they succeeded. Needs
+ * the lane's lock.
  */
 export async function recordLateAttempts(
   tx: RawSql,

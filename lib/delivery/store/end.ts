@@ -2,6 +2,7 @@
 import { expiredFailure, type AttemptResult } from '@/lib/destinations';
 import { Prisma, type Queryable, type RawSql, type Row } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
+import { isWithdrawnSql } from './withdrawals';
 
 const { sql } = Prisma;
 
@@ -129,20 +130,23 @@ export async function markReplaced(
 
 /**
  * The kept events whose outcome is still that of an ended delivery, which the statement has named
- * `lost`. A recovery may have moved others on.
+ * `lost`. A recovery may have moved others on, and those that are withdrawn do not count.
  */
 export const heldEventsSql = sql`
-  SELECT lost.event_id WHERE lost.kind = 'event'
-  UNION ALL
-  SELECT batched_id FROM unnest(lost.batch_event_ids) batched_id
-  WHERE lost.id = (
-    SELECT delivery_id FROM stored_outcomes
-    WHERE event_id = batched_id AND endpoint_id = lost.endpoint_id LIMIT 1
-  )
-  UNION ALL
-  SELECT event_id FROM stored_outcomes
-  WHERE lost.kind = 'summary' AND endpoint_id = lost.endpoint_id
-    AND decision = 'summarized' AND since = lost.window_from`;
+  SELECT event_id FROM (
+    SELECT lost.event_id WHERE lost.kind = 'event'
+    UNION ALL
+    SELECT batched_id FROM unnest(lost.batch_event_ids) batched_id
+    WHERE lost.id = (
+      SELECT delivery_id FROM stored_outcomes
+      WHERE event_id = batched_id AND endpoint_id = lost.endpoint_id LIMIT 1
+    )
+    UNION ALL
+    SELECT event_id FROM stored_outcomes
+    WHERE lost.kind = 'summary' AND endpoint_id = lost.endpoint_id
+      AND decision = 'summarized' AND since = lost.window_from
+  ) carried
+  WHERE NOT ${isWithdrawnSql(sql`carried.event_id`)}`;
 
 /**
  * Emptying: of ended deliveries from which events have been moved on, those that have none left are

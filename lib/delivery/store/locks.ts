@@ -11,7 +11,7 @@
 import { lockOrganization, type EndpointWithOrganization } from '@/lib/access';
 import { Prisma, type Queryable, type RawSql, type Row } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
-import { lockByName } from '@/lib/platform/database/named-lock';
+import { lockByNames } from '@/lib/platform/database/named-lock';
 import { notFound } from '@/lib/values/refusal';
 import { shardOfSql, type Shard } from './shards';
 
@@ -22,7 +22,25 @@ export interface LockedEndpoint {
 
 /** It is not the organization's own lock, so that publishing never waits for pruning. */
 export async function lockHistory(tx: Queryable, organizationId: number): Promise<void> {
-  await lockByName(tx, `history ${organizationId}`);
+  await lockHistories(tx, [organizationId]);
+}
+
+export async function lockHistories(tx: RawSql, organizationIds: readonly number[]): Promise<void> {
+  await lockByNames(
+    tx,
+    [...new Set(organizationIds)].map((id) => `history ${id}`),
+  );
+}
+
+/** Locks those of the organizations that still exist, with all of their lanes. */
+export async function lockOrganizations(tx: RawSql, ids: readonly number[]): Promise<void> {
+  const distinct = [...new Set(ids)];
+  await tx.$executeRaw`
+    SELECT FROM organizations WHERE id = ANY(${distinct}::int[]) ORDER BY id FOR NO KEY UPDATE`;
+  await tx.$executeRaw`
+    SELECT FROM lanes
+    WHERE endpoint_id = ANY(ARRAY(SELECT id FROM endpoints WHERE organization_id = ANY(${distinct}::int[])))
+    ORDER BY endpoint_id FOR NO KEY UPDATE`;
 }
 
 /** Keeps the worker from recording attempts or making batches for this endpoint meanwhile. */

@@ -8,6 +8,7 @@ import type { StoredContents } from '../draft';
 import type { Line, Place } from '../lines';
 import type { News } from './news';
 import { shardOfSql } from './shards';
+import { holdsWithdrawnSql, withdrawalCountSql } from './withdrawals';
 
 /** An endpoint's settings and health. Times are text, as they come inside JSON. */
 export interface LaneSettings
@@ -42,6 +43,8 @@ export interface DueDelivery extends Place, StoredContents {
   bytes: number;
   /** Whether it is within the request's limits. Only then does it come with its contents. */
   fits: boolean;
+  /** It holds an event that is withdrawn, and must not be sent as it is. */
+  holdsWithdrawn: boolean;
   /** Of the event that a body is rebuilt from. */
   eventAt: Date | null;
   eventData: string | null;
@@ -49,6 +52,8 @@ export interface DueDelivery extends Place, StoredContents {
 
 export interface DueAnswer {
   fence: number;
+  /** How many withdrawals there had been when this was read. */
+  withdrawals: number;
   /** Null if they are as the worker has them. */
   settings: LaneSettings | null;
   /** In the line's order. It has one more than was asked for if the line goes on. */
@@ -106,11 +111,12 @@ export async function readDue(
   );
 
   const rows = await db.$queryRaw<DueRow[]>`
-    SELECT asked.index, state.fence,
+    SELECT asked.index, state.fence, ${withdrawalCountSql} AS withdrawals,
       CASE WHEN coalesce(due.position, 1) = 1 THEN state.settings END AS settings,
       due.id, due.due_at AS "dueAt", due.kind, due.format, due.type, due.event_id AS "eventId",
       due.batch_event_ids AS "batchEventIds", due.details, due.attempt_count AS "attemptCount",
       due.failures, due.scheduled_at AS "scheduledAt", due.is_repeat AS "isRepeat", due.bytes, due.fits,
+      due.id IS NOT NULL AND ${holdsWithdrawnSql('due')} AS "holdsWithdrawn",
       CASE WHEN due.fits THEN due.body END AS body, event.at AS "eventAt", event.data AS "eventData"
     FROM ${asked} asked
     CROSS JOIN LATERAL (
@@ -135,6 +141,7 @@ export async function readDue(
   for (const row of rows) {
     const answer = (answers[row.index] ??= {
       fence: row.fence,
+      withdrawals: row.withdrawals,
       settings: row.settings,
       deliveries: [],
     });

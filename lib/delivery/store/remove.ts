@@ -19,6 +19,7 @@ export function removeEventsSql(ids: Prisma.Sql): Prisma.Sql {
   return Prisma.sql`
     gone_events AS (DELETE FROM events WHERE id = ANY(ARRAY(${ids}))),
     gone_outcomes AS (DELETE FROM stored_outcomes WHERE event_id = ANY(ARRAY(${ids}))),
+    gone_marks AS (DELETE FROM withdrawals WHERE event_id = ANY(ARRAY(${ids}))),
     gone_own_deliveries AS (
       DELETE FROM ended_deliveries WHERE event_id = ANY(ARRAY(${ids}))
       RETURNING id, attempt_count > 1 OR attempt_started_at IS NULL AS has_stored_attempts

@@ -9,6 +9,8 @@ import type { EndpointWithOrganization } from '@/lib/access';
 import type { Context } from '@/lib/context';
 import { draftDelivery } from '../draft';
 import { queueDeliveries } from '../store/queue';
+import { uncountInSummaries } from '../store/withdraw';
+import { unsettledSql } from '../store/withdrawals';
 
 export interface EndpointClosing extends Closing {
   endpoint: EndpointWithOrganization;
@@ -37,6 +39,10 @@ export async function writeSummaries(
   closings: readonly EndpointClosing[],
   now: Date,
 ): Promise<void> {
+  // An operation's steps may not have come to these yet.
+  const organizationIds = closings.map(({ endpoint }) => endpoint.organizationId);
+  await uncountInSummaries(tx, unsettledSql(organizationIds));
+
   const nextWindows = jsonRows(
     closings.map(({ endpoint, next }) => ({ id: endpoint.id, ...next })),
     { id: 'uuid', from: 'timestamptz', to: 'timestamptz' },

@@ -16,6 +16,7 @@ const tones: Record<Outcome, Tone> = {
   backlog_full: 'warning',
   paused: 'warning',
   cancelled: 'neutral',
+  withdrawn: 'neutral',
 };
 
 export function OutcomeBadge({

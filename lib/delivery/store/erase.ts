@@ -1,0 +1,62 @@
+// The transitions that remove the copies of erased events from their deliveries: stored bodies, and
+// receivers' answers, which may quote what they were sent. Each needs `lockHistory`, which keeps
+// the deliveries from being sent again meanwhile.
+import { Prisma, type RawSql } from '@/lib/platform/database/database';
+import { holdsErasedSql } from './withdrawals';
+
+const { sql } = Prisma;
+
+async function eraseCopies(tx: RawSql, deliveryIds: Prisma.Sql): Promise<void> {
+  await tx.$executeRaw`
+    WITH erased AS MATERIALIZED (${deliveryIds}),
+    answers AS (
+      UPDATE stored_attempts SET response = NULL
+      WHERE delivery_id = ANY(ARRAY(SELECT id FROM erased)) AND response IS NOT NULL
+    )
+    UPDATE ended_deliveries SET body = NULL, attempt_response = NULL
+    WHERE id = ANY(ARRAY(SELECT id FROM erased)) AND coalesce(body, attempt_response) IS NOT NULL`;
+}
+
+/** Of the deliveries of single events, which must have been withdrawn and settled. */
+export function eraseOwnCopies(tx: RawSql, eventIds: readonly string[]): Promise<void> {
+  return eraseCopies(
+    tx,
+    sql`SELECT id FROM ended_deliveries WHERE event_id = ANY(${eventIds}::text[])`,
+  );
+}
+
+/**
+ * Nothing leads from an event to the batches that it has left, so an organization's batches are
+ * gone through in order. This does those next after an id. Returns the last, or null at the end.
+ */
+export async function eraseBatchCopies(
+  tx: RawSql,
+  organizationId: number,
+  { after, limit }: { after: string; limit: number },
+): Promise<string | null> {
+  const batches = await tx.$queryRaw<{ id: string; isErased: boolean }[]>`
+    SELECT id, ${holdsErasedSql('batch')} AS "isErased" FROM ended_deliveries batch
+    WHERE organization_id = ${organizationId} AND kind = 'batch' AND id > ${after}::uuid
+    ORDER BY id LIMIT ${limit}`;
+  const erased = batches.filter(({ isErased }) => isErased).map(({ id }) => id);
+  if (erased.length > 0) await eraseCopies(tx, sql`SELECT unnest(${erased}::uuid[]) AS id`);
+  return batches[limit - 1]?.id ?? null;
+}
+
+/** A receiver may also quote a text in its answer to another event, or to a summary. */
+export async function eraseAnswers(
+  tx: RawSql,
+  organizationId: number,
+  matches: (answer: Prisma.Sql) => Prisma.Sql,
+): Promise<void> {
+  const isOfOrganization = sql`
+    endpoint_id = ANY(ARRAY(SELECT id FROM endpoints WHERE organization_id = ${organizationId}))`;
+  await tx.$executeRaw`
+    WITH answers AS (
+      UPDATE stored_attempts SET response = NULL
+      WHERE delivery_id IN (SELECT id FROM deliveries WHERE ${isOfOrganization})
+        AND organization_id = ${organizationId} AND ${matches(sql`response`)}
+    )
+    UPDATE ended_deliveries SET attempt_response = NULL
+    WHERE ${isOfOrganization} AND ${matches(sql`attempt_response`)}`;
+}
