@@ -36,3 +36,12 @@ export function earlierPlace(first: Place, second: Place | null): Place {
 export function dueFrom(line: Line, { dueAt }: Pick<Place, 'dueAt'>): number {
   return line === 'retry' ? dueAt.getTime() : 0;
 }
+
+/** At an ordered endpoint, a delivery stands in one of these until its turn. Nothing reads them. */
+type HeldLine = 'held' | 'held_recovered';
+
+/** The line that a delivery is served from, now or once it has its turn. */
+export function servedLine(line: Line | HeldLine): Line {
+  if (line === 'held') return 'new';
+  return line === 'held_recovered' ? 'recovered' : line;
+}

@@ -21,7 +21,7 @@ export type Decision = Exclude<Outcome, 'pending' | 'delivered' | 'failed'> | 'q
 
 export interface DeliveryState {
   status: DeliveryStatus;
-  cancelReason: 'paused' | 'deleted' | 'replaced' | 'withdrawn' | null;
+  cancelReason: 'paused' | 'deleted' | 'replaced' | 'withdrawn' | 'skipped' | null;
   /** Its events have arrived before, by an earlier attempt or in a delivery that it replaces. */
   isRepeat: boolean;
 }

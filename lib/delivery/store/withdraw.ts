@@ -3,6 +3,7 @@
 import type { Context } from '@/lib/context';
 import { Prisma, type RawSql, type Row } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
+import { servedLine } from '../lines';
 import { heldEventsSql, toHistorySql } from './end';
 import { announce, newsOf } from './news';
 import { holdsErasedSql } from './withdrawals';
@@ -66,7 +67,7 @@ export async function takeOverPlaces(
     SET line = place.line, due_at = "dueAt", scheduled_at = "scheduledAt", failures = place.failures
     FROM ${places} place
     WHERE successor.id = (SELECT replaced_by FROM ended_deliveries WHERE id = place.id LIMIT 1)`;
-  const news = replaced.flatMap((each) => newsOf([each], each.line, each.dueAt));
+  const news = replaced.flatMap((each) => newsOf([each], servedLine(each.line), each.dueAt));
   await announce(ctx, tx, news);
 }
 

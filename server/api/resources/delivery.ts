@@ -33,7 +33,7 @@ export const deliveryResource = z
     kind: z.enum(deliveryKinds),
     type: z.string().describe('The type of its JSON body.'),
     status: z.enum(deliveryStatuses),
-    cancel_reason: z.enum(['paused', 'deleted', 'replaced', 'withdrawn']).nullable(),
+    cancel_reason: z.enum(['paused', 'deleted', 'replaced', 'withdrawn', 'skipped']).nullable(),
     replaced: z.boolean().describe('Its contents were drafted anew, or counted in a summary.'),
     replaced_by: z.string().nullable().describe('The delivery that they were drafted anew in.'),
     replaces: z.string().nullable().describe('An earlier delivery whose contents it holds.'),
