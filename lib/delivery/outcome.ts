@@ -7,6 +7,7 @@ export const outcomes = [
   'failed',
   'summarized',
   'not_subscribed',
+  'filtered',
   'other_environment',
   'over_quota',
   'backlog_full',

@@ -24,6 +24,7 @@ import {
   type EndpointSettings,
 } from './endpoint-settings';
 import { toSettingsView, type EndpointWithSecret } from './endpoint-view';
+import { toPlainColumns, withPlainDefaults } from './plain-settings';
 import { withSecret } from './secrets';
 import { sealHeaders, sealSecret, sealUrl } from './seal-settings';
 import { updateEndpoint } from './update-endpoint';
@@ -63,10 +64,7 @@ export function checkNewEndpoint(
     environment: chooseOffered('environment', environments, wanted.environment),
     event_types: wanted.event_types ? chooseEventTypes(product, wanted.event_types) : null,
     summary_minutes: chooseSummaryMinutes(product, mode, wanted.summary_minutes),
-    rate_limit_per_minute: wanted.rate_limit_per_minute ?? null,
-    description: wanted.description ?? null,
-    external_id: wanted.external_id ?? null,
-    metadata: wanted.metadata ?? {},
+    ...withPlainDefaults(wanted),
   };
 }
 
@@ -87,10 +85,7 @@ function toRow(
     format: settings.format,
     mode: settings.mode,
     eventTypes: settings.event_types ?? [],
-    rateLimitPerMinute: settings.rate_limit_per_minute,
-    description: settings.description,
-    externalId: settings.external_id,
-    metadata: settings.metadata,
+    ...toPlainColumns(settings),
     summaryMinutes,
     windowFrom: window?.from,
     windowTo: window?.to,

@@ -1,9 +1,10 @@
 // Imports nothing of Node, as the form starts from the same values that a save is checked against.
 import type { EndpointFormat, EndpointMode } from '@/lib/values/vocabulary';
 import type { SettingsView } from './endpoint-view';
+import { toPlainSettings, type PlainSettings } from './plain-settings';
 
 /** What the Edit form shows, by the names in the API. */
-export type EditableSettings = {
+export type EditableSettings = PlainSettings & {
   url: string;
   format: EndpointFormat;
   mode: EndpointMode;
@@ -11,10 +12,6 @@ export type EditableSettings = {
   event_types: string[] | null;
   /** The values are never shown, so a version tells whether they are the same. */
   headers: { names: string[]; version: string } | null;
-  rate_limit_per_minute: number | null;
-  description: string | null;
-  external_id: string | null;
-  metadata: Record<string, string>;
 };
 
 export function editableSettings(endpoint: SettingsView): EditableSettings {
@@ -26,9 +23,6 @@ export function editableSettings(endpoint: SettingsView): EditableSettings {
     summary_minutes: endpoint.summaryMinutes,
     event_types: endpoint.eventTypes,
     headers: version === null ? null : { names, version },
-    rate_limit_per_minute: endpoint.rateLimitPerMinute,
-    description: endpoint.description,
-    external_id: endpoint.externalId,
-    metadata: endpoint.metadata,
+    ...toPlainSettings(endpoint),
   };
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { listTypes, type Product } from '@/lib/catalog';
 import { destinationOf } from '@/lib/destinations';
+import { channelsInput, filterInput } from '@/lib/filters';
 import { storableText } from '@/lib/values/parse-input';
 import { matchesType, orderChoices } from '@/lib/values/type-choice';
 import { Refusal } from '@/lib/values/refusal';
@@ -13,6 +14,7 @@ import {
   type Environment,
 } from '@/lib/values/vocabulary';
 import type { Queryable, Row } from '@/lib/platform/database/database';
+import type { PlainSettings } from './plain-settings';
 
 export const MAX_ENDPOINTS = 20;
 export const MAX_RATE_PER_MINUTE = 60_000;
@@ -20,8 +22,6 @@ const MAX_QUOTED_TYPE = 128;
 const USUAL_SUMMARY_MINUTES = 15;
 
 const MAX_METADATA_MEMBERS = 50;
-
-export type Metadata = Record<string, string>;
 
 /** An empty text is none. */
 function optionalText(max: number): z.ZodType<string | null | undefined> {
@@ -65,6 +65,8 @@ export const endpointSettingsInput = z.strictObject({
     .array(z.string())
     .nullish()
     .describe('Names, or patterns such as invoice.*. Absent or null: all, future ones too.'),
+  channels: channelsInput.describe('It then gets only the events that share one of these.'),
+  filter: filterInput,
   summary_minutes: z
     .int()
     .nullish()
@@ -93,7 +95,7 @@ export const endpointSettingsInput = z.strictObject({
 });
 
 /** All of an endpoint's settings, checked and not encrypted, by their names in the API. */
-export interface EndpointSettings {
+export interface EndpointSettings extends PlainSettings {
   url: string;
   secret: string;
   environment: Environment;
@@ -102,10 +104,6 @@ export interface EndpointSettings {
   summary_minutes: number | null;
   event_types: string[] | null;
   headers: Record<string, string>;
-  rate_limit_per_minute: number | null;
-  description: string | null;
-  external_id: string | null;
-  metadata: Metadata;
 }
 
 /** Call it under the organization's lock. */

@@ -13,7 +13,7 @@ import type { Prisma, Row } from '@/lib/platform/database/database';
 import { hashToken } from '@/lib/platform/encryption';
 import type { Context } from '@/lib/context';
 import { readMissed, type Missed } from '@/lib/recovery';
-import type { Metadata } from './endpoint-settings';
+import { pickPlainColumns, type PlainColumns } from './plain-settings';
 import type { NewSecret } from './seal-settings';
 
 export interface LastAttempt {
@@ -25,16 +25,13 @@ export interface LastAttempt {
   error: string | null;
 }
 
-export interface EndpointView {
+export interface EndpointView extends PlainColumns {
   id: string;
   organization: OrganizationRef;
   environment: Environment;
   /** Only its origin, for an actor who may not see more. */
   url: string;
   origin: string;
-  description: string | null;
-  externalId: string | null;
-  metadata: Metadata;
   mode: EndpointMode;
   format: EndpointFormat;
   /** Null for all types, future ones too. */
@@ -44,7 +41,6 @@ export interface EndpointView {
   headerNames: string[];
   /** Changes whenever the headers are saved, and tells nothing of their values. */
   headersVersion: string | null;
-  rateLimitPerMinute: number | null;
   status: EndpointStatus;
   failingSince: Date | null;
   pausedAt: Date | null;
@@ -74,10 +70,7 @@ export type SettingsView = Pick<
   | 'summaryMinutes'
   | 'headerNames'
   | 'headersVersion'
-  | 'rateLimitPerMinute'
-  | 'description'
-  | 'externalId'
-  | 'metadata'
+  | keyof PlainColumns
 >;
 
 export function toSettingsView(ctx: Context, actor: Actor, row: Row.Endpoint): SettingsView {
@@ -91,10 +84,7 @@ export function toSettingsView(ctx: Context, actor: Actor, row: Row.Endpoint): S
     summaryMinutes: row.summaryMinutes,
     headerNames: row.headerNames,
     headersVersion: row.headersEncrypted && hashToken(row.headersEncrypted),
-    rateLimitPerMinute: row.rateLimitPerMinute,
-    description: row.description,
-    externalId: row.externalId,
-    metadata: row.metadata as Metadata,
+    ...pickPlainColumns(row),
   };
 }
 

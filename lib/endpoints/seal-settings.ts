@@ -3,7 +3,8 @@ import { checkCustomHeaders } from '@/lib/destinations';
 import type { Product } from '@/lib/catalog';
 import type { Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
-import type { EndpointSettings, Metadata } from './endpoint-settings';
+import type { EndpointSettings } from './endpoint-settings';
+import { toPlainSettings } from './plain-settings';
 
 export function sealUrl(
   ctx: Context,
@@ -59,9 +60,6 @@ export function openSettings(
     summary_minutes: row.summaryMinutes,
     event_types: row.eventTypes.length > 0 ? row.eventTypes : null,
     headers: JSON.parse(open(row.headersEncrypted) || '{}') as Record<string, string>,
-    rate_limit_per_minute: row.rateLimitPerMinute,
-    description: row.description,
-    external_id: row.externalId,
-    metadata: row.metadata as Metadata,
+    ...toPlainSettings(row),
   };
 }

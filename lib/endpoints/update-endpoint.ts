@@ -7,7 +7,6 @@ import {
   chooseSummaryMinutes,
   endpointSettingsInput,
   refuseIfExternalIdTaken,
-  type Metadata,
 } from './endpoint-settings';
 import { cleanEndpointUrl } from '@/lib/destinations';
 import { refuseIfChangedMeanwhile, type Fields, type FromForm } from '@/lib/values/edit';
@@ -27,6 +26,8 @@ import {
 import { editableSettings } from './editable-settings';
 import { readEndpointView, toSettingsView, type EndpointView } from './endpoint-view';
 import { recordEndpointChange } from '@/lib/audit';
+import { keepPastFilter } from '@/lib/filters';
+import { plainColumnNames, toPlainColumns, type Metadata } from './plain-settings';
 import { sealHeaders, sealUrl } from './seal-settings';
 
 /** What is left out stays as it is. */
@@ -43,10 +44,7 @@ const columns = {
   event_types: 'eventTypes',
   summary_minutes: 'summaryMinutes',
   headers: 'headersEncrypted',
-  rate_limit_per_minute: 'rateLimitPerMinute',
-  description: 'description',
-  external_id: 'externalId',
-  metadata: 'metadata',
+  ...plainColumnNames,
 } as const;
 
 /** What the earlier URL answered says nothing of a new one. */
@@ -87,10 +85,7 @@ export function toChanges(
     mode,
     format: wanted.format,
     summaryMinutes: chooseSummaryMinutes(product, mode, minutes),
-    rateLimitPerMinute: wanted.rate_limit_per_minute,
-    description: wanted.description,
-    externalId: wanted.external_id,
-    metadata: wanted.metadata === null ? {} : wanted.metadata,
+    ...toPlainColumns(wanted),
   };
 
   if (wanted.event_types !== undefined) {
@@ -128,6 +123,9 @@ export async function applyChanges(
   const now = ctx.clock.now();
   if (changed.includes('summary_minutes')) {
     await closeWindowEarly(ctx, tx, { ...before, format: changes.format ?? before.format }, now);
+  }
+  if (changed.includes('filter') || changed.includes('channels')) {
+    await keepPastFilter(tx, before, now);
   }
   const after = await tx.endpoint.update({ where: { id: before.id }, data: changes });
   await openWindow(tx, before.id, now);

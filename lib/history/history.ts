@@ -99,6 +99,7 @@ export interface EventView {
   /** JSON text, with its digits and order as published. */
   data: string;
   references: string[];
+  channels: string[];
   idempotencyKey: string | null;
   /** One for each endpoint that the organization had at the time. */
   outcomes: OutcomeView[];

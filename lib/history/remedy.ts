@@ -38,6 +38,8 @@ function remedyIfSubscribed({ outcome, endpoint, delivery }: OutcomeView): Remed
       return endpoint.status === 'failing' ? 'retry' : null;
     case 'not_subscribed':
       return 'subscribe';
+    case 'filtered':
+      return null;
     case 'other_environment':
       return 'addEndpoint';
     default:

@@ -1,14 +1,13 @@
-import { takesType } from '@/lib/values/type-choice';
 import { countingWindow, type Decision, type OpenWindow } from '@/lib/delivery';
+import { findMismatch, type JudgedEvent, type Subscription } from '@/lib/filters';
 import { roomIn, spend, type Quota } from '@/lib/plans';
 import type { EndpointMode, Environment } from '@/lib/values/vocabulary';
 
 /** An endpoint as publishing sees it. */
-export interface Route {
+export interface Route extends Subscription {
   environment: Environment;
   mode: EndpointMode;
-  /** Empty means all. */
-  eventTypes: readonly string[];
+  filterRevision: number;
   pausedAt: Date | null;
   window: OpenWindow | null;
   /** Set while a batch endpoint is failing with a retry ahead. `held` counts the events let in since. */
@@ -20,17 +19,21 @@ export interface Verdict {
   since?: Date;
   plan?: string;
   cap?: number;
+  filterRevision?: number;
+  unmetCondition?: number;
 }
 
-interface Candidate {
+interface Candidate extends JudgedEvent {
   environment: Environment;
-  type: string;
   at: Date;
 }
 
 function judge(route: Route, event: Candidate): Verdict {
   if (route.environment !== event.environment) return { decision: 'other_environment' };
-  if (!takesType(route.eventTypes, event.type)) return { decision: 'not_subscribed' };
+  const mismatch = findMismatch(route, event);
+  if (mismatch?.decision === 'filtered')
+    return { ...mismatch, filterRevision: route.filterRevision };
+  if (mismatch !== null) return mismatch;
   if (route.pausedAt !== null) return { decision: 'paused', since: route.pausedAt };
   if (route.window !== null) {
     return { decision: 'summarized', since: countingWindow(route.window, event.at) };

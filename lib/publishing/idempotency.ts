@@ -16,6 +16,8 @@ type WantedKey = OrganizationRef & Omit<Keyed, 'organizationId'>;
 interface Content {
   type: string;
   data: string;
+  /** Sorted. */
+  channels: string[];
 }
 
 /** The event that first came with a key. */
@@ -38,10 +40,10 @@ export class KnownKeys {
     });
     const rows = await tx.$queryRaw<(Keyed & FirstEvent)[]>`
       SELECT event.organization_id AS "organizationId", wanted.environment::text, "idempotencyKey",
-             event.id, event.type, event.data
+             event.id, event.type, event.data, event.channels
       FROM ${wanted} wanted
       CROSS JOIN LATERAL (
-        SELECT id, organization_id, type, data FROM events
+        SELECT id, organization_id, type, data, channels FROM events
         WHERE organization_id = ${organizationIdSql} AND environment = wanted.environment
           AND idempotency_key = "idempotencyKey"
         LIMIT 1
@@ -51,10 +53,11 @@ export class KnownKeys {
   }
 
   /** The first id for a repeat, a refusal if the key was used for another event, or nothing. */
-  answerRepeat(key: Keyed, { type, data }: Content): string | Refusal | undefined {
+  answerRepeat(key: Keyed, { type, data, channels }: Content): string | Refusal | undefined {
     const first = key.idempotencyKey === null ? undefined : this.firstEvents.get(spell(key));
     if (first === undefined) return undefined;
     if (first.type !== type) return conflictWith(first, 'another type');
+    if (first.channels.join() !== channels.join()) return conflictWith(first, 'other channels');
     return isSameJson(first.data, data) ? first.id : conflictWith(first, 'other data');
   }
 

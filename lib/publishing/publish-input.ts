@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { findMember, findWrittenValue, joinMembers, sliceMembers } from '@/lib/values/exact-json';
 import { batchItemNames } from '@/lib/destinations';
+import { channelsInput } from '@/lib/filters';
 import { parseInput, storableText, timeInput } from '@/lib/values/parse-input';
 import { unknownType, type Product } from '@/lib/catalog';
 import { keepPaths } from '@/lib/values/json-path';
@@ -23,6 +24,7 @@ export const publishEventInput = z.strictObject({
     .looseObject({}, { error: 'must be a JSON object' })
     .describe("Members outside the type's fields are removed before anything is stored."),
   at: timeInput.nullish().describe('When it happened. By default, now. At most 5 minutes ahead.'),
+  channels: channelsInput.describe('An endpoint with channels gets it only if they share one.'),
   idempotency_key: idempotencyKeyInput
     .nullish()
     .describe('Counts per organization and environment, while the first event is kept.'),
@@ -43,6 +45,7 @@ export interface IncomingEvent {
   /** With only the members that may leave. */
   data: string;
   refs: string[];
+  channels: string[];
   at: Date | null;
   idempotencyKey: string | null;
 }
@@ -108,6 +111,7 @@ export function checkEvent(product: Product, event: JsonDocument, now: Date): In
     type: input.type,
     data: data === json ? whole : data,
     refs: referencesOf(kept, product.referenceFields),
+    channels: input.channels ?? [],
     at: input.at ?? null,
     idempotencyKey: input.idempotency_key ?? null,
   };

@@ -36,6 +36,7 @@ type OrganizationRow = OrganizationRef & { id: number; plan: string | null };
 type RouteRow = Recipient &
   Usage &
   Pick<Row.Endpoint, 'environment' | 'mode' | 'eventTypes' | 'pausedAt'> &
+  Pick<Row.Endpoint, 'channels' | 'filter' | 'filterRevision'> &
   Pick<Row.Endpoint, 'windowFrom' | 'windowTo' | 'summaryMinutes'> & {
     heldSince: Date | null;
     held: number;
@@ -77,6 +78,7 @@ function readRoutes(tx: RawSql, wanted: Prisma.Sql, hour: Date): Promise<RouteRo
   return tx.$queryRaw<RouteRow[]>`
     SELECT endpoint.id, endpoint.organization_id AS "organizationId",
            environment::text, mode::text, format::text, event_types AS "eventTypes",
+           channels, filter, filter_revision AS "filterRevision",
            paused_at AS "pausedAt", window_from AS "windowFrom", window_to AS "windowTo",
            summary_minutes AS "summaryMinutes",
            backlog.since AS "heldSince", coalesce(backlog.held, 0) AS held,

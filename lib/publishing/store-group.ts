@@ -69,10 +69,10 @@ async function findRevokedKeys(tx: RawSql, submissions: Submission[]): Promise<S
 function accept(ctx: Context, acceptance: Acceptance, arrival: Arrival): string {
   const { now } = acceptance;
   const { intake, organizationId, environment, idempotencyKey } = arrival;
-  const { type, data, refs } = arrival.event;
+  const { type, data, refs, channels } = arrival.event;
   const id = newEventId(now);
   const at = arrival.event.at ?? now;
-  const event = { id, organizationId, environment, type, at, data, refs, idempotencyKey };
+  const event = { id, organizationId, environment, type, at, data, refs, channels, idempotencyKey };
   acceptance.events.push(event);
 
   for (const [route, verdict] of admit(event, intake.routes, intake.quota, now)) {
@@ -104,12 +104,12 @@ function acceptSubmission(
     if (intake === undefined) continue;
 
     const { organizationId } = intake;
-    const { type, data, idempotencyKey } = event;
+    const { type, data, channels, idempotencyKey } = event;
     const arrival = { intake, event, organizationId, environment, idempotencyKey };
     let answer = knownKeys.answerRepeat(arrival, event);
     if (answer === undefined) {
       answer = accept(ctx, acceptance, arrival);
-      knownKeys.add(arrival, { id: answer, type, data });
+      knownKeys.add(arrival, { id: answer, type, data, channels });
     }
     ids.set(event, answer);
   }

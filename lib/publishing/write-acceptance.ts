@@ -11,7 +11,7 @@ import { saveQuotasSql } from '@/lib/plans';
 import type { Intake } from './read-intakes';
 import type { Context } from '@/lib/context';
 
-export type EventDraft = EventRecord & Keyed & { refs: string[] };
+export type EventDraft = EventRecord & Keyed & { refs: string[]; channels: string[] };
 
 /** What one transaction has decided, to be written in as few statements as can be. */
 export interface Acceptance {
@@ -40,6 +40,7 @@ async function insertAndCommit(
     at: 'timestamptz',
     data: 'text',
     refs: 'text[]',
+    channels: 'text[]',
     idempotencyKey: 'text',
   });
   const quotas = acceptance.intakes
@@ -48,8 +49,8 @@ async function insertAndCommit(
 
   const inserting = tx.$executeRaw`
     WITH new_events AS (
-      INSERT INTO events (id, organization_id, environment, type, at, data, refs, idempotency_key, received_at)
-      SELECT id, "organizationId", environment, type, at, data, refs, "idempotencyKey", ${now}::timestamptz
+      INSERT INTO events (id, organization_id, environment, type, at, data, refs, channels, idempotency_key, received_at)
+      SELECT id, "organizationId", environment, type, at, data, refs, channels, "idempotencyKey", ${now}::timestamptz
       FROM ${events} event
     ),
     saved_quotas AS (${saveQuotasSql(quotas, now)}),

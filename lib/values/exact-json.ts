@@ -1,5 +1,6 @@
 // JSON.parse rounds numbers and reorders members, so payloads are cut out of their source text
 // instead. `locateChildren` takes any text. The others expect what JSON.parse has accepted.
+import { isNumberJson, plainNumber } from './exact-number';
 
 export interface JsonSlice {
   /** The value as written, without the white space between its tokens. */
@@ -155,20 +156,6 @@ export function decodeString(json: string): string {
   return json.includes('\\') ? (JSON.parse(json) as string) : json.slice(1, -1);
 }
 
-/** Spells `1.50`, `1.5` and `15e-1` alike, without rounding. */
-function plainNumber(json: string): string {
-  const [mantissa = '', exponent = '0'] = json.toLowerCase().split('e');
-  const [whole = '', fraction = ''] = mantissa.split('.');
-  const digits = whole + fraction;
-  const first = digits.search(/[1-9]/);
-  if (first === -1) return '0';
-
-  let end = digits.length;
-  while (digits[end - 1] === '0') end -= 1;
-  const sign = json.startsWith('-') ? '-' : '';
-  return `${sign}0.${digits.slice(first, end)}e${Number(exponent) + whole.length - first}`;
-}
-
 function plainSpelling(json: string): string {
   if (json.startsWith('"')) return JSON.stringify(decodeString(json));
   if (json.startsWith('[')) {
@@ -182,7 +169,7 @@ function plainSpelling(json: string): string {
     );
     return `{${members.sort().join(',')}}`;
   }
-  return /^[\d-]/.test(json) ? plainNumber(json) : json;
+  return isNumberJson(json) ? plainNumber(json) : json;
 }
 
 /** Whether two objects hold one value, whatever their spacing, order of members, escapes and zeros. */

@@ -21,19 +21,25 @@ function firstStep(members: readonly JsonMember[], path: string): JsonMember | u
   return undefined;
 }
 
+/** The members of the object that a member holds, or of each object in its list. */
+export function objectsIn({ json }: JsonMember): JsonMember[][] {
+  return itemsOf(json)
+    .filter((item) => item.startsWith('{'))
+    .map(sliceMembers);
+}
+
 /**
  * The exact text of each value at a path in an object, which is given by its members. There is none
- * if the path leads nowhere, and there may be several if it passes a list.
+ * if the path leads nowhere, and there may be several if it passes a list. A caller with
+ * many paths can give an `open` that remembers its results.
  */
-export function valuesAt(members: readonly JsonMember[], path: string): string[] {
+export function valuesAt(members: readonly JsonMember[], path: string, open = objectsIn): string[] {
   const member = firstStep(members, path);
   if (member === undefined) return [];
   if (member.name === path) return [member.json];
 
   const rest = path.slice(member.name.length + 1);
-  return itemsOf(member.json)
-    .filter((json) => json.startsWith('{'))
-    .flatMap((json) => valuesAt(sliceMembers(json), rest));
+  return open(member).flatMap((inner) => valuesAt(inner, rest, open));
 }
 
 /** Objects, lists and null keep their place. Any other value is not what the paths asked for. */

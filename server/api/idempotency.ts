@@ -49,10 +49,11 @@ export async function makeOnce<Made>(
   { ctx, actor, request, params }: Call,
   schema: z.ZodType,
   make: (input: unknown, form: FromForm) => Promise<Made>,
+  read: (request: IncomingMessage) => Promise<unknown> = readJson,
 ): Promise<Made> {
   const key = idempotencyKeyOf(request);
   parseInput(repeatHeader, { 'Idempotency-Key': key });
-  const input = await readJson(request);
+  const input = await read(request);
   if (key === undefined) return make(input, {});
 
   // The caller's key may be easy to guess, and a secret is kept under it. The API key is not.

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Readable, Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
+import { withExactFilter } from '@/lib/filters';
 import { Refusal } from '@/lib/values/refusal';
 import { SECOND } from '@/lib/values/time';
 import { WaitLimit } from '@/lib/platform/wait-limit';
@@ -153,6 +154,12 @@ function parseBody(text: string): unknown {
 
 export async function readJson(request: IncomingMessage, limit = REQUEST_LIMIT): Promise<unknown> {
   return parseBody(await readText(request, limit));
+}
+
+/** For a body with an endpoint's settings, whose filter must keep its digits. */
+export async function readSettingsJson(request: IncomingMessage): Promise<unknown> {
+  const text = await readText(request, REQUEST_LIMIT);
+  return withExactFilter(parseBody(text), text);
 }
 
 /** Valid JSON as it was written, for a service that keeps its digits and order. */

@@ -16,6 +16,8 @@ export interface OutcomeDraft {
   since?: Date;
   plan?: string;
   cap?: number;
+  filterRevision?: number;
+  unmetCondition?: number;
 }
 
 function insertPendingSql(drafts: readonly DeliveryDraft[], line: Line, now: Date): Prisma.Sql {
@@ -69,10 +71,19 @@ export function acceptSql(
     )`);
   }
   if (unsent.length > 0) {
-    const facts = { decision: 'decision', since: 'timestamptz', plan: 'text', cap: 'int' };
+    const facts = {
+      decision: 'decision',
+      since: 'timestamptz',
+      plan: 'text',
+      cap: 'int',
+      filterRevision: 'int',
+      unmetCondition: 'smallint',
+    };
     parts.push(Prisma.sql`new_outcomes AS (
-      INSERT INTO stored_outcomes (event_id, endpoint_id, organization_id, decision, since, plan, cap)
-      SELECT "eventId", "endpointId", "organizationId", decision, since, plan, cap
+      INSERT INTO stored_outcomes (
+        event_id, endpoint_id, organization_id, decision, since, plan, cap, filter_revision, unmet_condition)
+      SELECT "eventId", "endpointId", "organizationId", decision, since, plan, cap,
+        "filterRevision", "unmetCondition"
       FROM ${jsonRows(unsent, { ...key, ...facts })} outcome
     )`);
   }

@@ -20,3 +20,6 @@ export function toList<View, Resource>(
 ): { data: Resource[]; next_cursor: string | null } {
   return { data: page.items.map((item) => toResource(item)), next_cursor: page.nextCursor };
 }
+
+/** An object in an answer that is written from its text, so that its digits are kept. */
+export const exactObject: z.ZodType<object> = z.looseObject({});

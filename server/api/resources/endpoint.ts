@@ -6,7 +6,8 @@ import {
   environments,
 } from '@/lib/values/vocabulary';
 import type { EndpointView, EndpointWithSecret, LastAttempt, TestResult } from '@/lib/endpoints';
-import { time, toTime } from './common';
+import { RawJson } from '../../http/write-json';
+import { exactObject, time, toTime } from './common';
 import { answerExcerpt, attemptResult } from './delivery';
 
 const lastAttempt = z.object({ at: time, delivery_id: z.string(), ...attemptResult.shape });
@@ -30,6 +31,8 @@ export const endpointResource = z
     mode: z.enum(endpointModes),
     format: z.enum(endpointFormats),
     event_types: z.array(z.string()).nullable().describe('Null: all, future ones too.'),
+    channels: z.array(z.string()).nullable().describe('Null: events of any channel, or of none.'),
+    filter: exactObject.nullable().describe('With its numbers exactly as they were given.'),
     summary_minutes: z.int().nullable(),
     header_names: z.array(z.string()).describe('Of its custom headers. Values are never shown.'),
     rate_limit_per_minute: z.int().nullable(),
@@ -84,6 +87,8 @@ export function toEndpoint(view: EndpointView): z.infer<typeof endpointResource>
     mode: view.mode,
     format: view.format,
     event_types: view.eventTypes,
+    channels: view.channels.length > 0 ? view.channels : null,
+    filter: view.filter === null ? null : new RawJson(view.filter),
     summary_minutes: view.summaryMinutes,
     header_names: view.headerNames,
     rate_limit_per_minute: view.rateLimitPerMinute,

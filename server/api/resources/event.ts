@@ -25,6 +25,7 @@ export const eventResource = z
     at: time.describe('When it happened, as published.'),
     received_at: time,
     idempotency_key: z.string().nullable(),
+    channels: z.array(z.string()),
     data: z.looseObject({}).describe('The members that may leave, exactly as published.'),
     outcomes: z.array(outcome).describe('One for each endpoint that the organization had then.'),
   })
@@ -41,6 +42,7 @@ export function toEvent(view: EventView): EventResource {
     at: view.at.toISOString(),
     received_at: view.receivedAt.toISOString(),
     idempotency_key: view.idempotencyKey,
+    channels: view.channels,
     data: new RawJson(view.data),
     outcomes: view.outcomes.map((item) => ({
       endpoint_id: item.endpointId,

@@ -9,7 +9,7 @@ import {
   updateEndpointInput,
 } from '@/lib/endpoints';
 import { jsonAnswer, noContent, type Answer } from '../../http/answer';
-import { readJson } from '../../http/request';
+import { readSettingsJson } from '../../http/request';
 import { makeOnce, repeatHeader } from '../idempotency';
 import { listOf, toList } from '../resources/common';
 import {
@@ -46,8 +46,11 @@ export const endpointRoutes: RouteGroup = {
         'idempotency_conflict',
       ],
       async handle(call: Call): Promise<Answer> {
-        const endpoint = await makeOnce(call, createEndpointInput, (input, form) =>
-          createEndpoint(call.ctx, call.actor, organizationOf(call), input, form),
+        const endpoint = await makeOnce(
+          call,
+          createEndpointInput,
+          (input, form) => createEndpoint(call.ctx, call.actor, organizationOf(call), input, form),
+          readSettingsJson,
         );
         return jsonAnswer(201, toEndpointWithSecret(endpoint));
       },
@@ -89,7 +92,12 @@ export const endpointRoutes: RouteGroup = {
       answers: { 200: endpointResource },
       refusals: ['invalid_url', 'unknown_type', 'conflict'],
       async handle({ ctx, actor, params, request }: Call): Promise<Answer> {
-        const endpoint = await updateEndpoint(ctx, actor, params.id, await readJson(request));
+        const endpoint = await updateEndpoint(
+          ctx,
+          actor,
+          params.id,
+          await readSettingsJson(request),
+        );
         return jsonAnswer(200, toEndpoint(endpoint));
       },
     },

@@ -11,6 +11,7 @@ const tones: Record<Outcome, Tone> = {
   failed: 'danger',
   summarized: 'neutral',
   not_subscribed: 'neutral',
+  filtered: 'neutral',
   other_environment: 'neutral',
   over_quota: 'warning',
   backlog_full: 'warning',

@@ -54,6 +54,8 @@ export function EditDialog(props: { endpoint: EndpointView; onClose: () => void 
       mode,
       summary_minutes: minutes === null ? mode : t('form.every', { minutes }),
       event_types: settings.event_types?.join(', ') ?? t('form.allTypes'),
+      channels: settings.channels.join(', ') || t('form.empty'),
+      filter: settings.filter ?? t('form.empty'),
       headers:
         settings.headers?.names.map((name) => `${name}: ••••••`).join(', ') ?? t('form.noHeaders'),
       rate_limit_per_minute: rate === null ? t('form.noRate') : t('endpoint.rate', { rate }),

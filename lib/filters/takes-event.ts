@@ -1,0 +1,49 @@
+// The one rule for whether an endpoint wants an event, whenever and however it would be sent.
+import { takesType } from '@/lib/values/type-choice';
+import { compileFilter } from './compile-filter';
+import { EventFields } from './event-fields';
+
+/** What an endpoint has asked for. An empty list, like no filter, lets everything through. */
+export interface Subscription {
+  eventTypes: readonly string[];
+  channels: readonly string[];
+  filter: string | null;
+}
+
+export interface JudgedEvent {
+  type: string;
+  channels: readonly string[];
+  /** As it is stored, and so with only the fields that may leave. */
+  data: string;
+}
+
+export type Mismatch =
+  | { decision: 'not_subscribed' }
+  /** The place in the filter of the first condition that failed. Without it, the channels did. */
+  | { decision: 'filtered'; unmetCondition?: number };
+
+const fieldsByEvent = new WeakMap<JudgedEvent, EventFields>();
+
+function fieldsOf(event: JudgedEvent): EventFields {
+  const fields = fieldsByEvent.get(event) ?? new EventFields(event.data);
+  fieldsByEvent.set(event, fields);
+  return fields;
+}
+
+/** Why the endpoint does not take the event, or null. Data is read once for each event object. */
+export function findMismatch(subscription: Subscription, event: JudgedEvent): Mismatch | null {
+  const { eventTypes, channels, filter } = subscription;
+  if (!takesType(eventTypes, event.type)) return { decision: 'not_subscribed' };
+  if (channels.length > 0 && !channels.some((channel) => event.channels.includes(channel))) {
+    return { decision: 'filtered' };
+  }
+  if (filter === null) return null;
+
+  const fields = fieldsOf(event);
+  const unmetCondition = compileFilter(filter).findIndex((test) => !test(fields));
+  return unmetCondition === -1 ? null : { decision: 'filtered', unmetCondition };
+}
+
+export function takesEvent(subscription: Subscription, event: JudgedEvent): boolean {
+  return findMismatch(subscription, event) === null;
+}
