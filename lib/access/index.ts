@@ -8,6 +8,7 @@ export {
   authorizeKey,
   reachEndpoint,
   reachOrganization,
+  reachProduct,
   type EndpointWithOrganization,
 } from './reach';
 export { endpointScope, organizationScope, scopeOf } from './scope';

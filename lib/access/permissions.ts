@@ -21,6 +21,8 @@ const rolesByPermission = {
   /** More of an endpoint's URL than its origin. */
   see_urls: managers,
   manage_endpoints: managers,
+  /** An endpoint's secret and headers, where its product has `svixApi`. */
+  read_credentials: ['admin_key'],
   /** Resend and Retry now. */
   resend: [...managers, 'support'],
   recover_past_quota: ['operator', 'admin_key'],

@@ -5,7 +5,8 @@ import { notFound } from '@/lib/values/refusal';
 import { isOrganizationId, type OrganizationRef } from '@/lib/values/vocabulary';
 import type { Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
-import { endpointScope, organizationScope } from './scope';
+import { endpointScope, organizationScope, scopeOf } from './scope';
+import type { Product } from '@/lib/catalog';
 
 export type EndpointWithOrganization = Row.Endpoint & { organization: Row.Organization };
 
@@ -14,7 +15,19 @@ export function authorizeKey(actor: Actor, permission: Permission): void {
   if (actor.kind === 'key') authorize(actor, permission);
 }
 
-/** Finds an organization within the actor's scope, and checks the permission in it. */
+export function reachProduct(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  permission: Permission,
+): Product {
+  authorize(actor, permission);
+  const product = ctx.products.get(id);
+  if (product === undefined || (scopeOf(actor).productId ?? id) !== id) throw notFound('product');
+  return product;
+}
+
+/** Finds an organization by its id or uid within the actor's scope, and checks the permission in it. */
 export async function reachOrganization(
   ctx: Context,
   actor: Actor,
@@ -25,7 +38,9 @@ export async function reachOrganization(
   if (!ctx.products.has(productId) || !isOrganizationId(externalId)) throw notFound('organization');
 
   const organization = await ctx.db.organization.findFirst({
-    where: { AND: [{ productId, externalId }, organizationScope(actor)] },
+    where: {
+      AND: [{ productId, OR: [{ externalId }, { uid: externalId }] }, organizationScope(actor)],
+    },
   });
   if (organization === null) throw notFound('organization');
   authorize(actor, permission, organization.id);

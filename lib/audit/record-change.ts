@@ -73,6 +73,7 @@ export function organizationChange({ at, before, after }: OrganizationChange): C
       product: productId,
       organization: externalId,
       ...(name !== before?.name && { name, ...(before && { oldName: before.name }) }),
+      ...(after.uid !== (before?.uid ?? null) && { uid: after.uid }),
       ...(plan !== before?.plan && { plan, ...(before && { oldPlan: before.plan }) }),
     },
   };

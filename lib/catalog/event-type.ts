@@ -3,29 +3,49 @@ import { z } from 'zod';
 import { findMember } from '@/lib/values/exact-json';
 import { messageOf } from '@/lib/platform/read-error';
 import { dataChecker, findSchemaFaults } from './data-schema';
-import type { EventType } from './product';
-import type { EventTypeEntry, ProductFault } from './product-file';
+import type { EventType, Product } from './product';
+import { wireName, type EventTypeEntry, type ProductFault } from './product-file';
 import { findTypeRuleFaults, type TypeSetting } from './product-file-rules';
 import type { Schema } from './schema-parts';
+import { unknownType } from './product-words';
+import { Refusal } from '@/lib/values/refusal';
 
 /** `json` is the entry's own text, which alone has the example's digits and order. */
 export function toEventType(entry: EventTypeEntry, json: string, shared: Schema): EventType {
+  const enforced = entry.enforce === false ? undefined : entry.schema;
   return {
     description: entry.description,
     group: entry.group ?? null,
     deprecated: entry.deprecated ?? false,
     schema: entry.schema ?? null,
     fields: entry.fields === undefined ? null : new Set(entry.fields),
-    findFault: entry.schema === undefined ? () => null : dataChecker(entry.schema, shared),
+    findFault: enforced === undefined ? () => null : dataChecker(enforced, shared),
     exampleJson: findMember(json, 'example')?.json ?? null,
+    metadata: entry.metadata ?? null,
     addedJson: null,
   };
 }
 
-function findDataFaults({ schema, example }: EventTypeEntry, shared: Schema): ProductFault[] {
+const undeclaredType = toEventType({ description: '' }, '{}', {});
+
+/** The type that an event of this name is held to. With `svixApi`, any well-formed name has one. */
+export function typeToPublish(product: Product, name: string): EventType {
+  const declared = product.eventTypes.get(name);
+  if (declared !== undefined) return declared;
+  if (!product.svixApi) throw unknownType(product, name, 'type');
+
+  const [issue] = wireName.safeParse(name).error?.issues ?? [];
+  if (issue === undefined) return product.archivedTypes.get(name) ?? undeclaredType;
+  throw new Refusal('unknown_type', `type: ${issue.message}`, { field: 'type' });
+}
+
+function findDataFaults(
+  { schema, example, enforce }: EventTypeEntry,
+  shared: Schema,
+): ProductFault[] {
   if (schema === undefined) return [];
   const faults = findSchemaFaults(schema, shared);
-  if (faults.length > 0 || example === undefined) {
+  if (faults.length > 0 || example === undefined || enforce === false) {
     return faults.map(({ path, message }) => ({ path: ['schema', ...path], message }));
   }
 

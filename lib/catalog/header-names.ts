@@ -35,6 +35,10 @@ export function isStandardWebhooksHeader(name: string): boolean {
   return /^webhook-(signature|id|timestamp)$/.test(canonicalName(name));
 }
 
+export function isSvixHeader(name: string): boolean {
+  return canonicalName(name).startsWith('svix-');
+}
+
 export function isPrefixedHeader(headerPrefix: string, name: string): boolean {
   return ['signature', 'event-id', 'event-type', 'test'].some(
     (part) => canonicalName(`${headerPrefix}-${part}`) === canonicalName(name),

@@ -3,7 +3,7 @@
 // name.
 export type { Brand } from './brand';
 export { findAnnotations } from './data-schema';
-export { findTypeFaults, wordFault } from './event-type';
+export { findTypeFaults, typeToPublish, wordFault } from './event-type';
 export { typesFromOpenapi } from './from-openapi';
 export {
   canonicalName,
@@ -11,6 +11,7 @@ export {
   HEADER_VALUE,
   isPrefixedHeader,
   isStandardWebhooksHeader,
+  isSvixHeader,
   isTransportHeader,
   MAX_HEADER_NAME_LENGTH,
 } from './header-names';

@@ -6,6 +6,7 @@ import { joinMembers, sliceMembers } from '@/lib/values/exact-json';
 import type { Product } from './product';
 import { productFile, type ProductFault, type ProductFile } from './product-file';
 import { findRuleFaults } from './product-file-rules';
+import { withSvixDefaults } from './wire-format';
 
 export type ParsedProduct = { product: Product } | { faults: ProductFault[] };
 
@@ -58,7 +59,7 @@ function toProduct(file: ProductFile, text: string): Product {
 
 /** Throws a SyntaxError if the text is not JSON. */
 export function parseProductFile(text: string): ParsedProduct {
-  const parsed = productFile.safeParse(JSON.parse(text), { reportInput: true });
+  const parsed = productFile.safeParse(withSvixDefaults(JSON.parse(text)), { reportInput: true });
   if (!parsed.success) return { faults: parsed.error.issues.flatMap(toFaults) };
 
   const file = parsed.data;
@@ -77,5 +78,5 @@ export function parseProductFile(text: string): ParsedProduct {
 
 /** For a file that was checked before it was stored. */
 export function parseStoredProduct(json: string): Product {
-  return toProduct(productFile.parse(JSON.parse(json)), json);
+  return toProduct(productFile.parse(withSvixDefaults(JSON.parse(json))), json);
 }

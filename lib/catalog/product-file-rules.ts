@@ -12,12 +12,15 @@ type Faults = Generator<ProductFault>;
 
 /** What a type has to fit in with. */
 export type TypeSetting = Pick<Product, 'modes' | 'noun' | '$defs'> & {
+  svixApi?: boolean;
   batchTypeField?: string | null;
   batchIdField?: string | null;
 };
 
-function findNameCollision({ modes, noun }: TypeSetting, type: string): string | null {
-  if (OWN_BODY_TYPES.includes(type)) return "collides with the type of Postbode's own bodies";
+function findNameCollision({ modes, noun, svixApi }: TypeSetting, type: string): string | null {
+  // Svix allows these names, and its users' bodies have no type of ours in them.
+  if (!svixApi && OWN_BODY_TYPES.includes(type))
+    return "collides with the type of Postbode's own bodies";
   if (modes.includes('summary') && SUMMARY_MEMBERS.includes(type)) {
     return 'collides with a member that every summary has';
   }
@@ -121,6 +124,8 @@ export function* findTypeRuleFaults(
 }
 
 function* referenceFaults(file: ProductFile): Faults {
+  // Types that are not declared let all fields pass.
+  if (file.svixApi) return;
   const types = Object.values(file.eventTypes);
   for (const name of file.referenceFields) {
     if (types.some(({ fields }) => fields === undefined || passesWhole(fields, name))) continue;
@@ -143,6 +148,9 @@ function* translationFaults(file: ProductFile): Faults {
 
 /** The faults of a file whose fields are each well formed, but do not fit together. */
 export function* findRuleFaults(file: ProductFile): Faults {
+  if (!file.svixApi && Object.keys(file.eventTypes).length === 0) {
+    yield { path: ['eventTypes'], message: 'must name at least one type' };
+  }
   if (file.headerPrefix.toLowerCase() === 'webhook') {
     yield { path: ['headerPrefix'], message: 'collides with the header webhook-signature' };
   }

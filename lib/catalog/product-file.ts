@@ -48,7 +48,14 @@ export const eventTypeEntry = z.strictObject({
       'The members of data that may leave, by name or dotted path. All others are removed before storing.',
     ),
   schema: jsonObject.optional().describe('A JSON Schema that the remaining data must meet.'),
+  enforce: z
+    .boolean()
+    .optional()
+    .describe('With false, the schema is only shown, and checks nothing.'),
   example: jsonObject.optional().describe('Data to show, and to send as a test.'),
+  metadata: jsonObject
+    .optional()
+    .describe('Anything of your own. It is kept, and never shown to customers.'),
 });
 
 const translation = z.strictObject({
@@ -122,10 +129,7 @@ export const productFile = z
       .record(z.string(), z.union([jsonObject, z.boolean()], 'must be a JSON Schema'))
       .default({})
       .describe('Schemas that every type can refer to, as {"$ref": "#/$defs/<name>"}.'),
-    eventTypes: z
-      .record(wireName, eventTypeEntry)
-      .refine(hasMembers, 'must name at least one type')
-      .meta({ minProperties: 1 }),
+    eventTypes: z.record(wireName, eventTypeEntry).describe('At least one, unless svixApi is set.'),
   })
   .meta({ title: 'Postbode product file' });
 

@@ -43,7 +43,7 @@ export function firstTypes({ eventTypes }: Product): string[] {
 }
 
 export function listTypes(product: Product): string {
-  const named = firstTypes(product).join(', ');
+  const named = firstTypes(product).join(', ') || 'undeclared types';
   const others = product.eventTypes.size - TYPES_NAMED;
   return others > 0 ? `${named} and ${others} more` : named;
 }

@@ -19,6 +19,7 @@ export interface EventType {
   findFault: (data: Record<string, unknown>) => string | null;
   /** Minified JSON, with its digits and order as in the file. */
   exampleJson: string | null;
+  metadata: Record<string, unknown> | null;
   /** The entry as it came through the API. Null for a type of the file. */
   addedJson: string | null;
 }

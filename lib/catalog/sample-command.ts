@@ -14,7 +14,7 @@ function shellQuote(text: string): string {
 
 function sampleEvent(product: Product, organizationId: string): string {
   const types = [...product.eventTypes];
-  const [type, definition] =
+  const [type = 'order.paid', definition] =
     types.find(([, { exampleJson }]) => exampleJson !== null) ?? types[0] ?? [];
   const names = `"organization":"${organizationId}","type":${JSON.stringify(type)}`;
   return `{${names},"data":${definition?.exampleJson ?? '{}'}}`;

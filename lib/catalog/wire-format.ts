@@ -6,6 +6,7 @@ import {
   HEADER_VALUE,
   isPrefixedHeader,
   isStandardWebhooksHeader,
+  isSvixHeader,
   isTransportHeader,
   MAX_HEADER_NAME_LENGTH,
 } from './header-names';
@@ -73,6 +74,12 @@ const signatureScheme = z.strictObject({
 });
 
 export const wireFormatMembers = {
+  svixApi: z
+    .boolean()
+    .default(false)
+    .describe(
+      "Serves Svix's API and sends its headers. By default, body is then data and ports any.",
+    ),
   body: z
     .enum(['event', 'data'])
     .default('event')
@@ -106,16 +113,24 @@ export type WireFormat = z.output<z.ZodObject<typeof wireFormatMembers>>;
 export type SignatureScheme = WireFormat['signatures'][number];
 export type Ports = WireFormat['ports'];
 
+/** What a file with `svixApi` gets where it says nothing itself. */
+export function withSvixDefaults(file: unknown): unknown {
+  const { svixApi } = Object(file) as { svixApi?: unknown };
+  return svixApi === true ? { body: 'data', ports: 'any', ...(file as object) } : file;
+}
+
 type CheckedFile = WireFormat & { headerPrefix: string; modes: readonly string[] };
 type Fault = { path: PropertyKey[]; message: string };
 
 /** `value` is null for a signature's header. */
-function findNameFault(headerPrefix: string, name: string, value: string | null): string | null {
+function findNameFault(file: CheckedFile, name: string, value: string | null): string | null {
+  if (file.svixApi && isSvixHeader(name))
+    return `${name} belongs to Svix's API, because of svixApi`;
   if (value !== null && name.toLowerCase() === 'user-agent') return null;
   if (value !== null && name.toLowerCase() === 'content-type') {
     return JSON_MEDIA_TYPE.test(value) ? null : 'must be a JSON type, such as application/json';
   }
-  if (isPrefixedHeader(headerPrefix, name)) {
+  if (isPrefixedHeader(file.headerPrefix, name)) {
     return `${name} is already sent, because of headerPrefix. Choose another headerPrefix to define it yourself`;
   }
   if (isStandardWebhooksHeader(name)) return `${name} is already sent, for Standard Webhooks`;
@@ -127,7 +142,12 @@ function findNameFault(headerPrefix: string, name: string, value: string | null)
 
 /** The faults of members that are each well formed, but do not fit together. */
 export function* findWireFaults(file: CheckedFile): Generator<Fault> {
-  if (file.body === 'data' && !file.modes.includes('event')) {
+  if (file.svixApi && isSvixHeader(`${file.headerPrefix}-Signature`)) {
+    yield { path: ['headerPrefix'], message: 'collides with the header svix-signature' };
+  }
+  if (file.svixApi && !file.modes.includes('event')) {
+    yield { path: ['svixApi'], message: 'needs the mode "event", which modes does not have' };
+  } else if (file.body === 'data' && !file.modes.includes('event')) {
     yield { path: ['body'], message: '"data" is for the mode "event", which modes does not have' };
   }
 
@@ -141,7 +161,7 @@ export function* findWireFaults(file: CheckedFile): Generator<Fault> {
   for (const { path, name, value } of [...headers, ...signatures]) {
     const message = seen.has(canonicalName(name))
       ? `the header ${name} is given twice`
-      : findNameFault(file.headerPrefix, name, value);
+      : findNameFault(file, name, value);
     if (message !== null) yield { path, message };
     seen.add(canonicalName(name));
   }

@@ -10,7 +10,13 @@ export { createSender } from './http/create-sender';
 export { checkCustomHeaders } from './http/custom-headers';
 export { cleanEndpointUrl, maySendTo } from './http/endpoint-url';
 export { expiredFailure } from './http/failures';
-export { MAX_LIVE_SECRETS, newSecret, schemeKeyOf, SECRET_OVERLAP_MS } from './http/secret';
+export {
+  MAX_LIVE_SECRETS,
+  newSecret,
+  schemeKeyOf,
+  SECRET_OVERLAP_MS,
+  standardKeyOf,
+} from './http/secret';
 export type { Sender } from './http/sender';
 export { compileScheme } from './http/signature';
 export { batchItemNames, bodyType, jsonBody } from './json-body';

@@ -1,6 +1,7 @@
 import type { BatchMessage, EventMessage, EventRecord, Message, SummaryMessage } from './message';
 import type { Product } from '@/lib/catalog';
 import { unixSeconds } from '@/lib/values/time';
+import { bodyOfData } from '@/lib/values/raw-body';
 
 const quote = (text: string): string => JSON.stringify(text);
 
@@ -50,7 +51,7 @@ function summaryBody(summary: SummaryMessage): string {
 export function jsonBody(product: Product, message: Message): string {
   switch (message.kind) {
     case 'event':
-      return product.body === 'data' ? message.event.data : eventBody(message);
+      return product.body === 'data' ? bodyOfData(message.event.data) : eventBody(message);
     case 'batch':
       return batchBody(product, message);
     case 'summary':

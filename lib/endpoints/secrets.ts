@@ -11,7 +11,7 @@ import { z } from 'zod';
 import { parseInput } from '@/lib/values/parse-input';
 import { productById } from '@/lib/catalog';
 import { MAX_LIVE_SECRETS, newSecret, SECRET_OVERLAP_MS } from '@/lib/destinations';
-import { addMs } from '@/lib/values/time';
+import { addMs, DAY, SECOND } from '@/lib/values/time';
 import { givenSecretInput } from './endpoint-settings';
 import { sealSecret, type NewSecret } from './seal-settings';
 
@@ -55,10 +55,21 @@ export async function endOverlap(
 
 export const rotateSecretInput = z.strictObject({
   end_overlap: z.boolean().default(false).describe('Stop signing with all older secrets at once.'),
+  overlap_seconds: z
+    .int()
+    .min(0)
+    .max((7 * DAY) / SECOND)
+    .optional()
+    .describe('How long the replaced secret goes on signing. By default, a day.'),
   secret: givenSecretInput,
 });
 
-async function startOverlap(tx: Queryable, endpointId: string, now: Date): Promise<void> {
+async function startOverlap(
+  tx: Queryable,
+  endpointId: string,
+  now: Date,
+  seconds: number | undefined,
+): Promise<void> {
   await tx.endpointSecret.deleteMany({ where: { endpointId, expiresAt: { lte: now } } });
   if ((await tx.endpointSecret.count({ where: { endpointId } })) >= MAX_LIVE_SECRETS) {
     const message =
@@ -68,7 +79,7 @@ async function startOverlap(tx: Queryable, endpointId: string, now: Date): Promi
   }
   await tx.endpointSecret.updateMany({
     where: { endpointId, expiresAt: null },
-    data: { expiresAt: addMs(now, SECRET_OVERLAP_MS) },
+    data: { expiresAt: addMs(now, seconds === undefined ? SECRET_OVERLAP_MS : seconds * SECOND) },
   });
 }
 
@@ -95,7 +106,11 @@ export async function replaceSecret(
   tx: Queryable,
   actor: Actor,
   endpoint: EndpointWithOrganization,
-  { secret: given, end_overlap: endsOverlap }: z.output<typeof rotateSecretInput>,
+  {
+    secret: given,
+    end_overlap: endsOverlap,
+    overlap_seconds: overlapSeconds,
+  }: z.output<typeof rotateSecretInput>,
 ): Promise<NewSecret & { version: number }> {
   const endpointId = endpoint.id;
   const product = productById(ctx.products, endpoint.organization.productId);
@@ -107,7 +122,7 @@ export async function replaceSecret(
 
   const now = ctx.clock.now();
   if (endsOverlap) await tx.endpointSecret.deleteMany({ where: { endpointId } });
-  else await startOverlap(tx, endpointId, now);
+  else await startOverlap(tx, endpointId, now, overlapSeconds);
 
   const { id: version } = await tx.endpointSecret.create({
     data: { endpointId, ...sealSecret(ctx, product, made), createdAt: now },

@@ -22,7 +22,7 @@ export function visibleOrganizationIds(actor: Actor, filter: OrganizationFilter 
     ${andIf(productId, Prisma.sql`product_id = ${productId}`)}
     ${andIf(organizationIds, Prisma.sql`id = ANY(${organizationIds}::int[])`)}
     ${andIf(filter.product, Prisma.sql`product_id = ${filter.product}`)}
-    ${andIf(filter.organization, Prisma.sql`external_id = ${filter.organization}`)}`;
+    ${andIf(filter.organization, Prisma.sql`${filter.organization} IN (external_id, uid)`)}`;
 }
 
 /** Deleted endpoints too, as their history stays. */

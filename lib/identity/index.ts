@@ -26,6 +26,7 @@ export {
   OIDC_CALLBACK_PATH,
   ProviderUnreachable,
 } from './sign-in/oidc-provider';
+export { authenticatePortalToken, endPortalToken, isPortalToken } from './sign-in/portal-tokens';
 export { requestSignInMail } from './sign-in/request-sign-in-mail';
 export { returnPath, signInPath } from './sign-in/return-path';
 export { endSession, findSessionActor } from './sign-in/sessions';

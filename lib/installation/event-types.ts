@@ -4,7 +4,7 @@ import { joinMembers, sliceMembers } from '@/lib/values/exact-json';
 import { pageLimit, toPage, type Page } from '@/lib/values/page';
 import { parseInput } from '@/lib/values/parse-input';
 import { notFound, Refusal } from '@/lib/values/refusal';
-import type { Queryable } from '@/lib/platform/database/database';
+import type { Queryable, Row } from '@/lib/platform/database/database';
 import {
   changeCatalog,
   eventTypeEntry,
@@ -16,7 +16,7 @@ import {
   type EventTypeEntry,
   type Product,
 } from '@/lib/catalog';
-import { authorize, scopeOf, type Actor, type Permission } from '@/lib/access';
+import { reachProduct, type Actor } from '@/lib/access';
 import { recordChange, type AuditAction } from '@/lib/audit';
 import type { Context } from '@/lib/context';
 
@@ -36,19 +36,12 @@ export const listEventTypesInput = z.strictObject({
   cursor: z.string().optional(),
 });
 
-function reachProduct(ctx: Context, actor: Actor, id: string, permission: Permission): Product {
-  authorize(actor, permission);
-  const product = ctx.products.get(id);
-  if (product === undefined || (scopeOf(actor).productId ?? id) !== id) throw notFound('product');
-  return product;
-}
-
 function viewOf(product: Product, name: string): EventTypeView {
   const type = product.eventTypes.get(name) ?? product.archivedTypes.get(name);
   if (type === undefined) throw notFound('event type');
-  const { description, group, deprecated, fields, schema, exampleJson } = type;
+  const { description, group, deprecated, fields, schema, exampleJson, metadata } = type;
   return {
-    ...{ name, description, group, deprecated, fields, schema, exampleJson },
+    ...{ name, description, group, deprecated, fields, schema, exampleJson, metadata },
     source: type.addedJson === null ? 'file' : 'api',
     archived: product.archivedTypes.has(name),
   };
@@ -86,6 +79,22 @@ export function getEventType(
   const product = reachProduct(ctx, actor, productId, 'read');
   const view = viewOf(product, name);
   return { ...view, schema: view.schema && selfContained(view.schema, product.$defs) };
+}
+
+export type TypeTimes = Pick<Row.AddedType, 'name' | 'createdAt' | 'updatedAt'>;
+
+/** Only types that were added through the API have them. */
+export async function readTypeTimes(
+  ctx: Context,
+  actor: Actor,
+  productId: string,
+  names: string[],
+): Promise<TypeTimes[]> {
+  reachProduct(ctx, actor, productId, 'read');
+  return ctx.db.addedType.findMany({
+    where: { productId, name: { in: names } },
+    select: { name: true, createdAt: true, updatedAt: true },
+  });
 }
 
 function refuseOwnType(product: Product, name: string): void {
@@ -141,6 +150,7 @@ export async function putEventType(
   productId: string,
   name: string,
   text: string,
+  { mustBeNew = false, archived = false } = {},
 ): Promise<{ type: EventTypeView; created: boolean }> {
   const reach = (): Product => reachProduct(ctx, actor, productId, 'manage_event_types');
   refuseOwnType(reach(), name);
@@ -152,42 +162,52 @@ export async function putEventType(
     refuseOwnType(product, name);
     refuseFaults(product, name, entry);
     const before = product.eventTypes.get(name);
-    if (before?.addedJson === json) return false;
+    if (before !== undefined && mustBeNew) {
+      throw new Refusal('conflict', `The type ${name} exists already.`, { field: 'name' });
+    }
+    if (before?.addedJson === json && !archived) return false;
 
     const added = [...product.eventTypes.values()].filter(({ addedJson }) => addedJson !== null);
     if (before === undefined && added.length >= MAX_ADDED_TYPES) {
       const message = `A product can have ${MAX_ADDED_TYPES} types beside its file. Delete one first.`;
       throw new Refusal('conflict', message);
     }
+    const now = ctx.clock.now();
+    const saved = { json, revision, updatedAt: now, archivedAt: archived ? now : null };
     await tx.addedType.upsert({
       where: { productId_name: { productId, name } },
-      create: { productId, name, json, revision },
-      update: { json, revision, archivedAt: null },
+      create: { productId, name, createdAt: now, ...saved },
+      update: saved,
     });
     const action = before === undefined ? 'event_type_added' : 'event_type_updated';
-    await recordTypeChange(ctx, tx, actor, action, { product: productId, type: name });
+    const details = { product: productId, type: name };
+    await recordTypeChange(ctx, tx, actor, archived ? 'event_type_archived' : action, details);
     return before === undefined && !product.archivedTypes.has(name);
   });
   return { type: viewOf(reach(), name), created };
 }
 
-/** What was published of it is still sent and stays in the history. It is safe to repeat. */
+/**
+ * What was published of it is still sent and stays in the history. It is safe to repeat, except with
+ * `forget`, which leaves nothing of the type.
+ */
 export async function archiveEventType(
   ctx: Context,
   actor: Actor,
   productId: string,
   name: string,
+  { forget = false } = {},
 ): Promise<void> {
   const reach = (): Product => reachProduct(ctx, actor, productId, 'manage_event_types');
   refuseOwnType(reach(), name);
 
   await changeCatalog(ctx, async (tx) => {
     refuseOwnType(reach(), name);
-    if (viewOf(reach(), name).archived) return;
-    await tx.addedType.update({
-      where: { productId_name: { productId, name } },
-      data: { archivedAt: ctx.clock.now() },
-    });
+    if (viewOf(reach(), name).archived && !forget) return;
+    const where = { productId_name: { productId, name } };
+    const now = ctx.clock.now();
+    if (forget) await tx.addedType.delete({ where });
+    else await tx.addedType.update({ where, data: { archivedAt: now, updatedAt: now } });
     await recordTypeChange(ctx, tx, actor, 'event_type_archived', {
       product: productId,
       type: name,

@@ -8,6 +8,7 @@ export {
   listEventTypes,
   listEventTypesInput,
   putEventType,
+  readTypeTimes,
   type EventTypeView,
 } from './event-types';
 export { checkInstallation, checkSecret, isMigrated, isReachable } from './readiness';

@@ -1,11 +1,10 @@
 import { lockByNames } from '@/lib/platform/database/named-lock';
 import { z } from 'zod';
 import {
-  authorize,
   createOnce,
   lockOrganization,
   reachOrganization,
-  scopeOf,
+  reachProduct,
   type Actor,
 } from '@/lib/access';
 import { holdCatalog, productById, type Product } from '@/lib/catalog';
@@ -19,7 +18,7 @@ import {
   ORGANIZATION_ID_RULE,
   type OrganizationRef,
 } from '@/lib/values/vocabulary';
-import type { Queryable, Row } from '@/lib/platform/database/database';
+import type { Prisma, Queryable, Row } from '@/lib/platform/database/database';
 import { organizationChange, recordChange, recordChanges } from '@/lib/audit';
 import type { Context } from '@/lib/context';
 import { addOwners } from './add-owners';
@@ -57,6 +56,15 @@ export async function findAndLockOrganizations(
   return tx.organization.findMany({ where: { productId, externalId: { in: externalIds } } });
 }
 
+async function findAndLockByUid(
+  tx: Queryable,
+  { productId, externalId: uid }: OrganizationRef,
+): Promise<Row.Organization | null> {
+  await tx.$executeRaw`
+    SELECT FROM organizations WHERE product_id = ${productId} AND uid = ${uid} FOR NO KEY UPDATE`;
+  return tx.organization.findFirst({ where: { productId, uid } });
+}
+
 type Wanted = z.output<typeof putOrganizationInput>;
 
 export function refuseUnknownPlan(product: Product, plan: string): void {
@@ -81,11 +89,7 @@ async function holdPlan(
 /** Authorizes and checks a request that may make an organization. */
 function readWhole(ctx: Context, actor: Actor, ref: OrganizationRef, input: unknown): Wanted {
   const { productId, externalId } = ref;
-  authorize(actor, 'manage_organizations');
-  const product = ctx.products.get(productId);
-  if (product === undefined || (scopeOf(actor).productId ?? productId) !== productId) {
-    throw notFound('product');
-  }
+  const product = reachProduct(ctx, actor, productId, 'manage_organizations');
   if (!isOrganizationId(externalId)) {
     throw new Refusal('invalid_request', ORGANIZATION_ID_RULE, {
       field: 'id',
@@ -102,11 +106,20 @@ export async function insertOrganizations(
   ctx: Context,
   tx: Queryable,
   actor: Actor,
-  wanted: (OrganizationRef & Pick<Wanted, 'name' | 'plan'>)[],
+  wanted: Omit<Prisma.OrganizationCreateManyInput, 'createdAt'>[],
 ): Promise<Row.Organization[]> {
   const at = ctx.clock.now();
   const onePerPlan = new Map(wanted.map((each) => [`${each.productId} ${each.plan}`, each]));
   for (const { productId, plan } of onePerPlan.values()) await holdPlan(ctx, tx, productId, plan);
+
+  const uids = wanted.map(({ productId, externalId }) => ({ productId, uid: externalId }));
+  const mayBeTaken = uids.filter(({ productId }) => ctx.products.get(productId)?.svixApi);
+  const holder =
+    mayBeTaken.length > 0 && (await tx.organization.findFirst({ where: { OR: mayBeTaken } }));
+  if (holder) {
+    const details = { field: 'id', reason: 'organization_exists' };
+    throw new Refusal('conflict', `${holder.uid} is the uid of ${holder.externalId}.`, details);
+  }
 
   const data = wanted.map((each) => ({ ...each, createdAt: at }));
   const organizations = await tx.organization.createManyAndReturn({ data });
@@ -140,7 +153,7 @@ export async function changeOrganization(
   const after = { ...before, name, plan };
   if (plan !== before.plan) await holdPlan(ctx, tx, before.productId, plan);
   if (name !== before.name || plan !== before.plan) {
-    await tx.organization.update({ where: { id: before.id }, data: { name, plan } });
+    await tx.organization.update({ where: { id: before.id }, data: { name, plan, updatedAt: at } });
     await recordChange(tx, actor, organizationChange({ at, before, after }));
   }
   const newOwners = (owners ?? []).map((email) => ({ organizationId: before.id, email }));
@@ -158,7 +171,9 @@ export async function putOrganization(
   const wanted = readWhole(ctx, actor, ref, input);
 
   return ctx.db.$transaction(async (tx) => {
-    const before = (await findAndLockOrganizations(tx, ref.productId, [ref.externalId]))[0] ?? null;
+    const { productId, externalId } = ref;
+    const [byId] = await findAndLockOrganizations(tx, productId, [externalId]);
+    const before = byId ?? (await findAndLockByUid(tx, ref));
     const organization = await (before === null
       ? insert(ctx, tx, actor, { ...ref, ...wanted })
       : changeOrganization(ctx, tx, actor, before, wanted));

@@ -8,14 +8,15 @@ import { pageLimit, toPage, type Page } from '@/lib/values/page';
 import { parseInput, storableText } from '@/lib/values/parse-input';
 
 export interface OrganizationView extends OrganizationRef {
+  uid?: string;
   name: string;
   plan: string;
   createdAt: Date;
 }
 
 export function toOrganizationView(organization: Row.Organization): OrganizationView {
-  const { productId, externalId, name, plan, createdAt } = organization;
-  return { productId, externalId, name, plan, createdAt };
+  const { productId, externalId, uid, name, plan, createdAt } = organization;
+  return { productId, externalId, ...(uid !== null && { uid }), name, plan, createdAt };
 }
 
 export async function getOrganization(
@@ -47,7 +48,7 @@ function afterCursor(cursor: string): Prisma.OrganizationWhereInput {
 
 function matching(text: string): Prisma.OrganizationWhereInput {
   const part = containsText(text);
-  return { OR: [{ name: part }, { externalId: part }] };
+  return { OR: [{ name: part }, { externalId: part }, { uid: part }] };
 }
 
 export const listOrganizationsInput = z.object({

@@ -41,3 +41,11 @@ export async function readListing<Item>(
   const items = await read({ skip: (page - 1) * pageSize, take: pageSize });
   return { items, total, page, pageSize };
 }
+
+/** A part of a list that can be read in both directions. Its rows come in the order of reading. */
+export interface Stretch<Key> {
+  /** The key after which it starts, or null to start at an end of the list. */
+  beyond: Key | null;
+  ascending: boolean;
+  count: number;
+}

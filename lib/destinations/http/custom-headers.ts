@@ -4,6 +4,7 @@ import {
   HEADER_VALUE,
   isPrefixedHeader,
   isStandardWebhooksHeader,
+  isSvixHeader,
   isTransportHeader,
   MAX_HEADER_NAME_LENGTH,
   type Product,
@@ -29,6 +30,7 @@ function isReserved(product: Product, name: string): boolean {
     ownNames.map(canonicalName).includes(canonicalName(name)) ||
     isPrefixedHeader(product.headerPrefix, name) ||
     isStandardWebhooksHeader(name) ||
+    (product.svixApi && isSvixHeader(name)) ||
     isTransportHeader(name)
   );
 }

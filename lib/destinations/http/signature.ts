@@ -10,6 +10,7 @@ import {
   type TemplatePart,
 } from '@/lib/catalog';
 import { unixSeconds } from '@/lib/values/time';
+import { toMessageId } from '@/lib/values/svix-ids';
 
 /** One attempt's message. */
 export interface Outgoing {
@@ -76,6 +77,28 @@ function compiledOf(product: Product): Compiled {
   return compiled;
 }
 
+function standardSignature(
+  secrets: readonly SigningSecret[],
+  { id, timestamp }: Stamp,
+  body: Buffer,
+): string {
+  const signatures = secrets.map((secret) => {
+    const hmac = createHmac('sha256', standardKeyOf(secret)).update(`${id}.${timestamp}.`);
+    return `v1,${hmac.update(body).digest('base64')}`;
+  });
+  return signatures.join(' ');
+}
+
+/** Standard Webhooks under Svix's names, and with the id as Svix's API gives it. */
+function svixHeaders(secrets: readonly SigningSecret[], stamp: Stamp, body: Buffer): HeaderList {
+  const id = toMessageId(stamp.id);
+  return [
+    ['svix-id', id],
+    ['svix-timestamp', stamp.timestamp],
+    ['svix-signature', standardSignature(secrets, { ...stamp, id }, body)],
+  ];
+}
+
 function usualSignatures(
   product: Product,
   secrets: readonly SigningSecret[],
@@ -83,16 +106,13 @@ function usualSignatures(
   body: Buffer,
 ): HeaderList {
   const signatures = [`t=${timestamp}`];
-  const standardSignatures: string[] = [];
   for (const secret of secrets) {
     const own = createHmac('sha256', secret.secret).update(`${timestamp}.`).update(body);
     signatures.push(`v1=${own.digest('hex')}`);
-    const standard = createHmac('sha256', standardKeyOf(secret)).update(`${id}.${timestamp}.`);
-    standardSignatures.push(`v1,${standard.update(body).digest('base64')}`);
   }
   return [
     [`${product.headerPrefix}-Signature`, signatures.join(',')],
-    ['webhook-signature', standardSignatures.join(' ')],
+    ['webhook-signature', standardSignature(secrets, { id, timestamp }, body)],
   ];
 }
 
@@ -110,6 +130,7 @@ export function signedHeaders(
     return [name, fillTemplate(value, stamp)];
   });
   headers.push(...usualSignatures(product, live, stamp, body));
+  if (product.svixApi) headers.push(...svixHeaders(live, stamp, body));
 
   for (const { scheme, sign, value } of compiled.signatures) {
     // A header with room for one signature keeps the secret that the receiver is sure to have.

@@ -42,7 +42,7 @@ export async function matchOrganizations(
   return sql`
     SELECT id FROM organizations
     WHERE id IN (${visibleOrganizationIds(actor)}) AND ${sought} <> '' AND (
-      lower(external_id) = ${sought} OR strpos(${folded(sql`name`)}, ${sought}) > 0
+      ${sought} IN (lower(external_id), lower(uid)) OR strpos(${folded(sql`name`)}, ${sought}) > 0
       OR id = ANY(${await idsByMember(db, actor, term)}::int[])
     )`;
 }

@@ -1,5 +1,6 @@
 import { isStorable } from '@/lib/values/parse-input';
 import { shortId } from '../short-id';
+import { fromMessageId, fromSvixEndpointId } from '@/lib/values/svix-ids';
 
 const MAX_INPUT_LENGTH = 2000;
 /** Each word that is tried costs a search. */
@@ -12,6 +13,7 @@ const WRAPPED = new RegExp(`^${WRAPPING}+|${WRAPPING}+$`, 'gu');
 
 const OWN_ID =
   /evt_[A-Za-z0-9]{22}(?![A-Za-z0-9])|[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}/;
+const SVIX_ID = /\b(msg|ep)_[A-Za-z0-9]{27}\b/;
 const ORGANIZATION_IN_PATH = /\/orgs\/[^/]+\/([\w.-]+)/;
 const ADDRESS = /[^\s<>"':]+@[^\s<>"']+/;
 /** The value in `request_id: req_1`, `request_id=req_1` and `"request_id":"req_1"`. */
@@ -59,8 +61,10 @@ export function listLinkIn(input: string, publicUrl: string): string | undefined
 export function searchTermsOf(input: string): string[] {
   const literal = input.slice(0, MAX_INPUT_LENGTH).trim();
   const bare = unwrap(literal.replace(INVISIBLE, ''));
+  const svixId = SVIX_ID.exec(bare)?.[0];
   const parts = [
     OWN_ID.exec(bare)?.[0],
+    svixId && (fromSvixEndpointId(svixId) ?? fromMessageId(svixId)),
     ORGANIZATION_IN_PATH.exec(bare)?.[1],
     ADDRESS.exec(bare)?.[0],
     LABELLED_VALUE.exec(bare)?.[1],

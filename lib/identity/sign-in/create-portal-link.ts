@@ -11,6 +11,9 @@ import { recordChange } from '@/lib/audit';
 import type { Context } from '@/lib/context';
 import { issueLink, type SignInLink } from './links';
 import { lifetimes } from './lifetimes';
+import { issuePortalToken } from './portal-tokens';
+import { hashToken } from '@/lib/platform/encryption';
+import { addMs } from '@/lib/values/time';
 
 const localeInput = z
   .string()
@@ -32,13 +35,17 @@ export const portalLinkInput = z.strictObject({
   theme: z.enum(themes).nullish(),
 });
 
-/** A link that opens this one organization, in this one role. */
+/**
+ * A link that opens this one organization, in this one role. With `accessMs` it comes with a portal
+ * token, and the token, the link and its session all end within that time.
+ */
 export async function createPortalLink(
   ctx: Context,
   actor: Actor,
   ref: OrganizationRef,
   input: unknown,
-): Promise<SignInLink> {
+  { accessMs }: { accessMs?: number } = {},
+): Promise<SignInLink & { token?: string }> {
   const { id: organizationId } = await reachOrganization(ctx, actor, ref, 'make_portal_links');
   const { email, role, return_url: returnUrl, locale, theme } = parseInput(portalLinkInput, input);
 
@@ -50,16 +57,17 @@ export async function createPortalLink(
       action: 'portal_link_created',
       details: { email, role },
     });
-    const grant = { kind: 'portal', organizationId, portalEmail: email, portalRole: role } as const;
-    return issueLink(
-      ctx,
-      tx,
-      { ...grant, returnUrl },
-      {
-        lifetime: lifetimes.portalLink,
-        path: portalLinkPath(ref.productId),
-        query: { locale, theme },
-      },
-    );
+    const holder = { organizationId, portalEmail: email, portalRole: role };
+    const grant = { kind: 'portal', ...holder, returnUrl } as const;
+    const page = { path: portalLinkPath(ref.productId), query: { locale, theme } };
+    if (accessMs === undefined) {
+      return issueLink(ctx, tx, grant, { ...page, lifetime: lifetimes.portalLink });
+    }
+
+    const expiresAt = addMs(ctx.clock.now(), accessMs);
+    const token = await issuePortalToken(tx, { ...holder, expiresAt });
+    const access = { accessHash: hashToken(token), accessEndsAt: expiresAt };
+    const link = await issueLink(ctx, tx, { ...grant, ...access }, { ...page, lifetime: accessMs });
+    return { ...link, token };
   });
 }

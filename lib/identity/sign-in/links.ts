@@ -24,6 +24,8 @@ type Grant =
       portalEmail: string;
       portalRole: MemberRole;
       returnUrl?: string | null;
+      accessHash?: string;
+      accessEndsAt?: Date;
     }
   | { kind: 'first_operator' };
 
@@ -108,9 +110,11 @@ export function redeemLink(ctx: Context, input: unknown): Promise<string> {
     const { count } = await tx.signInLink.deleteMany({ where });
     if (link === null || count === 0) throw spentLink();
 
-    const { kind, userId, organizationId, portalEmail, portalRole } = link;
-    if (kind === 'portal')
-      return startSession(ctx, tx, { organizationId, portalEmail, portalRole });
+    const { kind, userId, organizationId, portalEmail, portalRole, accessHash } = link;
+    if (kind === 'portal') {
+      const holder = { organizationId, portalEmail, portalRole, accessHash };
+      return startSession(ctx, tx, holder, link.accessEndsAt);
+    }
     return startSession(ctx, tx, { userId: userId ?? (await makeFirstOperator(ctx, tx, input)) });
   });
 }

@@ -6,13 +6,23 @@ import { lifetimes } from './lifetimes';
 import type { PersonActor } from '@/lib/access';
 
 type Holder =
-  { userId: string } | Pick<Row.Session, 'organizationId' | 'portalEmail' | 'portalRole'>;
+  | { userId: string }
+  | Pick<Row.Session, 'organizationId' | 'portalEmail' | 'portalRole' | 'accessHash'>;
 
 /** Answers the session's id. */
-export async function startSession(ctx: Context, tx: Queryable, holder: Holder): Promise<string> {
+export async function startSession(
+  ctx: Context,
+  tx: Queryable,
+  holder: Holder,
+  latestEnd: Date | null = null,
+): Promise<string> {
   const lifetime = 'userId' in holder ? lifetimes.userSession : lifetimes.portalSession;
+  const usualEnd = addMs(ctx.clock.now(), lifetime);
   const session = await tx.session.create({
-    data: { ...holder, expiresAt: addMs(ctx.clock.now(), lifetime) },
+    data: {
+      ...holder,
+      expiresAt: latestEnd !== null && latestEnd < usualEnd ? latestEnd : usualEnd,
+    },
   });
   return session.id;
 }

@@ -25,6 +25,7 @@ const eventTypeResource = z
     fields: z.array(z.string()).nullable().describe('The members that may leave. Null: all.'),
     schema: z.looseObject({}).nullable(),
     example: z.looseObject({}).nullable(),
+    metadata: z.looseObject({}).optional(),
   })
   .meta({ id: 'EventType' });
 
@@ -32,9 +33,9 @@ type EventTypeResource = Omit<z.infer<typeof eventTypeResource>, 'example'> & {
   example: RawJson | null;
 };
 
-function toEventType({ fields, exampleJson, ...view }: EventTypeView): EventTypeResource {
+function toEventType({ fields, exampleJson, metadata, ...view }: EventTypeView): EventTypeResource {
   const example = exampleJson === null ? null : new RawJson(exampleJson);
-  return { ...view, fields: fields && [...fields], example };
+  return { ...view, fields: fields && [...fields], example, metadata: metadata ?? undefined };
 }
 
 export const eventTypeRoutes: RouteGroup = {
