@@ -10,6 +10,7 @@ import type { Listener } from '@/lib/platform/database/listen';
 import type { Pools } from '@/lib/platform/database/pools';
 import type { Queue } from '@/lib/platform/queue';
 import type { Sender } from '@/lib/destinations';
+import type { AfterCommit } from '@/lib/platform/database/after-commit';
 
 /** Everything outside itself that a service may use. */
 export interface Context {
@@ -22,6 +23,8 @@ export interface Context {
   productFiles: Products;
   clock: Clock;
   db: Database;
+  /** Runs something once a transaction of `db` has committed. */
+  afterCommit: AfterCommit;
   /** The same database, for the statements that every event passes through. */
   prepared: PreparedDatabase;
   /** The connections under `db`, `prepared`, `listen` and `queue`. */

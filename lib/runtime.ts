@@ -10,6 +10,7 @@ import { createPools } from '@/lib/platform/database/pools';
 import { createQueue } from '@/lib/platform/queue';
 import { createSender } from '@/lib/destinations';
 import type { Context } from '@/lib/context';
+import { watchCommits } from '@/lib/platform/database/after-commit';
 
 export type ProcessRole = 'web' | 'worker' | 'cli';
 
@@ -24,6 +25,7 @@ export function createContext(
   const log = replacements.log ?? createLogger(role, config.logLevel);
   const products = replacements.products ?? loadProducts(config.productsDir);
   const pools = createPools(config.databaseUrl, config.databaseConnections, log);
+  const db = createDatabase(pools.general, pools.schema);
   return {
     config,
     log,
@@ -33,7 +35,8 @@ export function createContext(
     clock: replacements.clock ?? systemClock,
     sender: replacements.sender ?? createSender({ allowedOrigins: config.allowedOrigins }),
     pools,
-    db: createDatabase(pools.general, pools.schema),
+    db,
+    afterCommit: watchCommits(db),
     prepared: createPreparedDatabase(pools.prepared),
     channel: pools.channel,
     listen: (subscription, stop) => pools.listener.listen(subscription, stop),

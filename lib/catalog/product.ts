@@ -1,5 +1,7 @@
+import { alertProduct } from './alert-product';
 import type { BrandMembers } from './brand';
 import type { EndpointMode, Environment } from '@/lib/values/vocabulary';
+import { ALERT_PRODUCT_ID } from '@/lib/values/alerts';
 import type { WireFormat } from './wire-format';
 
 export interface Noun {
@@ -65,7 +67,7 @@ export type Products = ReadonlyMap<string, Product>;
 
 /** For ids read from the database, which always name a product that is in force. */
 export function productById(products: Products, id: string): Product {
-  const product = products.get(id);
+  const product = id === ALERT_PRODUCT_ID ? alertProduct() : products.get(id);
   if (product === undefined) throw new Error(`The product "${id}" has no product file.`);
   return product;
 }

@@ -4,12 +4,17 @@ import { recordEndpointChange } from '@/lib/audit';
 import type { Context } from '@/lib/context';
 import type { Prisma, Queryable, Row } from '@/lib/platform/database/database';
 import { Refusal } from '@/lib/values/refusal';
+import { alertOfPause } from './alerts/trouble';
+import { endpointStatus } from './health';
+import { logStateChange } from './state-log';
 import { cancelSome } from './store/end';
 import { lockAsHolder, lockLane, type HeldLane } from './store/locks';
 import { announce, newsOf, type News } from './store/news';
 import { closeWindowEarly } from './summaries/change-window';
 
 type EndpointRef = Pick<Row.Endpoint, 'id' | 'organizationId'>;
+/** As it was before a change. */
+type EndpointBefore = EndpointRef & Pick<Row.Endpoint, 'pausedAt'>;
 
 /** Makes the worker read the settings anew before it sends anything more. Needs `lockEndpoint`. */
 export async function reviseLane(
@@ -35,18 +40,34 @@ export async function reviseLanes(
   await announce(ctx, tx, news);
 }
 
-/** The same, and attempts that are under way will leave the endpoint's health alone. */
-export function startEpoch(
+/**
+ * The same, and attempts that are under way will leave the endpoint's health alone. Every change of
+ * state that no attempt makes comes through here, once the endpoint's own row is written.
+ */
+export async function startEpoch(
   ctx: Context,
   tx: Queryable,
-  endpoint: EndpointRef,
+  before: EndpointBefore,
   { clearFailure }: { clearFailure: boolean },
 ): Promise<void> {
-  return reviseLane(ctx, tx, endpoint, {
-    epoch: { increment: 1 },
-    notBefore: null,
-    failingSince: clearFailure ? null : undefined,
+  const { lane, ...after } = await tx.endpoint.findUniqueOrThrow({
+    where: { id: before.id },
+    include: { organization: true, lane: true },
   });
+  const failedSince = lane?.failingSince ?? null;
+  const failingSince = clearFailure ? null : failedSince;
+  await reviseLane(ctx, tx, before, { epoch: { increment: 1 }, notBefore: null, failingSince });
+
+  ctx.afterCommit(tx, () =>
+    logStateChange(ctx, {
+      endpointId: after.id,
+      organization: after.organization,
+      origin: after.urlOrigin,
+      from: endpointStatus(before.pausedAt, failedSince),
+      to: after.deletedAt === null ? endpointStatus(after.pausedAt, failingSince) : 'deleted',
+      cause: after.deletedAt === null ? after.pauseReason : null,
+    }),
+  );
 }
 
 /**
@@ -56,7 +77,7 @@ export function startEpoch(
 export async function stopSending(
   ctx: Context,
   tx: Queryable,
-  endpoint: EndpointRef,
+  endpoint: EndpointBefore,
   options: { clearFailure: boolean },
 ): Promise<void> {
   const now = ctx.clock.now();
@@ -104,6 +125,7 @@ export async function pauseLocked(
   });
   await stopSending(ctx, tx, endpoint, { clearFailure: false });
   await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_paused', { reason });
+  await alertOfPause(ctx, tx, endpoint, reason);
 }
 
 export function refuseIfPaused(endpoint: Pick<Row.Endpoint, 'pausedAt'>): void {

@@ -1,6 +1,7 @@
 // Owns the states of deliveries and outcomes, and the scheduler that moves them along. Only
 // `store/` writes them, as named transitions. A delivery is sent at least once, always with the
 // same bytes, and a fault of ours uses up no attempt.
+export { raiseAlerts, readListeners, type Alert } from './alerts/raise';
 export { draftBatches, isHeldSql, takeDropped } from './batches';
 export {
   cancelQueued,

@@ -2,4 +2,9 @@
 // so no crash can make a loss silent. The feature `mail` sends it.
 export { canSendMail } from './can-send-mail';
 export type { InvitationMail, MailContent, OperatorMail, OwnerMail, SignInMail } from './mail';
-export { notifyOperators, notifyOwners, notifyOwnersOnceADay } from './notify-owners';
+export {
+  isTimeForNotice,
+  notifyOperators,
+  notifyOwners,
+  notifyOwnersOnceADay,
+} from './notify-owners';

@@ -20,19 +20,30 @@ export async function notifyOwners(
     FROM (SELECT email FROM owners UNION ALL SELECT NULL WHERE NOT EXISTS (SELECT FROM owners)) recipient`;
 }
 
-/** The same, unless the owners have had a mail of this kind in the last 24 hours. */
+/** Whether the last notice of this kind was long enough ago. If so, this one counts as given. */
+export async function isTimeForNotice(
+  tx: RawSql,
+  organizationId: number,
+  { kind, everyMs }: { kind: string; everyMs: number },
+  now: Date,
+): Promise<boolean> {
+  const noted = await tx.$executeRaw`
+    INSERT INTO owner_notices AS old (organization_id, kind, at)
+    VALUES (${organizationId}, ${kind}, ${now})
+    ON CONFLICT (organization_id, kind) DO UPDATE SET at = excluded.at
+    WHERE old.at <= ${addMs(now, -everyMs)}`;
+  return noted === 1;
+}
+
+/** Mails the owners, unless they have had a mail of this kind in the last 24 hours. */
 export async function notifyOwnersOnceADay(
   tx: RawSql,
   organizationId: number,
   mail: OwnerMail,
   now: Date,
 ): Promise<void> {
-  const isNews = await tx.$executeRaw`
-    INSERT INTO owner_notices AS old (organization_id, kind, at)
-    VALUES (${organizationId}, ${mail.kind}, ${now})
-    ON CONFLICT (organization_id, kind) DO UPDATE SET at = excluded.at
-    WHERE old.at <= ${addMs(now, -DAY)}`;
-  if (isNews === 1) await notifyOwners(tx, organizationId, mail, now);
+  const isNews = await isTimeForNotice(tx, organizationId, { kind: mail.kind, everyMs: DAY }, now);
+  if (isNews) await notifyOwners(tx, organizationId, mail, now);
 }
 
 /** Writes a mail about the installation itself, for whoever the operators are when it is sent. */

@@ -13,6 +13,7 @@ export type EndpointRoute = Route & Recipient;
 /** All that decides what becomes of an organization's events. */
 export interface Intake {
   organizationId: number;
+  externalId: string;
   /** As `intakeKey` spells it. */
   key: string;
   product: Product;
@@ -132,7 +133,7 @@ export async function lockIntakes(
 
   const intakes: Intakes = { byKey: new Map(), heldKeys: new Set() };
   for (const organization of organizations) {
-    const { id, productId, plan } = organization;
+    const { id, productId, externalId, plan } = organization;
     const key = intakeKey(organization);
     if (plan === null) {
       intakes.heldKeys.add(key);
@@ -142,7 +143,7 @@ export async function lockIntakes(
     const ownRows = rowsByOrganization.get(id) ?? [];
     const quota = toQuota(ctx.products, { id, productId, plan }, ownRows[0] ?? null);
     const routes = ownRows.map((row) => toRoute(product, row));
-    intakes.byKey.set(key, { organizationId: id, key, product, quota, routes });
+    intakes.byKey.set(key, { organizationId: id, externalId, key, product, quota, routes });
   }
   return intakes;
 }

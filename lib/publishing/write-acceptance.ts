@@ -5,7 +5,15 @@ import type { RawSql } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 import type { PreparedTransaction } from '@/lib/platform/database/prepared-database';
 import { notifyOwnersOnceADay } from '@/lib/notifications';
-import { acceptSql, countInSummaries, type DeliveryDraft, type OutcomeDraft } from '@/lib/delivery';
+import {
+  acceptSql,
+  countInSummaries,
+  raiseAlerts,
+  readListeners,
+  type Alert,
+  type DeliveryDraft,
+  type OutcomeDraft,
+} from '@/lib/delivery';
 import type { Keyed } from './idempotency';
 import { saveQuotasSql } from '@/lib/plans';
 import type { Intake } from './read-intakes';
@@ -94,18 +102,28 @@ async function countDrops(tx: RawSql, { outcomes, now }: Acceptance): Promise<vo
         backlog_full = old.backlog_full + excluded.backlog_full`;
 }
 
-async function tellOfQuotaDrops(tx: RawSql, acceptance: Acceptance): Promise<void> {
+async function tellOfQuotaDrops(ctx: Context, tx: RawSql, acceptance: Acceptance): Promise<void> {
   const overQuota = acceptance.outcomes.filter((outcome) => outcome.decision === 'over_quota');
   const endpointIds = new Set(overQuota.map((outcome) => outcome.endpointId));
 
-  for (const { organizationId, quota, routes } of acceptance.intakes) {
+  const alerts: Alert[] = [];
+  for (const { organizationId, externalId, product, quota, routes } of acceptance.intakes) {
     const { plan, limit, exhaustedAt } = quota;
     if (limit === null || exhaustedAt === null) continue;
     if (!routes.some((route) => endpointIds.has(route.id))) continue;
 
     const mail = { kind: 'quota_exceeded', plan, limit, at: exhaustedAt.toISOString() } as const;
     await notifyOwnersOnceADay(tx, organizationId, mail, acceptance.now);
+
+    const organization = { organizationId, productId: product.id, externalId };
+    const error = `The plan's ${limit} events an hour are used up, so events are being dropped.`;
+    alerts.push({
+      type: 'quota.exceeded',
+      subject: { ...organization, environment: 'live', endpointId: null, origin: null },
+      facts: { cause: 'over_quota', error, status: null, plan, limit },
+    });
   }
+  if (alerts.length > 0) await raiseAlerts(ctx, tx, await readListeners(tx), alerts);
 }
 
 /** Writes and commits, which for most events is one round trip. */
@@ -120,6 +138,6 @@ export async function commitAcceptance(
   await countInSummaries(tx, summarized);
   await saveBacklogs(tx, acceptance);
   await countDrops(tx, acceptance);
-  await tellOfQuotaDrops(tx, acceptance);
+  await tellOfQuotaDrops(ctx, tx, acceptance);
   await insertAndCommit(ctx, tx, acceptance);
 }

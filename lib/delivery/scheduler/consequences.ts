@@ -4,14 +4,16 @@ import { systemActor } from '@/lib/access';
 import type { Context } from '@/lib/context';
 import { notifyOwners, notifyOwnersOnceADay } from '@/lib/notifications';
 import type { Queryable } from '@/lib/platform/database/database';
+import { alertOfLoss, recordAndAlert } from '../alerts/trouble';
 import { pauseLocked } from '../changes';
-import { shouldPause } from '../health';
+import { endpointStatus, shouldPause } from '../health';
 import { expiryCutoff } from '../retry';
+import { logStateChange } from '../state-log';
 import {
-  recordAttempts,
   recordLateAttempts,
   takeBackAttempts,
   type LaneReport,
+  type RecordedLane,
 } from '../store/attempts';
 import { expireSome } from '../store/end';
 import { lockAsHolder, type LockedEndpoint } from '../store/locks';
@@ -22,7 +24,26 @@ import { expiredFailure } from '@/lib/destinations';
 export interface Recorded {
   epoch: number;
   failingSince: Date | null;
+  alerted: string[];
   isPaused: boolean;
+}
+
+/** For attempts that are committed, which may have made the endpoint failing or well again. */
+export function logHealth(
+  ctx: Context,
+  { id: endpointId, settings }: Lane,
+  { wasFailing, failingSince }: Pick<RecordedLane, 'wasFailing' | 'failingSince'>,
+  attempts: LaneReport['attempts'],
+): void {
+  if (settings === null || wasFailing === (failingSince !== null)) return;
+  logStateChange(ctx, {
+    endpointId,
+    organization: settings,
+    origin: settings.urlOrigin,
+    from: wasFailing ? 'failing' : 'active',
+    to: endpointStatus(null, failingSince),
+    cause: wasFailing ? null : (attempts.at(-1)?.result.cause ?? null),
+  });
 }
 
 function isLastFailure({ next }: LaneAttempt): boolean {
@@ -71,6 +92,11 @@ async function answerFailures(
     .some(({ next }) => next.kind === 'delivered');
   const isOver = last.next.kind === 'gone' || shouldPause(lane.settings.product, failingSince, now);
 
+  const loss = failures.findLast(({ delivery }) => !delivery.isRepeat);
+  if (loss !== undefined) {
+    await alertOfLoss(ctx, tx, endpoint, { ...loss.result, deliveryId: loss.deliveryId });
+  }
+
   if (isOver && !hasRecovered && failingSince !== null) {
     await pauseLocked(ctx, tx, systemActor, endpoint, 'failures');
     const since = failingSince.toISOString();
@@ -79,7 +105,6 @@ async function answerFailures(
     return true;
   }
 
-  const loss = failures.findLast(({ delivery }) => !delivery.isRepeat);
   if (loss !== undefined) {
     const mail = { kind: 'delivery_failed', ...facts, deliveryId: loss.deliveryId } as const;
     await notifyOwnersOnceADay(tx, lane.organizationId, mail, now);
@@ -88,6 +113,7 @@ async function answerFailures(
 }
 
 async function expire(
+  ctx: Context,
   tx: Queryable,
   lane: Lane,
   { endpoint }: LockedEndpoint,
@@ -109,6 +135,7 @@ async function expire(
     ...expiredFailure,
   } as const;
   await notifyOwnersOnceADay(tx, lane.organizationId, mail, now);
+  await alertOfLoss(ctx, tx, endpoint, mail);
 }
 
 /**
@@ -149,7 +176,7 @@ export function recordWithConsequences(
     if (locked === null) return null;
     const now = ctx.clock.now();
     const { epoch } = locked.lane;
-    let { failingSince } = locked.lane;
+    let { failingSince, alerted } = locked.lane;
 
     const { late, current } = await sortAttempts(tx, ended, locked.lane);
     if (late.length > 0) {
@@ -163,7 +190,8 @@ export function recordWithConsequences(
 
     if (current.length > 0) {
       const attempts = current.map((attempt) => ({ ...attempt, revision: locked.lane.revision }));
-      const [health] = await recordAttempts(tx, [{ ...report, epoch, attempts }], now);
+      const [health] = await recordAndAlert(ctx, tx, [{ ...report, lane, epoch, attempts }], now);
+      alerted = health?.alerted ?? alerted;
       failingSince = health?.failingSince ?? null;
     }
     if (toTakeBack.length > 0) {
@@ -171,10 +199,15 @@ export function recordWithConsequences(
       failingSince = null;
     }
 
+    const change = { wasFailing: locked.lane.failingSince !== null, failingSince };
+    if (locked.endpoint.pausedAt === null) {
+      ctx.afterCommit(tx, () => logHealth(ctx, lane, change, current));
+    }
+
     const failures = current.filter(isLastFailure);
     const isPaused = await answerFailures(ctx, tx, lane, locked, { failures, failingSince });
     const cutoff = isPaused ? null : findExpiry(lane, failingSince, now);
-    if (cutoff !== null) await expire(tx, lane, locked, cutoff, now);
-    return { epoch, failingSince, isPaused };
+    if (cutoff !== null) await expire(ctx, tx, lane, locked, cutoff, now);
+    return { epoch, failingSince, alerted, isPaused };
   });
 }

@@ -50,6 +50,8 @@ export interface OpenSettings extends Pick<
   'productId' | 'format' | 'environment' | 'urlOrigin' | 'epoch' | 'revision' | 'isStopped'
 > {
   product: Product;
+  /** Of its organization. */
+  externalId: string;
   endpoint: OpenEndpoint;
 }
 
@@ -105,6 +107,8 @@ export class Lane implements HeldLane {
   isHealthy = false;
   succeededAt = -Infinity;
   failingSince: Date | null = null;
+  /** The alerts that were raised since it was last well. */
+  alerted: readonly string[] = [];
   /** The size of the last body seen, by which room is reserved for the next. */
   bodyBytes = 1024;
   /** After a fault of ours that concerns this lane alone, it rests until then. */
@@ -180,6 +184,7 @@ export class Lane implements HeldLane {
     }
     if (this.settings === null && this.wasAsked) this.pace.endWait();
     if (isNewEpoch) {
+      this.alerted = fresh.alerted;
       this.failingSince = fresh.failingSince === null ? null : new Date(fresh.failingSince);
       this.isHealthy = fresh.lastStatus !== null && this.failingSince === null;
       if (fresh.lastStatus !== null) this.standing = 'answers';
@@ -189,7 +194,7 @@ export class Lane implements HeldLane {
     this.putBackReady();
     this.isHeld = false;
     const facts = { productId, format, environment, urlOrigin, epoch, revision, isStopped };
-    this.settings = { ...facts, product, endpoint };
+    this.settings = { ...facts, product, endpoint, externalId: fresh.externalId };
   }
 
   /** How many more deliveries it could use. */

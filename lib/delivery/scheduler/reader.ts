@@ -1,6 +1,7 @@
 // Keeps the lanes supplied: one statement reads what is due for all lanes that have room.
 import type { Context } from '@/lib/context';
 import type { EventRecord } from '@/lib/destinations';
+import { ALERT_PRODUCT_ID } from '@/lib/values/alerts';
 import { cancelQueuedAsHolder } from '../changes';
 import { bodyOf, eventIdsOf, readEventRecords } from '../draft';
 import { dueFrom, type Line, type Place } from '../lines';
@@ -202,7 +203,11 @@ export class Reader {
 
 /** Whether the product has changed since the lane's settings were opened with it. */
 export function hasOldProduct(ctx: Context, { settings }: Lane): boolean {
-  return settings !== null && settings.product !== ctx.products.get(settings.productId);
+  return (
+    settings !== null &&
+    settings.productId !== ALERT_PRODUCT_ID &&
+    settings.product !== ctx.products.get(settings.productId)
+  );
 }
 
 function undo({ lane, line, from }: Read): void {

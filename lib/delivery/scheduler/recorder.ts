@@ -2,9 +2,10 @@
 // the database is away or a row is locked, so only a crash makes an attempt be repeated.
 import { isDatabaseOutage } from '@/lib/platform/database/database-outage';
 import { SECOND } from '@/lib/values/time';
-import { hasConsequences, recordWithConsequences, type Recorded } from './consequences';
+import { mayRaiseAlert, recordAndAlert, type HeldReport } from '../alerts/trouble';
+import { hasConsequences, logHealth, recordWithConsequences, type Recorded } from './consequences';
 import { placeAt } from '../lines';
-import { recordAttempts, type LaneReport } from '../store/attempts';
+import { recordAttempts, type RecordedLane } from '../store/attempts';
 import { MAX_IN_HAND, type Lane } from './lane';
 import type { Surroundings } from './scheduler';
 import { Worklist } from './worklist';
@@ -19,7 +20,7 @@ const TRANSACTIONS_AT_ONCE = 2;
 const MAX_MISSES = 3;
 const LOCKED_RETRY_MS = 500;
 
-function reportOf(lane: Lane): LaneReport {
+function reportOf(lane: Lane): HeldReport {
   const { notBefore } = lane.pace;
   return {
     lane,
@@ -63,7 +64,7 @@ export class Recorder {
   private async recordTogether(lanes: Lane[]): Promise<void> {
     const { ctx } = this.around;
     const now = ctx.clock.now();
-    const simple: [Lane, LaneReport][] = [];
+    const simple: [Lane, HeldReport][] = [];
     for (const lane of lanes) {
       if (this.apart.has(lane)) continue;
       if (hasConsequences(lane, now)) this.setApart(lane);
@@ -72,11 +73,13 @@ export class Recorder {
     this.onRound();
     if (simple.length === 0) return;
 
-    let written: Map<string, Date | null>;
+    let written: Map<string, RecordedLane>;
     try {
       const reports = simple.map(([, report]) => report);
-      const rows = await recordAttempts(ctx.prepared, reports, now);
-      written = new Map(rows.map(({ id, failingSince }) => [id, failingSince]));
+      const rows = reports.some(mayRaiseAlert)
+        ? await ctx.prepared.$transaction((tx) => recordAndAlert(ctx, tx, reports, now))
+        : await recordAttempts(ctx.prepared, reports, now);
+      written = new Map(rows.map((row) => [row.id, row]));
     } catch (error) {
       await this.around.failed(error);
       // Taken one by one, a result that cannot be written keeps no other from being written.
@@ -89,12 +92,21 @@ export class Recorder {
     }
 
     for (const [lane, { attempts, epoch }] of simple) {
-      const failingSince = written.get(lane.id);
-      const misses = failingSince === undefined ? (this.misses.get(lane) ?? 0) + 1 : 0;
+      const row = written.get(lane.id);
+      const misses = row === undefined ? (this.misses.get(lane) ?? 0) + 1 : 0;
       this.misses.set(lane, misses);
-      if (failingSince !== undefined) this.settle(lane, attempts.length, { epoch, failingSince });
-      else if (misses < MAX_MISSES) this.together.add(lane, GATHER_FAILURES_MS * misses);
-      else this.setApart(lane);
+      if (row !== undefined) {
+        logHealth(ctx, lane, row, attempts);
+        this.settle(lane, attempts.length, {
+          epoch,
+          failingSince: row.failingSince,
+          alerted: row.alerted,
+        });
+      } else if (misses < MAX_MISSES) {
+        this.together.add(lane, GATHER_FAILURES_MS * misses);
+      } else {
+        this.setApart(lane);
+      }
     }
   }
 
@@ -122,14 +134,11 @@ export class Recorder {
   }
 
   /** Without `health`, the attempts were not written. */
-  private settle(
-    lane: Lane,
-    count: number,
-    health: { epoch: number; failingSince: Date | null } | null,
-  ): void {
+  private settle(lane: Lane, count: number, health: Omit<Recorded, 'isPaused'> | null): void {
     const { metrics } = this.around.ctx;
     if (health !== null) {
       lane.failingSince = health.failingSince;
+      lane.alerted = health.alerted;
       for (const { result } of lane.ended.slice(0, count)) {
         metrics.attempts.inc({ result: result.cause ?? 'success' });
         metrics.attemptSeconds.observe(result.durationMs / SECOND);

@@ -34,6 +34,14 @@ export interface LaneReport {
   revision: number | null;
 }
 
+/** A lane's health once its attempts are written. */
+export interface RecordedLane {
+  id: string;
+  failingSince: Date | null;
+  wasFailing: boolean;
+  alerted: string[];
+}
+
 /** Every attempt passes through this JSON, so its names are short and its nulls left out. */
 function attemptRowsSql(reports: readonly Pick<LaneReport, 'lane' | 'attempts'>[]): Prisma.Sql {
   const rows = reports.flatMap(({ lane, attempts }) =>
@@ -139,8 +147,8 @@ export function recordAttempts(
   db: RawSql,
   reports: readonly LaneReport[],
   now: Date,
-): Promise<{ id: string; failingSince: Date | null }[]> {
-  return db.$queryRaw<{ id: string; failingSince: Date | null }[]>`
+): Promise<RecordedLane[]> {
+  return db.$queryRaw<RecordedLane[]>`
     WITH ${lockHeldLanesSql(reports.map(({ lane }) => lane))},
     health AS MATERIALIZED (
       SELECT * FROM ${healthRowsSql(reports)} report
@@ -170,7 +178,8 @@ export function recordAttempts(
       last_error = error
     FROM health JOIN attempt ON delivery = last
     WHERE endpoint_id = health.id
-    RETURNING endpoint_id AS id, failing_since AS "failingSince"`;
+    RETURNING endpoint_id AS id, failing_since AS "failingSince", alerted,
+      endpoint_id IN (SELECT endpoint_id FROM lane WHERE failing_since IS NOT NULL) AS "wasFailing"`;
 }
 
 /**

@@ -15,7 +15,9 @@ export interface LaneSettings
   extends
     Omit<SendableEndpoint, 'secrets'>,
     Pick<Row.Endpoint, 'environment' | 'urlOrigin' | 'rateLimitPerMinute'>,
-    Pick<Row.Lane, 'epoch' | 'revision' | 'lastStatus'> {
+    Pick<Row.Lane, 'epoch' | 'revision' | 'lastStatus' | 'alerted'> {
+  /** Of its organization. */
+  externalId: string;
   /** Paused or deleted. */
   isStopped: boolean;
   notBefore: string | null;
@@ -69,6 +71,7 @@ const settingsSql = Prisma.sql`(
     'urlEncrypted', url_encrypted, 'headersEncrypted', headers_encrypted,
     'rateLimitPerMinute', rate_limit_per_minute,
     'isStopped', paused_at IS NOT NULL OR deleted_at IS NOT NULL,
+    'externalId', organizations.external_id, 'alerted', lane.alerted,
     'epoch', lane.epoch, 'revision', lane.revision, 'lastStatus', lane.last_status,
     'notBefore', lane.not_before, 'failingSince', lane.failing_since,
     'secrets', ARRAY(
