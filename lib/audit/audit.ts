@@ -7,6 +7,7 @@ export const auditActions = [
   'endpoint_tested',
   'endpoint_retried',
   'endpoint_recovered',
+  'endpoint_replayed',
   'missed_dismissed',
   'secret_rotated',
   'secret_read',

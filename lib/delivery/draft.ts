@@ -44,6 +44,8 @@ export interface DeliveryDraft {
   bytes: number;
   /** Its events have arrived before, so its failure would lose nothing. */
   isRepeat?: boolean;
+  /** Those of its events that it only replays, and whose outcomes stay where they are. */
+  besideEventIds?: string[];
 }
 
 export interface StoredContents {

@@ -44,6 +44,7 @@ export {
   removeUnsentSql,
   stillToSendSql,
 } from './store/remove';
+export { noteReplays } from './store/replays';
 export { bringRetriesForward, sendAgain } from './store/requeue';
 export { allShardNumbers, readFences, SHARD_COUNT } from './store/shards';
 export {

@@ -3,7 +3,8 @@
 import { productById, type Product } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
 import type { EventRecord, Message } from '@/lib/destinations';
-import type { Queryable, Row } from '@/lib/platform/database/database';
+import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
+import { groupBy } from '@/lib/values/group-by';
 import { newUuid } from '@/lib/values/ids';
 import {
   draftDelivery,
@@ -18,6 +19,7 @@ import { heldEventsSql, markReplaced } from './store/end';
 import { lockAsHolder, type HeldLane } from './store/locks';
 import type { News } from './store/news';
 import { queueDeliveries } from './store/queue';
+import { followReplays, isReplayedRepeatSql } from './store/replays';
 import { holdsWithdrawnSql } from './store/withdrawals';
 
 const DELIVERIES_PER_STEP = 200;
@@ -70,6 +72,7 @@ export function readRemains(tx: Queryable, deliveryIds: readonly string[]): Prom
       SELECT count(*) > 0 AS is_split FROM stored_outcomes
       WHERE event_id = ANY(lost.batch_event_ids) AND endpoint_id = lost.endpoint_id
         AND delivery_id IS DISTINCT FROM lost.id
+        AND NOT ${isReplayedRepeatSql(Prisma.sql`stored_outcomes.event_id`)}
     ) moved
     WHERE lost.id = ANY(${deliveryIds}::uuid[]) AND lost.kind = 'batch'`;
 }
@@ -90,8 +93,16 @@ export async function redraft(
     const message = messageOf(original, events, endpoint.environment === 'live', now);
     const draft = draftDelivery(ctx, product, endpoint, message, now);
     drafts.push({ ...draft, isRepeat: original.isRepeat });
-    return { oldId: original.id, newId: draft.id };
+    return { oldId: original.id, newId: draft.id, eventIds: eventIdsOf(original) };
   });
+
+  const moves = replacements.flatMap(({ eventIds, ...ids }) =>
+    eventIds.map((eventId) => ({ ...ids, eventId })),
+  );
+  const beside = groupBy(await followReplays(tx, moves), ({ deliveryId }) => deliveryId);
+  for (const draft of drafts) {
+    draft.besideEventIds = beside.get(draft.id)?.map(({ eventId }) => eventId);
+  }
 
   await markReplaced(tx, replacements, now);
   return queueDeliveries(ctx, tx, drafts, line, now);

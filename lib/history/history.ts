@@ -89,6 +89,19 @@ export interface OutcomeView {
   recoveredFrom: Decision | null;
 }
 
+/** A journey that a replay gave to an event. */
+export interface ReplayView {
+  operationId: string;
+  at: Date;
+  endpoint: EndpointLabel;
+  /** The delivery that carries it, or the summary that counts it once its window has closed. */
+  delivery: DeliveryView | null;
+  /** The start of that window. */
+  since: Date | null;
+  /** The failed or cancelled delivery whose place it took. */
+  earlier: DeliveryView | null;
+}
+
 export interface EventView {
   id: string;
   organization: OrganizationLabel;

@@ -6,6 +6,7 @@ export { getDeliveryReport, type DeliveryReport } from './deliveries/get-deliver
 export { getDelivery, type DeliveryDetail } from './deliveries/get-delivery';
 export { listDeliveries, listDeliveriesQuery } from './deliveries/list-deliveries';
 export { exportEvents } from './events/export-events';
+export { hasOutcomeSql } from './events/find-by-outcome';
 export { hasReference } from './events/find-event-ids';
 export type { SearchedPage } from './events/find-by-outcome';
 export { getEvent, type EventDetail } from './events/get-event';
@@ -26,9 +27,11 @@ export {
   type EventView,
   type OrganizationLabel,
   type OutcomeView,
+  type ReplayView,
   type WithoutBody,
   type WithoutData,
 } from './history';
+export { idInput } from './history-query';
 export { indentJson } from './indent-json';
 export {
   listFilterChoices,

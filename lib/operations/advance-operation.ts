@@ -3,9 +3,11 @@ import type { Row } from '@/lib/platform/database/database';
 import { lockByName } from '@/lib/platform/database/named-lock';
 import type { Step } from './operation';
 import { recoverSome } from './recover/recover-some';
+import { replaySome } from './replay/replay-some';
 
 const steps: Partial<Record<Row.OperationKind, Step>> = {
   recover: recoverSome,
+  replay: replaySome,
 };
 
 /** Does one step of an operation, and returns whether another should follow. */

@@ -1,8 +1,8 @@
 // Owns the actions on many events at once: Recover, Replay, Withdraw and Erase. Each is counted
 // when it is asked for, and then done by the worker in short steps that survive a crash.
 export { advanceOperation } from './advance-operation';
-export {
-  recoverEndpoint,
-  recoverEndpointInput,
-  type RecoveryCount,
-} from './recover/recover-endpoint';
+export type { Started } from './operation';
+export { getOperation, listRecentOperations, type OperationView } from './read-operations';
+export { recoverEndpoint, type RecoveryStarted } from './recover/recover-endpoint';
+export { replayEndpoint, type ReplayStarted } from './replay/replay-endpoint';
+export { selectionInput } from './selection';

@@ -1,4 +1,5 @@
 // How an operation starts and ends, whatever its kind.
+import { isDeepStrictEqual } from 'node:util';
 import type { Actor } from '@/lib/access';
 import { labelOf, type AuditDetails } from '@/lib/audit';
 import type { Context } from '@/lib/context';
@@ -56,15 +57,32 @@ export async function wakeOperation(ctx: Context, operation: Row.Operation): Pro
   return { count: operation.total, operationId: operation.id };
 }
 
+/** Of a recovery or a replay. */
+export function endpointOf(tx: Queryable, { id }: Row.Operation): Promise<Row.Endpoint> {
+  return tx.endpoint.findFirstOrThrow({ where: { operations: { some: { id } } } });
+}
+
+/** A pause may have stopped it while its step waited for the endpoint's lock. */
+export async function isStillRunning(tx: Queryable, { id }: Row.Operation): Promise<boolean> {
+  return (await tx.operation.count({ where: { id, status: 'running' } })) > 0;
+}
+
+/** What a step has chosen before it got the endpoint's lock holds only if this is so. */
+export function takesTheSame(before: Row.Endpoint, after: Row.Endpoint): boolean {
+  const names = ['mode', 'eventTypes', 'channels', 'filter'] as const;
+  return names.every((name) => isDeepStrictEqual(before[name], after[name]));
+}
+
 /** For the audit log, which outlasts an erasure. So it says that a reference was given, not which. */
 export function auditDetailsOf(operation: Row.Operation, wanted: SelectionInput): AuditDetails {
-  const { types, reference, ids, from, to } = wanted;
+  const { types, reference, ids, outcome, from, to } = wanted;
   return {
     operationId: operation.id,
     count: operation.total,
     ...(types && { types }),
     ...(reference && { byReference: true }),
     ...(ids && { byIds: ids.length }),
+    ...(outcome && { outcome }),
     ...(from && { from: from.toISOString() }),
     ...(to && { to: to.toISOString() }),
   };

@@ -34,13 +34,35 @@ function selectedRowsSql({ where }: Selected): Prisma.Sql {
     SELECT events.id, events.organization_id FROM events WHERE ${where} LIMIT ${MAX_EVENTS + 1}`;
 }
 
+export async function selectedIds(db: Queryable, selected: Selected): Promise<string[]> {
+  const [{ ids }] = await db.$queryRaw<[{ ids: string[] }]>`
+    SELECT ARRAY(SELECT id FROM (${selectedRowsSql(selected)}) selected) AS ids`;
+  refuseIfTooMany(ids.length);
+  return ids;
+}
+
+async function readSample(db: Queryable, ids: string[]): Promise<Preview['sample']> {
+  return (await readEvents(db, ids)).map(withoutData);
+}
+
 export async function previewEvents(db: Queryable, selected: Selected): Promise<Preview> {
   const [{ count, ids }] = await db.$queryRaw<[{ count: number; ids: string[] }]>`
     WITH selected AS MATERIALIZED (${selectedRowsSql(selected)})
     SELECT (SELECT count(*)::int FROM selected) AS count,
       ARRAY(SELECT id FROM selected ORDER BY id DESC LIMIT ${SAMPLE_SIZE}) AS ids`;
   refuseIfTooMany(count);
-  return { count, sample: (await readEvents(db, ids)).map(withoutData) };
+  return { count, sample: await readSample(db, ids) };
+}
+
+/** The sample alone, for an operation that counts in its own way. */
+export async function sampleEvents(db: Queryable, { where }: Selected): Promise<Preview['sample']> {
+  const rows = await db.$queryRaw<{ id: string }[]>`
+    WITH selected AS MATERIALIZED (SELECT events.id FROM events WHERE ${where})
+    SELECT id FROM selected ORDER BY id DESC LIMIT ${SAMPLE_SIZE}`;
+  return readSample(
+    db,
+    rows.map(({ id }) => id),
+  );
 }
 
 /** Returns how many events the operation has. */

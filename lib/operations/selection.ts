@@ -1,8 +1,16 @@
 // The one way to say which events an operation is about, and what that means as SQL.
 import { z } from 'zod';
-import { organizationScope, scopeOf, type Actor } from '@/lib/access';
+import {
+  organizationScope,
+  reachEndpoint,
+  scopeOf,
+  type Actor,
+  type EndpointWithOrganization,
+} from '@/lib/access';
+import { typesInHistory } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
-import { hasReference, visibleOrganizationIds } from '@/lib/history';
+import { outcomes } from '@/lib/delivery';
+import { hasOutcomeSql, hasReference, idInput, visibleOrganizationIds } from '@/lib/history';
 import { Prisma, type Row } from '@/lib/platform/database/database';
 import { eventIdFloor, isEventId } from '@/lib/values/ids';
 import { storableText, timeInput } from '@/lib/values/parse-input';
@@ -13,9 +21,10 @@ const { sql } = Prisma;
 
 const MAX_TYPES = 100;
 const MAX_IDS = 10_000;
+const MAX_TEXT_LENGTH = 2000;
 
 /** An empty value is refused, as leaving it out would select more than was meant. */
-const filledText = storableText.trim().min(1, 'must not be empty');
+const filledText = storableText.trim().min(1, 'must not be empty').max(MAX_TEXT_LENGTH);
 const eventId = z.string().trim().refine(isEventId, 'must be the id of an event');
 
 export const selectionInput = z.strictObject({
@@ -34,6 +43,13 @@ export const selectionInput = z.strictObject({
     .max(MAX_IDS, `must not name more than ${MAX_IDS} events`)
     .optional()
     .describe('Only these events.'),
+  endpoint: idInput.optional().describe('Only events with an outcome at this endpoint.'),
+  outcome: z
+    .enum(outcomes)
+    .optional()
+    .describe(
+      'Only events with this outcome: at `endpoint` if that is given, and otherwise at any.',
+    ),
   from: timeInput.nullish().describe('Only events received from this time on.'),
   to: timeInput.nullish().describe('Only events received before this time.'),
   dry_run: z.boolean().default(false).describe('Only count, and show a sample.'),
@@ -58,11 +74,14 @@ export function refuseReversedRange({ from, to }: Pick<SelectionInput, 'from' | 
   });
 }
 
-/** A product is no condition, as every key has one. */
+/** The names of those that are given. A product is no condition, as every key has one. */
+export function conditionsIn(wanted: SelectionInput): string[] {
+  const given = Object.entries(wanted).filter(([, value]) => value !== undefined && value !== null);
+  return given.map(([name]) => name).filter((name) => name !== 'product' && name !== 'dry_run');
+}
+
 function refuseWithoutCondition(wanted: SelectionInput): void {
-  const isCondition = ([name, value]: [string, unknown]): boolean =>
-    name !== 'product' && name !== 'dry_run' && value !== undefined && value !== null;
-  if (Object.entries(wanted).some(isCondition)) return;
+  if (conditionsIn(wanted).length > 0) return;
   throw new Refusal(
     'invalid_request',
     'At least one condition is needed: organization, types, reference, ids, from or to.',
@@ -94,8 +113,47 @@ async function findOrganization(
   return found;
 }
 
+export function boundsAt({ organization, environment }: EndpointWithOrganization): Bounds {
+  return { productId: organization.productId, environment, organizationId: organization.id };
+}
+
+function refuseOtherOrganization(endpoint: EndpointWithOrganization, wanted: SelectionInput): void {
+  const { productId, externalId } = endpoint.organization;
+  const { product = productId, organization = externalId } = wanted;
+  if (product === productId && organization === externalId) return;
+  throw new Refusal('invalid_request', 'organization: is not that of the endpoint.', {
+    field: 'organization',
+  });
+}
+
+/** A slip of the pen would select nothing, which reads as "there was nothing to do". */
+async function refuseUnknownTypes(
+  ctx: Context,
+  types: readonly string[],
+  { productId }: Bounds,
+  isInReach: Prisma.Sql,
+): Promise<void> {
+  const products = [...ctx.products.values()].filter(({ id }) => id === (productId ?? id));
+  const known = new Set(products.flatMap(typesInHistory));
+  for (const type of types) {
+    if (known.has(type) || prefixOf(type) !== null) continue;
+    // A type that has left its product's file may still have events.
+    const found = await ctx.db.$queryRaw<{ id: string }[]>`
+      SELECT id FROM events WHERE ${isInReach} AND type = ${type}
+        AND environment = ANY(enum_range(NULL::environment)) LIMIT 1`;
+    if (found.length > 0) continue;
+    throw new Refusal('unknown_type', `types: there is no type "${type}".`, { field: 'types' });
+  }
+}
+
 async function boundsOf(ctx: Context, actor: Actor, wanted: SelectionInput): Promise<Bounds> {
   const { productId, environment, organizationIds } = scopeOf(actor);
+  if (wanted.endpoint !== undefined) {
+    const options = { includeDeleted: true };
+    const endpoint = await reachEndpoint(ctx, actor, wanted.endpoint, 'read', options);
+    refuseOtherOrganization(endpoint, wanted);
+    return { ...boundsAt(endpoint), environment };
+  }
   if (wanted.organization === undefined) {
     const organizationId = actor.kind === 'key' ? (organizationIds?.[0] ?? null) : null;
     return { productId: productId ?? wanted.product ?? null, environment, organizationId };
@@ -104,7 +162,7 @@ async function boundsOf(ctx: Context, actor: Actor, wanted: SelectionInput): Pro
   return { productId: organization.productId, environment, organizationId: organization.id };
 }
 
-function hasTypeSql(choices: readonly string[]): Prisma.Sql {
+export function hasTypeSql(choices: readonly string[]): Prisma.Sql {
   const isNamed = sql`events.type = ANY(${choices}::text[])`;
   const prefixes = choices.flatMap((choice) => prefixOf(choice) ?? []);
   return prefixes.length === 0
@@ -122,17 +180,36 @@ export async function selectEvents(
   refuseReversedRange(wanted);
   const bounds = await boundsOf(ctx, actor, wanted);
   const { environment, organizationId } = bounds;
-  const { types, reference, ids, from, to } = wanted;
+  const { types, reference, ids, endpoint, outcome, from, to } = wanted;
 
-  const conditions = [sql`events.organization_id IN (${visibleOrganizationIds(actor, wanted)})`];
+  const isInReach = sql`events.organization_id IN (${visibleOrganizationIds(actor, wanted)})`;
+  await refuseUnknownTypes(ctx, types ?? [], bounds, isInReach);
+
+  const conditions = [isInReach];
   if (organizationId !== null) conditions.push(sql`events.organization_id = ${organizationId}`);
   if (environment) conditions.push(sql`events.environment = ${environment}::environment`);
   if (types) conditions.push(hasTypeSql(types));
   if (reference) conditions.push(hasReference(reference));
   if (ids) conditions.push(sql`events.id = ANY(${ids}::text[])`);
+  if (endpoint ?? outcome) conditions.push(hasOutcomeSql({ endpoint, outcome }));
   if (from) conditions.push(sql`events.id >= ${eventIdFloor(from)}`);
   if (to) conditions.push(sql`events.id < ${eventIdFloor(to)}`);
   return { bounds, where: Prisma.join(conditions, ' AND ') };
+}
+
+/** The same among the events of an endpoint's organization and environment. */
+export async function selectEventsAt(
+  ctx: Context,
+  actor: Actor,
+  endpoint: EndpointWithOrganization,
+  wanted: SelectionInput,
+): Promise<Selected> {
+  refuseWithoutCondition(wanted);
+  refuseOtherOrganization(endpoint, wanted);
+  const { productId: product, externalId: organization } = endpoint.organization;
+  const { where } = await selectEvents(ctx, actor, { ...wanted, product, organization });
+  const isOfEnvironment = sql`events.environment = ${endpoint.environment}::environment`;
+  return narrow({ bounds: boundsAt(endpoint), where }, isOfEnvironment);
 }
 
 /** For what a kind of operation asks of an event besides. */

@@ -12,4 +12,4 @@ export {
   selectSince,
   type Selection,
 } from './selection';
-export { deliveryIdsOf, sendLosses, type Loss } from './send-losses';
+export { deliveryIdsOf, sendAnew, sendLosses, type Loss, type Sendable } from './send-losses';

@@ -17,7 +17,10 @@ const THE_BEGINNING = new Date(0);
 export type Selection = Pick<
   Row.Recovery,
   'rangeFrom' | 'rangeTo' | 'createdAt' | 'lostFrom' | 'nextEndedAt' | 'nextEventId'
->;
+> & {
+  /** A query for the only events that it takes. Without one, it takes summaries too. */
+  among?: Prisma.Sql;
+};
 
 /** All that has been lost and not dismissed. */
 export function selectMissed(endpoint: Row.Endpoint, now: Date): Selection {
@@ -45,24 +48,30 @@ export function anyOfSql(conditions: readonly Prisma.Sql[]): Prisma.Sql {
   return sql`(${Prisma.join([sql`false`, ...conditions], ' OR ')})`;
 }
 
+function isAmongSql({ among }: Selection): Prisma.Sql {
+  return among === undefined ? sql`true` : sql`(event_id IN (${among})) IS TRUE`;
+}
+
 /** A delivery that fails again meanwhile has ended later, and is not selected twice. */
 function deliveryIsSelectedSql(selection: Selection): Prisma.Sql {
   const { rangeFrom, rangeTo, createdAt, nextEndedAt } = selection;
   return sql`(
     ended_at >= ${nextEndedAt ?? THE_BEGINNING} AND ended_at <= ${createdAt}
     AND delivery_id >= ${uuidFloor(rangeFrom)}::uuid AND delivery_id < ${uuidFloor(rangeTo)}::uuid
+    AND ${isAmongSql(selection)}
   )`;
 }
 
 /** An event is lost when it is received, or later if a pause finds it waiting for its batch. */
-function eventIsSelectedSql({ rangeFrom, rangeTo, lostFrom, nextEventId }: Selection): Prisma.Sql {
+function eventIsSelectedSql(selection: Selection): Prisma.Sql {
+  const { rangeFrom, rangeTo, lostFrom, nextEventId } = selection;
   const isLostSince =
     lostFrom === null
       ? sql`true`
       : sql`(event_id >= ${eventIdFloor(lostFrom)} OR since >= ${lostFrom})`;
   return sql`(
     event_id >= ${nextEventId ?? eventIdFloor(rangeFrom)} AND event_id < ${eventIdFloor(rangeTo)}
-    AND ${isLostSince}
+    AND ${isLostSince} AND ${isAmongSql(selection)}
   )`;
 }
 

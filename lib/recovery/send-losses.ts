@@ -27,18 +27,28 @@ import { groupBy } from '@/lib/values/group-by';
 
 const BYTES_AT_ONCE = 2 * MAX_BATCH_BYTES;
 
-export interface Loss {
+/** An event, or a summary, that is to be sent once more. */
+export interface Sendable {
   /** Null for a summary. */
   eventId: string | null;
-  /** Both null for an event that never had a delivery. */
+  /** Null for an event that never had a delivery. */
   deliveryId: string | null;
-  endedAt: Date | null;
-  /** It has not yet counted against the plan's limit. */
+  /** It counts against the plan's limit. */
   isMetered: boolean;
   bytes: number;
+  /** It has arrived or is on its way, so its outcome and its delivery stay as they are. */
+  isBeside?: boolean;
 }
 
-export function deliveryIdsOf(losses: readonly Loss[]): string[] {
+export interface Loss extends Sendable {
+  /** When its delivery ended. */
+  endedAt: Date | null;
+}
+
+/** By event: the delivery that carries it, or the start of the window that counts it. */
+type Places = Map<string, { deliveryId?: string; since?: Date }>;
+
+export function deliveryIdsOf(losses: readonly Sendable[]): string[] {
   return [...new Set(losses.flatMap(({ deliveryId }) => deliveryId ?? []))];
 }
 
@@ -60,8 +70,8 @@ async function findWhole(
 }
 
 /** The first that fit in memory, and in the plan's room. */
-function takeFitting(losses: readonly Loss[], room: number): Loss[] {
-  const fitting: Loss[] = [];
+function takeFitting(losses: readonly Sendable[], room: number): Sendable[] {
+  const fitting: Sendable[] = [];
   let bytes = 0;
   let metered = 0;
   for (const loss of losses) {
@@ -79,7 +89,8 @@ async function summarize(
   { id: endpointId, organizationId }: Row.Endpoint,
   open: OpenWindow,
   events: readonly EventRecord[],
-): Promise<void> {
+  beside: ReadonlySet<string | null>,
+): Promise<Places> {
   const counted = events.map(({ id, type, at }) => ({
     eventId: id,
     endpointId,
@@ -88,29 +99,27 @@ async function summarize(
     since: countingWindow(open, at),
   }));
   await countInSummaries(tx, counted);
-  await markSummarized(tx, counted);
+  await markSummarized(
+    tx,
+    counted.filter(({ eventId }) => !beside.has(eventId)),
+  );
+  return new Map(counted.map(({ eventId, since }) => [eventId, { since }]));
 }
 
 async function draftAnew(
   ctx: Context,
   tx: Queryable,
   endpoint: EndpointWithOrganization,
-  losses: readonly Loss[],
+  events: readonly EventRecord[],
+  lost: readonly Sendable[],
 ): Promise<DeliveryDraft[]> {
   const now = ctx.clock.now();
   const product = productById(ctx.products, endpoint.organization.productId);
-  const ids = losses.flatMap(({ eventId }) => eventId ?? []);
-  const known = await readEventRecords(tx, ids);
-  const events = ids.flatMap((id) => known.get(id) ?? []);
-
-  const open = openWindowOf(endpoint);
-  if (open !== null) {
-    await summarize(tx, endpoint, open, events);
-    return [];
-  }
   if (endpoint.mode === 'batch') {
-    let dropped = (await takeDropped(tx, [endpoint.id])).get(endpoint.id) ?? 0;
-    for (const remains of await readRemains(tx, deliveryIdsOf(losses))) dropped += remains.dropped;
+    // A batch whose failure would lose nothing must not be the one that reports dropped events.
+    const reporting = lost.length === events.length ? [endpoint.id] : [];
+    let dropped = (await takeDropped(tx, reporting)).get(endpoint.id) ?? 0;
+    for (const remains of await readRemains(tx, deliveryIdsOf(lost))) dropped += remains.dropped;
     return draftBatches(ctx, product, endpoint, cutIntoBatches(product, events), { dropped, now });
   }
   const livemode = endpoint.environment === 'live';
@@ -119,24 +128,64 @@ async function draftAnew(
   );
 }
 
-async function sendAnew(
+async function queueAnew(
   ctx: Context,
   tx: Queryable,
   endpoint: EndpointWithOrganization,
-  losses: readonly Loss[],
-): Promise<void> {
-  const drafts = await draftAnew(ctx, tx, endpoint, losses);
-  await queueDeliveries(ctx, tx, drafts, 'recovered', ctx.clock.now());
+  sendables: readonly Sendable[],
+): Promise<Places> {
+  const ids = sendables.flatMap(({ eventId }) => eventId ?? []);
+  const known = await readEventRecords(tx, ids);
+  const events = ids.flatMap((id) => known.get(id) ?? []);
+  const beside = new Set(sendables.filter((each) => each.isBeside).map((each) => each.eventId));
 
-  const successorOf = new Map<string | null, string>();
-  for (const { id, eventId, batchEventIds = [] } of drafts) {
-    for (const held of eventId ? [eventId] : batchEventIds) successorOf.set(held, id);
+  const open = openWindowOf(endpoint);
+  if (open !== null) return summarize(tx, endpoint, open, events, beside);
+
+  const lost = sendables.filter(({ isBeside }) => !isBeside);
+  const drafts = await draftAnew(ctx, tx, endpoint, events, lost);
+  const places: Places = new Map();
+  for (const draft of drafts) {
+    const held = draft.eventId ? [draft.eventId] : (draft.batchEventIds ?? []);
+    for (const id of held) places.set(id, { deliveryId: draft.id });
+    draft.besideEventIds = held.filter((id) => beside.has(id));
+    draft.isRepeat = draft.besideEventIds.length === held.length;
   }
+  await queueDeliveries(ctx, tx, drafts, 'recovered', ctx.clock.now());
+  return places;
+}
+
+/**
+ * Drafts and queues the first `count` of the events, as many as fit in memory and in the plan's
+ * room. Call it under `lockHistory` and `lockEndpoint`.
+ */
+export async function sendAnew(
+  ctx: Context,
+  tx: Queryable,
+  endpoint: EndpointWithOrganization,
+  sendables: readonly Sendable[],
+  options: { usesQuota: boolean },
+): Promise<{ count: number; places: Places }> {
+  const now = ctx.clock.now();
+  const usesQuota = options.usesQuota && endpoint.mode !== 'summary';
+  const quota = await readQuota(ctx, tx, endpoint.organizationId, now);
+  const fitting = takeFitting(sendables, usesQuota ? roomIn(quota) : Infinity);
+  if (fitting.length === 0) return { count: 0, places: new Map() };
+
+  const places = await queueAnew(ctx, tx, endpoint, fitting);
   const successors = new Map<string, string | null>();
-  for (const { deliveryId, eventId } of losses) {
-    if (deliveryId !== null) successors.set(deliveryId, successorOf.get(eventId) ?? null);
+  for (const { deliveryId, eventId, isBeside } of fitting) {
+    if (deliveryId === null || isBeside) continue;
+    successors.set(deliveryId, places.get(eventId ?? '')?.deliveryId ?? null);
   }
   await markEmptied(tx, successors);
+
+  const metered = fitting.filter(({ isMetered }) => isMetered).length;
+  if (usesQuota && metered > 0) {
+    spend(quota, metered, now);
+    await tx.$executeRaw(saveQuotasSql([quota], now));
+  }
+  return { count: fitting.length, places };
 }
 
 /** Queues some or all, and returns how many. Call it under `lockHistory` and `lockEndpoint`. */
@@ -150,17 +199,6 @@ export async function sendLosses(
   const whole = await findWhole(tx, endpoint, losses);
   if (whole.size > 0) await sendAgain(ctx, tx, endpoint, [...whole], 'recovered');
   const loose = losses.filter(({ deliveryId }) => deliveryId === null || !whole.has(deliveryId));
-
-  const now = ctx.clock.now();
-  const usesQuota = options.usesQuota && endpoint.mode !== 'summary';
-  const quota = await readQuota(ctx, tx, endpoint.organizationId, now);
-  const fitting = takeFitting(loose, usesQuota ? roomIn(quota) : Infinity);
-  if (fitting.length > 0) await sendAnew(ctx, tx, endpoint, fitting);
-
-  const metered = fitting.filter(({ isMetered }) => isMetered).length;
-  if (usesQuota && metered > 0) {
-    spend(quota, metered, now);
-    await tx.$executeRaw(saveQuotasSql([quota], now));
-  }
-  return losses.length - loose.length + fitting.length;
+  const { count } = await sendAnew(ctx, tx, endpoint, loose, options);
+  return losses.length - loose.length + count;
 }

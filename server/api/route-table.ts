@@ -3,6 +3,7 @@ import { deliveryRoutes } from './routes/deliveries';
 import { endpointRoutes } from './routes/endpoints';
 import { eventTypeRoutes } from './routes/event-types';
 import { eventRoutes } from './routes/events';
+import { operationRoutes } from './routes/operations';
 import { organizationRoutes } from './routes/organizations';
 import { peopleRoutes } from './routes/people';
 import { publishingRoutes } from './routes/publishing';
@@ -17,6 +18,7 @@ export const routeGroups: RouteGroup[] = [
   endpointRoutes,
   secretRoutes,
   sendingRoutes,
+  operationRoutes,
   eventRoutes,
   deliveryRoutes,
 ];

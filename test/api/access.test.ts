@@ -6,7 +6,13 @@ import { routeGroups } from '@/server/api/route-table';
 import { apiClient, type ApiClient } from '../support/api';
 import { expectProblem, idsOf, markEvent, sharedApi } from './fixture';
 
-const { world, api, addHistory } = sharedApi();
+const { world, api, addHistory: addEvent } = sharedApi();
+
+async function addHistory() {
+  const history = await addEvent();
+  const { json } = await api.kennmarq.post(`/endpoints/${history.endpoint.id}/recover`);
+  return { ...history, operationId: json.operation_id as string };
+}
 
 type History = Awaited<ReturnType<typeof addHistory>>;
 
@@ -41,6 +47,8 @@ const keysByCall = {
   'POST /endpoints/{id}/retry': admins,
   'POST /endpoints/{id}/test': admins,
   'POST /endpoints/{id}/recover': admins,
+  'POST /endpoints/{id}/replay': admins,
+  'GET /operations/{id}': readers,
   'POST /endpoints/{id}/dismiss-missed': admins,
   'GET /events': readers,
   'GET /events/{id}': readers,
@@ -60,6 +68,7 @@ function make(client: ApiClient, call: string, history?: History) {
     .replace('{email}', history?.organization.ownerEmail ?? 'owner@nobody.example')
     .replace('endpoints/{id}', `endpoints/${history?.endpoint.id}`)
     .replace('events/{id}', `events/${history?.eventId}`)
+    .replace('operations/{id}', `operations/${history?.operationId}`)
     .replace('deliveries/{id}', `deliveries/${history?.deliveryId}`);
   return client.call(method, path);
 }

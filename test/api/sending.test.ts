@@ -128,12 +128,14 @@ describe('recover', () => {
 
     endpoint.receiver.respond = () => 200;
     await act(endpoint, 'resume');
-    expect((await act(endpoint, 'recover', { from, dry_run: true })).json).toEqual({ count: 2 });
+    expect((await act(endpoint, 'recover', { from, dry_run: true })).json).toMatchObject({
+      count: 2,
+    });
     await world.work();
     expect(endpoint.bodies()).toHaveLength(1);
 
-    expect((await act(endpoint, 'recover', { from })).json).toEqual({ count: 2 });
-    expect((await act(endpoint, 'recover', { from })).json).toEqual({ count: 0 });
+    expect((await act(endpoint, 'recover', { from })).json).toMatchObject({ count: 2 });
+    expect((await act(endpoint, 'recover', { from })).json).toMatchObject({ count: 0 });
     await world.work();
     const [, ...recovered] = endpoint.bodies();
     expect(recovered.map(({ id }) => id).sort()).toEqual([cancelledId, pausedId].sort());
@@ -145,10 +147,10 @@ describe('recover', () => {
     const { missed } = (await act(endpoint, 'resume')).json;
     const now = world.clock.now().toISOString();
     expect(missed).toEqual({ count: 1, capped: false, since: now, until: now });
-    expect((await act(endpoint, 'recover', { dry_run: true })).json).toEqual({ count: 1 });
+    expect((await act(endpoint, 'recover', { dry_run: true })).json).toMatchObject({ count: 1 });
 
     expect((await act(endpoint, 'dismiss-missed')).json.missed).toBeNull();
-    expect((await act(endpoint, 'recover')).json).toEqual({ count: 0 });
+    expect((await act(endpoint, 'recover')).json).toMatchObject({ count: 0 });
   });
 
   test.each([
@@ -158,5 +160,24 @@ describe('recover', () => {
   ])('refuses %j', async (body, field) => {
     const { endpoint } = await addCustomer();
     expectProblem(await act(endpoint, 'recover', body), 422, 'invalid_request', field);
+  });
+});
+
+test('replay answers with an operation to follow, and the event shows both journeys', async () => {
+  const { endpoint, org, eventId, deliveryId } = await addHistory();
+  expectProblem(await act(endpoint, 'replay', {}), 422, 'invalid_request');
+  const preview = await act(endpoint, 'replay', { organization: org, dry_run: true });
+  expect(preview.json).toMatchObject({ count: 1, operation_id: null, sample: [{ id: eventId }] });
+
+  const { operation_id } = (await act(endpoint, 'replay', { ids: [eventId] })).json;
+  const progress = async () => (await api.kennmarq.get(`/operations/${operation_id}`)).json;
+  expect(await progress()).toMatchObject({ kind: 'replay', status: 'running', total: 1, done: 0 });
+  await world.work();
+  expect(await progress()).toMatchObject({ status: 'finished', total: 1, done: 1 });
+
+  expect(endpoint.bodies().map(({ id }) => id)).toEqual([eventId, eventId]);
+  expect((await api.kennmarq.get(`/events/${eventId}`)).json).toMatchObject({
+    outcomes: [{ outcome: 'delivered', delivery_id: deliveryId }],
+    replays: [{ operation_id, endpoint_id: endpoint.id, status: 'delivered' }],
   });
 });

@@ -267,11 +267,11 @@ describe('Recover after a change', () => {
 
     const owner = await world.person(made.organization.ownerEmail);
     const recover = () => recoverEndpoint(world.ctx, owner, made.endpoint.id);
-    expect(await recover()).toEqual({ count: 5, overQuota: 3 });
+    expect(await recover()).toMatchObject({ count: 5, overQuota: 3 });
     await world.work();
     expect(await made.outcomes(ids)).toEqual({ delivered: 5, summarized: 3 });
     world.clock.advance(HOUR);
-    expect(await recover()).toEqual({ count: 3, overQuota: 0 });
+    expect(await recover()).toMatchObject({ count: 3, overQuota: 0 });
     await world.work();
     expect(await made.outcomes(ids)).toEqual({ delivered: 8 });
   });

@@ -76,7 +76,7 @@ describe('Recover', () => {
     answerWith(200);
     await world.call(resumeEndpoint, endpoint.id);
     const [failedBatch] = receiver.requests.splice(0);
-    expect(await recover(endpoint, { dry_run: true })).toEqual({ count: 120, overQuota: 0 });
+    expect(await recover(endpoint, { dry_run: true })).toMatchObject({ count: 120, overQuota: 0 });
     await world.work();
     expect(receiver.requests).toEqual([]);
 
@@ -190,7 +190,7 @@ describe('Recover', () => {
     const ids = await miss(made, 8);
 
     const owner = await world.person(made.organization.ownerEmail);
-    expect(await recover(made.endpoint, {}, owner)).toEqual({ count: 9, overQuota: 0 });
+    expect(await recover(made.endpoint, {}, owner)).toMatchObject({ count: 9, overQuota: 0 });
     await world.workThrough([0, 900]);
 
     expect(made.endpoint.bodies().map(({ bot }) => bot)).toEqual([2, 8]);
@@ -220,14 +220,14 @@ describe("Recover and the plan's limit", () => {
   it("uses this hour's quota for an owner, and leaves what does not fit as it was", async () => {
     const { organization, endpoint, owner, outcomes } = await missedOnSmallPlan();
     await world.publishMany(organization, 2);
-    expect(await recover(endpoint, {}, owner)).toEqual({ count: 3, overQuota: 5 });
+    expect(await recover(endpoint, {}, owner)).toMatchObject({ count: 3, overQuota: 5 });
     await world.work(1);
     expect(await outcomes()).toEqual({ delivered: 3, paused: 5 });
     const next = await world.publish(organization);
     expect(await world.outcomesAt(endpoint, [next])).toEqual(['over_quota']);
 
     world.clock.advance(HOUR);
-    expect(await recover(endpoint, {}, owner)).toEqual({ count: 5, overQuota: 1 });
+    expect(await recover(endpoint, {}, owner)).toMatchObject({ count: 5, overQuota: 1 });
     await world.work();
     expect(await outcomes()).toEqual({ delivered: 8 });
   });
@@ -237,7 +237,7 @@ describe("Recover and the plan's limit", () => {
     ['an admin key', () => world.key('korzen')],
   ])('uses none for %s', async (_, actor) => {
     const { organization, endpoint, outcomes } = await missedOnSmallPlan();
-    expect(await recover(endpoint, {}, actor())).toEqual({ count: 8, overQuota: 0 });
+    expect(await recover(endpoint, {}, actor())).toMatchObject({ count: 8, overQuota: 0 });
     await world.work();
 
     expect(await outcomes()).toEqual({ delivered: 8 });
@@ -247,9 +247,9 @@ describe("Recover and the plan's limit", () => {
 
   it("lets an operator send what an owner's recovery under way will have to leave", async () => {
     const { endpoint, owner, outcomes } = await missedOnSmallPlan();
-    expect(await recover(endpoint, {}, owner)).toEqual({ count: 5, overQuota: 3 });
-    expect(await recover(endpoint, {}, owner)).toEqual({ count: 0, overQuota: 3 });
-    expect(await recover(endpoint)).toEqual({ count: 3, overQuota: 0 });
+    expect(await recover(endpoint, {}, owner)).toMatchObject({ count: 5, overQuota: 3 });
+    expect(await recover(endpoint, {}, owner)).toMatchObject({ count: 0, overQuota: 3 });
+    expect(await recover(endpoint)).toMatchObject({ count: 3, overQuota: 0 });
     await world.work();
 
     expect(await outcomes()).toEqual({ delivered: 8 });

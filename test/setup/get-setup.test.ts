@@ -84,7 +84,7 @@ describe('the loss that Resume finds', () => {
     const { missed } = await resumeEndpoint(world.ctx, systemActor, endpoint.id);
     expect(missed?.count).toBe(109);
     const wanted = { from: missed?.since.toISOString(), dry_run: true };
-    expect(await recoverEndpoint(world.ctx, systemActor, endpoint.id, wanted)).toEqual({
+    expect(await recoverEndpoint(world.ctx, systemActor, endpoint.id, wanted)).toMatchObject({
       count: 109,
       overQuota: 0,
     });

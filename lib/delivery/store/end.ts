@@ -2,6 +2,7 @@
 import { expiredFailure, type AttemptResult } from '@/lib/destinations';
 import { Prisma, type Queryable, type RawSql, type Row } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
+import { isReplayedRepeatSql } from './replays';
 import { isWithdrawnSql } from './withdrawals';
 
 const { sql } = Prisma;
@@ -140,7 +141,7 @@ export const heldEventsSql = sql`
     WHERE lost.id = (
       SELECT delivery_id FROM stored_outcomes
       WHERE event_id = batched_id AND endpoint_id = lost.endpoint_id LIMIT 1
-    )
+    ) OR ${isReplayedRepeatSql(sql`batched_id`)}
     UNION ALL
     SELECT event_id FROM stored_outcomes
     WHERE lost.kind = 'summary' AND endpoint_id = lost.endpoint_id

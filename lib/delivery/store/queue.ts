@@ -92,6 +92,14 @@ export function acceptSql(
   return Prisma.sql`${Prisma.join(parts)} ${announceSql(ctx, news)}`;
 }
 
+function exceptBesideSql(drafts: readonly DeliveryDraft[]): Prisma.Sql {
+  const beside = drafts.flatMap(({ id, besideEventIds = [] }) =>
+    besideEventIds.map((eventId) => ({ id, eventId })),
+  );
+  if (beside.length === 0) return Prisma.empty;
+  return Prisma.sql`AND (id, linked_id) NOT IN ${jsonRows(beside, { id: 'uuid', eventId: 'text' })}`;
+}
+
 /**
  * Queueing: the drafts become pending, and the outcomes of their events, which were waiting, unsent
  * or in an earlier delivery, point to them from now on. Call it under the lanes' locks, except for
@@ -114,7 +122,7 @@ export async function queueDeliveries(
     link AS (
       SELECT id, endpoint_id, organization_id, linked_id
       FROM queued, unnest(coalesce(batch_event_ids, ARRAY[event_id])) linked_id
-      WHERE linked_id IS NOT NULL
+      WHERE linked_id IS NOT NULL ${exceptBesideSql(drafts)}
     ),
     no_longer_waiting AS (
       DELETE FROM waiting_events waiting USING link

@@ -6,6 +6,7 @@ import { jsonRows } from '@/lib/platform/database/json-rows';
 import { servedLine } from '../lines';
 import { heldEventsSql, toHistorySql } from './end';
 import { announce, newsOf } from './news';
+import { replayCarriersSql, uncountReplays } from './replays';
 import { holdsErasedSql } from './withdrawals';
 
 const { sql } = Prisma;
@@ -16,7 +17,9 @@ export function carriersSql(eventIds: readonly string[]): Prisma.Sql {
     SELECT id FROM deliveries WHERE event_id = ANY(${eventIds}::text[])
     UNION
     SELECT delivery_id FROM stored_outcomes
-    WHERE event_id = ANY(${eventIds}::text[]) AND delivery_id IS NOT NULL`;
+    WHERE event_id = ANY(${eventIds}::text[]) AND delivery_id IS NOT NULL
+    UNION
+    SELECT delivery_id FROM (${replayCarriersSql(sql`SELECT unnest(${eventIds}::text[])`)}) replay`;
 }
 
 /**
@@ -100,6 +103,7 @@ export async function withdrawUnsent(tx: RawSql, eventIds: readonly string[]): P
 
 /** Uncounting: the events of a query leave the summaries whose windows are still open. */
 export async function uncountInSummaries(tx: RawSql, eventIds: Prisma.Sql): Promise<void> {
+  await uncountReplays(tx, eventIds);
   await tx.$executeRaw`
     WITH counted AS MATERIALIZED (
       SELECT outcome.event_id, outcome.endpoint_id, outcome.since, event.type

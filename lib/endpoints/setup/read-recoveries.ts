@@ -25,7 +25,9 @@ async function progressOf(
   const now = ctx.clock.now();
   // Without a range of its own, its rest goes when that is dismissed.
   const rest = lostFrom === null ? recovery : { ...selectMissed(endpoint, now), rangeTo: to };
-  const left = leftForQuota ? await readMissed(ctx.db, endpoint, now, rest) : null;
+  // The list of a narrowed one is gone by now, and its rest shows among what is missed.
+  const left =
+    leftForQuota && !recovery.isNarrowed ? await readMissed(ctx.db, endpoint, now, rest) : null;
   return { id, status, from: lostFrom === null ? rangeFrom : null, to, total, done, left };
 }
 

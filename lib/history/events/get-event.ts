@@ -1,12 +1,14 @@
 import { authorizeKey, can, organizationScope, scopeOf, type Actor } from '@/lib/access';
-import type { AttemptView, EventView } from '../history';
+import type { AttemptView, EventView, ReplayView } from '../history';
 import { isEventId } from '@/lib/values/ids';
 import { notFound } from '@/lib/values/refusal';
 import type { Context } from '@/lib/context';
 import { readAttempts } from '../deliveries/read-deliveries';
 import { readEvents } from './read-events';
+import { readReplays } from './read-replays';
 
 export interface EventDetail extends EventView {
+  replays: ReplayView[];
   /** The attempts of the event's deliveries, by delivery id. */
   attempts: Record<string, AttemptView[]>;
   /** Whether the actor's role allows Resend and Retry now. */
@@ -34,11 +36,17 @@ export async function getEvent(ctx: Context, actor: Actor, id: string): Promise<
   if (event === undefined) throw notFound('event');
 
   const attempts: EventDetail['attempts'] = {};
-  for (const { deliveryId } of event.outcomes) {
-    if (deliveryId !== null) attempts[deliveryId] = await readAttempts(ctx.db, deliveryId);
+  const replays = await readReplays(ctx.db, id);
+  const deliveries = [
+    ...event.outcomes.map(({ delivery }) => delivery),
+    ...replays.flatMap(({ delivery, earlier }) => [delivery, earlier]),
+  ];
+  for (const delivery of deliveries) {
+    if (delivery !== null) attempts[delivery.id] ??= await readAttempts(ctx.db, delivery.id);
   }
   return {
     ...event,
+    replays,
     attempts,
     mayResend: can(actor, 'resend', organizationId),
     mayManage: can(actor, 'manage_endpoints', organizationId),

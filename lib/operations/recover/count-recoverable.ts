@@ -1,6 +1,5 @@
-import type { Prisma, Queryable, Row } from '@/lib/platform/database/database';
+import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
-import { readQuota, roomIn } from '@/lib/plans';
 import {
   anyOfSql,
   isSelectedSql,
@@ -9,6 +8,7 @@ import {
   neverSentSql,
   type Selection,
 } from '@/lib/recovery';
+import { readRoom } from '../quota';
 
 export interface RecoveryCount {
   /** The events and summaries that will be sent. */
@@ -26,6 +26,23 @@ interface Losses {
   competingSelected: number;
 }
 
+/** A stored recovery as a selection of losses. */
+export function selectionOf(recovery: Row.Recovery): Selection {
+  if (!recovery.isNarrowed) return recovery;
+  const among = Prisma.sql`
+    SELECT event_id FROM operation_events WHERE operation_id = ${recovery.id}::uuid`;
+  return { ...recovery, among };
+}
+
+/** A query for the selected losses that are events, and that the endpoint takes today. */
+export function lostEventIdsSql(endpoint: Row.Endpoint, selection: Selection): Prisma.Sql {
+  return Prisma.sql`
+    SELECT event_id FROM (
+      ${lostWithDeliveriesSql(endpoint, [selection])} UNION ALL ${neverSentSql(endpoint, [selection])}
+    ) loss
+    WHERE event_id IS NOT NULL AND ${isTakenSql(endpoint)}`;
+}
+
 /** Leaves out what a recovery under way is sure to take up. */
 async function countLosses(
   db: Queryable,
@@ -36,8 +53,8 @@ async function countLosses(
     where: { operation: { endpointId: endpoint.id, status: 'running' } },
     include: { operation: true },
   });
-  const bounded = running.filter(({ operation }) => operation.usesQuota);
-  const unbounded = running.filter(({ operation }) => !operation.usesQuota);
+  const bounded = running.filter(({ operation }) => operation.usesQuota).map(selectionOf);
+  const unbounded = running.filter(({ operation }) => !operation.usesQuota).map(selectionOf);
   const inAny = (some: Selection[]): Prisma.Sql => anyOfSql(some.map(isSelectedSql));
   const relevant = [selection, ...bounded];
 
@@ -55,16 +72,6 @@ async function countLosses(
       WHERE ${isTakenSql(endpoint)} AND NOT ${inAny(unbounded)}
     ) marked`;
   return losses;
-}
-
-/** How many more events the plan lets a recovery send in this hour. Summaries use none of it. */
-export async function readRoom(
-  ctx: Context,
-  db: Queryable,
-  endpoint: Row.Endpoint,
-): Promise<number> {
-  if (endpoint.mode === 'summary') return Infinity;
-  return roomIn(await readQuota(ctx, db, endpoint.organizationId, ctx.clock.now()));
 }
 
 /** What a further recovery would add to those under way, so that asking twice counts nothing twice. */

@@ -1,31 +1,40 @@
-import { z } from 'zod';
-import { can, reachEndpoint, type Actor } from '@/lib/access';
-import { parseInput, timeInput } from '@/lib/values/parse-input';
-import type { Row } from '@/lib/platform/database/database';
-import type { Context } from '@/lib/context';
+import { reachEndpoint, type Actor, type EndpointWithOrganization } from '@/lib/access';
 import { recordEndpointChange } from '@/lib/audit';
-import { countRecoverable, type RecoveryCount } from './count-recoverable';
+import type { Context } from '@/lib/context';
+import { lockEndpoint, lockHistory, refuseIfPaused } from '@/lib/delivery';
+import { Prisma } from '@/lib/platform/database/database';
 import { selectMissed, selectSince, type Selection } from '@/lib/recovery';
 import { newUuid } from '@/lib/values/ids';
-import { createOperation, wakeOperation } from '../operation';
-import { refuseReversedRange } from '../selection';
-import { lockEndpoint, lockHistory, refuseIfPaused } from '@/lib/delivery';
+import { parseInput } from '@/lib/values/parse-input';
+import { auditDetailsOf, createOperation, wakeOperation, type Started } from '../operation';
+import { usesQuotaAt } from '../quota';
+import { pinEvents, sampleEvents } from '../selected-events';
+import {
+  boundsAt,
+  conditionsIn,
+  narrow,
+  refuseReversedRange,
+  selectEventsAt,
+  selectionInput,
+  type Selected,
+  type SelectionInput,
+} from '../selection';
+import { countRecoverable, lostEventIdsSql, type RecoveryCount } from './count-recoverable';
 
-export type { RecoveryCount };
+const { sql } = Prisma;
 
-export const recoverEndpointInput = z.strictObject({
-  from: timeInput
-    .nullish()
-    .describe(
-      "Goes by an event's receipt, or a delivery's making. Without it, all that the endpoint's `missed` counts.",
-    ),
-  to: timeInput.nullish().describe('Not included. By default, now.'),
-  dry_run: z.boolean().default(false).describe('Only count.'),
-});
+export type RecoveryStarted = Started & RecoveryCount;
 
-function toSelection(
-  endpoint: Row.Endpoint,
-  { from, to }: z.output<typeof recoverEndpointInput>,
+interface Losses {
+  selection: Selection;
+  /** The events among them. Only a narrowed recovery is held to this list. */
+  events: Selected;
+  isNarrowed: boolean;
+}
+
+function selectRange(
+  endpoint: EndpointWithOrganization,
+  { from, to }: SelectionInput,
   now: Date,
 ): Selection {
   refuseReversedRange({ from, to });
@@ -33,47 +42,69 @@ function toSelection(
   return to && to < selection.rangeTo ? { ...selection, rangeTo: to } : selection;
 }
 
-/** Counts what an endpoint has missed, in all or in a range of time, and has the worker send it. */
+/**
+ * A range alone also takes lost summaries, and goes by when a delivery was made. With any other
+ * condition it is a selection of events like that of the other operations.
+ */
+async function selectLosses(
+  ctx: Context,
+  actor: Actor,
+  endpoint: EndpointWithOrganization,
+  wanted: SelectionInput,
+): Promise<Losses> {
+  const now = ctx.clock.now();
+  const isNarrowed = conditionsIn(wanted).some((name) => name !== 'from' && name !== 'to');
+  const selection = isNarrowed ? selectSince(new Date(0), now) : selectRange(endpoint, wanted, now);
+  const isLost = sql`events.id = ANY(ARRAY(${lostEventIdsSql(endpoint, selection)}))`;
+  if (!isNarrowed) {
+    return { selection, events: { bounds: boundsAt(endpoint), where: isLost }, isNarrowed };
+  }
+
+  const events = narrow(await selectEventsAt(ctx, actor, endpoint, wanted), isLost);
+  const among = sql`SELECT events.id FROM events WHERE ${events.where}`;
+  return { selection: { ...selection, among }, events, isNarrowed };
+}
+
+/** Counts what an endpoint has missed, or the selected part of that, and has the worker send it. */
 export async function recoverEndpoint(
   ctx: Context,
   actor: Actor,
   id: string,
   input: unknown = {},
-): Promise<RecoveryCount> {
+): Promise<RecoveryStarted> {
   const reached = await reachEndpoint(ctx, actor, id, 'manage_endpoints');
-  const wanted = parseInput(recoverEndpointInput, input);
+  const wanted = parseInput(selectionInput, input);
   refuseIfPaused(reached);
 
-  const selection = toSelection(reached, wanted, ctx.clock.now());
-  const usesQuota = reached.environment === 'live' && !can(actor, 'recover_past_quota');
-  if (wanted.dry_run) return countRecoverable(ctx, ctx.db, reached, selection, usesQuota);
+  const { selection, events, isNarrowed } = await selectLosses(ctx, actor, reached, wanted);
+  const usesQuota = usesQuotaAt(reached, actor);
+  if (wanted.dry_run) {
+    const counted = await countRecoverable(ctx, ctx.db, reached, selection, usesQuota);
+    const sample = counted.count === 0 ? [] : await sampleEvents(ctx.db, events);
+    return { ...counted, sample, operationId: null };
+  }
 
   const { counted, operation } = await ctx.db.$transaction(async (tx) => {
     // Two who ask at once count in turn. Publishing does not wait for this lock, nor for the count.
     await lockHistory(tx, reached.organizationId);
     const counted = await countRecoverable(ctx, tx, reached, selection, usesQuota);
-    if (counted.count === 0) return { counted, operation: null };
+    const operation = await createOperation(ctx, tx, actor, {
+      ...{ id: newUuid(ctx.clock.now()), kind: 'recover', total: counted.count },
+      ...{ ...events.bounds, endpointId: reached.id, usesQuota },
+    });
+    if (counted.count === 0) return { counted, operation };
+
+    if (isNarrowed) await pinEvents(tx, operation.id, events);
+    const { among: _among, ...range } = selection;
+    await tx.recovery.create({ data: { ...range, isNarrowed, id: operation.id } });
 
     const { endpoint } = await lockEndpoint(tx, reached);
     refuseIfPaused(endpoint);
     await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_recovered', {
-      count: counted.count,
-      ...(wanted.from && { from: wanted.from.toISOString() }),
       to: selection.rangeTo.toISOString(),
+      ...auditDetailsOf(operation, wanted),
     });
-    const operation = await createOperation(ctx, tx, actor, {
-      id: newUuid(ctx.clock.now()),
-      kind: 'recover',
-      productId: endpoint.organization.productId,
-      environment: endpoint.environment,
-      organizationId: endpoint.organizationId,
-      endpointId: endpoint.id,
-      usesQuota,
-      total: counted.count,
-    });
-    await tx.recovery.create({ data: { ...selection, id: operation.id } });
     return { counted, operation };
   });
-  if (operation !== null) await wakeOperation(ctx, operation);
-  return counted;
+  return { ...counted, ...(await wakeOperation(ctx, operation)) };
 }

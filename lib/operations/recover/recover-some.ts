@@ -10,7 +10,9 @@ import {
   sendLosses,
   type Loss,
 } from '@/lib/recovery';
-import { readRoom } from './count-recoverable';
+import { endpointOf, isStillRunning, takesTheSame } from '../operation';
+import { readRoom } from '../quota';
+import { selectionOf } from './count-recoverable';
 
 const LOSSES_PER_STEP = 500;
 
@@ -33,7 +35,7 @@ async function findNext(
   const isWanted = Prisma.sql`${isTakenSql(endpoint)} AND (${hasRoom} OR NOT is_metered)`;
   const found = await readLosses(
     tx,
-    Prisma.sql`${lostWithDeliveriesSql(endpoint, [recovery])} AND ${isWanted}
+    Prisma.sql`${lostWithDeliveriesSql(endpoint, [selectionOf(recovery)])} AND ${isWanted}
       ORDER BY ended_at, delivery_id`,
   );
   if (found.length === LOSSES_PER_STEP) {
@@ -45,7 +47,7 @@ async function findNext(
 
   return readLosses(
     tx,
-    Prisma.sql`${neverSentSql(endpoint, [recovery])} AND ${isTakenSql(endpoint)} ORDER BY event_id`,
+    Prisma.sql`${neverSentSql(endpoint, [selectionOf(recovery)])} AND ${isTakenSql(endpoint)} ORDER BY event_id`,
   );
 }
 
@@ -56,9 +58,7 @@ async function isOutdated(
   before: Row.Endpoint,
   after: Row.Endpoint,
 ): Promise<boolean> {
-  if (before.mode !== after.mode || before.eventTypes.join() !== after.eventTypes.join()) {
-    return true;
-  }
+  if (!takesTheSame(before, after)) return true;
   const ids = deliveryIdsOf(losses);
   return (await tx.endedDelivery.count({ where: { id: { in: ids }, status: 'delivered' } })) > 0;
 }
@@ -75,7 +75,7 @@ export async function recoverSome(
   operation: Row.Operation,
 ): Promise<boolean> {
   const { id } = operation;
-  const reached = await tx.endpoint.findFirstOrThrow({ where: { operations: { some: { id } } } });
+  const reached = await endpointOf(tx, operation);
   await lockHistory(tx, reached.organizationId);
   // A long history makes this search slow, so it comes before the lock that publishing needs.
   const recovery = await tx.recovery.findUniqueOrThrow({ where: { id } });
@@ -83,7 +83,7 @@ export async function recoverSome(
   const losses = await findNext(tx, reached, recovery, hasRoom);
 
   const { endpoint } = await lockEndpoint(tx, reached, { includeDeleted: true });
-  if ((await tx.operation.count({ where: { id, status: 'running' } })) === 0) return false;
+  if (!(await isStillRunning(tx, operation))) return false;
   if (await isOutdated(tx, losses, reached, endpoint)) return true;
 
   const [first] = losses;

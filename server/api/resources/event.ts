@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { SearchedPage, EventView } from '@/lib/history';
+import type { SearchedPage, EventDetail, EventView } from '@/lib/history';
 import { outcomes } from '@/lib/delivery';
-import { environments } from '@/lib/values/vocabulary';
+import { deliveryStatuses, environments } from '@/lib/values/vocabulary';
 import { RawJson } from '../../http/write-json';
 import { listOf, toList, time, toTime } from './common';
 
@@ -53,6 +53,31 @@ export function toEvent(view: EventView): EventResource {
       limit: item.cap,
     })),
   };
+}
+
+const replay = z.object({
+  operation_id: z.string(),
+  endpoint_id: z.string(),
+  at: time.describe('When it was queued, or counted in a summary.'),
+  delivery_id: z.string().nullable().describe('Null while the summary that counts it is open.'),
+  status: z.enum(deliveryStatuses).nullable().describe("That delivery's."),
+  earlier_delivery_id: z.string().nullable().describe('The lost delivery whose place it took.'),
+});
+
+export const eventDetailResource = eventResource
+  .extend({ replays: z.array(replay).describe('The last 50 times that it was replayed.') })
+  .meta({ id: 'EventDetail' });
+
+export function toEventDetail(view: EventDetail): object {
+  const replays = view.replays.map((item): z.infer<typeof replay> => ({
+    operation_id: item.operationId,
+    endpoint_id: item.endpoint.id,
+    at: item.at.toISOString(),
+    delivery_id: item.delivery?.id ?? null,
+    status: item.delivery?.status ?? null,
+    earlier_delivery_id: item.earlier?.id ?? null,
+  }));
+  return { ...toEvent(view), replays };
 }
 
 export const eventList = listOf(eventResource).extend({

@@ -1,6 +1,6 @@
 import { getEvent, listEvents, listEventsQuery } from '@/lib/history';
 import { jsonAnswer, type Answer } from '../../http/answer';
-import { eventList, eventResource, toEvent, toEventList } from '../resources/event';
+import { eventDetailResource, eventList, toEventDetail, toEventList } from '../resources/event';
 import type { Call, RouteGroup } from '../route';
 
 export const eventRoutes: RouteGroup = {
@@ -26,9 +26,9 @@ export const eventRoutes: RouteGroup = {
       path: '/events/{id}',
       summary: 'Get an event',
       permission: 'read',
-      answers: { 200: eventResource },
+      answers: { 200: eventDetailResource },
       async handle({ ctx, actor, params }: Call): Promise<Answer> {
-        return jsonAnswer(200, toEvent(await getEvent(ctx, actor, params.id)));
+        return jsonAnswer(200, toEventDetail(await getEvent(ctx, actor, params.id)));
       },
     },
   ],

@@ -8,7 +8,6 @@ import {
   sendTestInput,
 } from '@/lib/endpoints';
 import { dismissMissed, dismissMissedInput } from '@/lib/recovery';
-import { recoverEndpoint, recoverEndpointInput } from '@/lib/operations';
 import { jsonAnswer, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
 import {
@@ -21,7 +20,7 @@ import type { Call, RouteGroup } from '../route';
 
 export const sendingRoutes: RouteGroup = {
   name: 'Sending',
-  description: 'Try an endpoint, stop and start it, and send what it has missed.',
+  description: 'Try an endpoint, stop and start it, and hurry its retries.',
   routes: [
     {
       operationId: 'sendTest',
@@ -74,26 +73,6 @@ export const sendingRoutes: RouteGroup = {
       answers: { 200: z.object({ count: z.int().describe('The deliveries that get one.') }) },
       async handle({ ctx, actor, params }: Call): Promise<Answer> {
         return jsonAnswer(200, await retryEndpoint(ctx, actor, params.id));
-      },
-    },
-    {
-      operationId: 'recoverEndpoint',
-      method: 'POST',
-      path: '/endpoints/{id}/recover',
-      summary: 'Recover what was missed',
-      description:
-        'Sends all that the endpoint has missed, or what it lost in a time range, in the types, ' +
-        'mode and format that it has now. Doing it twice sends nothing twice.',
-      permission: 'manage_endpoints',
-      body: {
-        schema: recoverEndpointInput,
-        example: { from: '2027-01-01T00:00:00Z', dry_run: true },
-      },
-      answers: { 200: z.object({ count: z.int().describe('The events and summaries to send.') }) },
-      refusals: ['endpoint_paused'],
-      async handle({ ctx, actor, params, request }: Call): Promise<Answer> {
-        const { count } = await recoverEndpoint(ctx, actor, params.id, await readJson(request));
-        return jsonAnswer(200, { count });
       },
     },
     {

@@ -2,6 +2,7 @@ import { systemActor } from '@/lib/access/actor';
 import { createOrganizationKey } from '@/lib/identity/keys/create-key';
 import { inviteMember } from '@/lib/identity/people/invite-member';
 import { setStaff } from '@/lib/identity/people/staff';
+import { replayEndpoint } from '@/lib/operations/replay/replay-endpoint';
 import type { World } from '../../support/world';
 
 /** One organization with some of everything, and an actor of each kind in it and outside it. */
@@ -12,6 +13,7 @@ export async function setScene(world: World) {
   const other = await world.addOrganization('kennmarq');
   const endpoint = await world.addEndpoint(organization);
   const eventId = await world.publish(organization);
+  const { operationId } = await replayEndpoint(ctx, systemActor, endpoint.id, { ids: [eventId] });
   await world.work();
 
   for (const email of ['member@acme.example', 'spare@acme.example']) {
@@ -53,6 +55,7 @@ export async function setScene(world: World) {
     organization,
     endpoint,
     eventId,
+    operationId,
     deliveryId: (await ctx.db.delivery.findFirstOrThrow()).id,
     keyId: (await ctx.db.apiKey.findFirstOrThrow()).id,
   };

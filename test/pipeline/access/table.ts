@@ -99,6 +99,9 @@ export const rules: Record<string, Rule> = {
   dismissMissed: ofEndpoint(managers),
   deleteEndpoint: { ...ofEndpoint(managers), usesUp: true },
   recoverEndpoint: ofEndpoint(managers, { from: '2027-01-01T00:00:00Z' }),
+  replayEndpoint: ofEndpoint(managers, { from: '2027-01-01T00:00:00Z', dry_run: true }),
+  getOperation: { allowed: readers, input: ({ operationId }) => [operationId] },
+  listRecentOperations: list(readers, ({ operationId }) => operationId),
   retryEndpoint: ofEndpoint([...managers, 'support']),
   resendDelivery: {
     allowed: [...managers, 'support'],

@@ -18,7 +18,7 @@ import {
   type EndpointWithSecret,
   type TestResult,
 } from '@/lib/endpoints';
-import { recoverEndpoint, type RecoveryCount } from '@/lib/operations';
+import { recoverEndpoint, type RecoveryStarted } from '@/lib/operations';
 import { dismissMissed } from '@/lib/recovery';
 
 type Answer<Data> = Promise<ActionResult<Data>>;
@@ -75,6 +75,6 @@ export async function dismissAction(id: string, input: unknown): Answer<void> {
   return runAction((ctx, actor) => dismissMissed(ctx, actor, id, input));
 }
 
-export async function recoverAction(id: string, input: unknown): Answer<RecoveryCount> {
+export async function recoverAction(id: string, input: unknown): Answer<RecoveryStarted> {
   return runAction((ctx, actor) => recoverEndpoint(ctx, actor, id, input));
 }

@@ -13,7 +13,7 @@ import { Notice } from '@/components/ui/notice';
 import { useToast } from '@/components/ui/toast';
 import { useViewerZone } from '@/components/ui/use-viewer-zone';
 import type { EndpointView } from '@/lib/endpoints';
-import type { RecoveryCount } from '@/lib/operations';
+import type { RecoveryStarted } from '@/lib/operations';
 import { recoverAction } from '../actions';
 import { useSetup } from '../setup-context';
 import type { RecoverRequest } from './dialog-state';
@@ -21,7 +21,7 @@ import { EndpointLine } from './endpoint-line';
 
 interface CountProps {
   endpoint: EndpointView;
-  counting: UseQueryResult<RecoveryCount>;
+  counting: UseQueryResult<RecoveryStarted>;
   /** No range has been chosen. */
   isAll: boolean;
 }

@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import type { OperationView, Started } from '@/lib/operations';
+import { enums } from '@/lib/platform/database/database';
+import { time, toTime } from './common';
+
+const sampledEvent = z.object({
+  id: z.string(),
+  organization: z.string(),
+  type: z.string(),
+  received_at: time,
+});
+
+export const startedResource = z.object({
+  count: z.int().describe('How many events the action takes.'),
+  operation_id: z.string().nullable().describe('To follow its progress. Null for a dry run.'),
+  sample: z.array(sampledEvent).optional().describe('Of a dry run: the newest five events.'),
+});
+
+export function toStarted(started: Started): z.infer<typeof startedResource> {
+  return {
+    count: started.count,
+    operation_id: started.operationId,
+    sample: started.sample?.map(({ id, organization, type, receivedAt }) => ({
+      id,
+      organization: organization.externalId,
+      type,
+      received_at: receivedAt.toISOString(),
+    })),
+  };
+}
+
+export const operationResource = z
+  .object({
+    id: z.string(),
+    kind: z.enum(enums.OperationKind),
+    status: z.enum(['running', 'finished']),
+    total: z.int().describe('As counted at the start.'),
+    done: z.int().describe('For recover and replay, done means queued for sending.'),
+    arrived: z
+      .int()
+      .nullable()
+      .describe('For withdraw and erase: how many of the events had arrived already.'),
+    stopped_by: z
+      .enum(['pause', 'quota'])
+      .nullable()
+      .describe(
+        "Why it ended early: the endpoint was paused or deleted, or the hour's quota ran out.",
+      ),
+    organization: z.string().nullable().describe('Null if it is not confined to one.'),
+    endpoint_id: z.string().nullable(),
+    created_at: time,
+    finished_at: time.nullable(),
+  })
+  .meta({ id: 'Operation' });
+
+export function toOperation(view: OperationView): z.infer<typeof operationResource> {
+  const { id, kind, status, total, done, arrived } = view;
+  return {
+    ...{ id, kind, status, total, done, arrived },
+    stopped_by: view.stoppedBy,
+    organization: view.organization?.externalId ?? null,
+    endpoint_id: view.endpointId,
+    created_at: view.createdAt.toISOString(),
+    finished_at: toTime(view.endedAt),
+  };
+}
