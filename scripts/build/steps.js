@@ -6,6 +6,16 @@ import { root, run } from './run.js';
 
 const shared = ['package-lock.json', 'tsconfig.json', 'prisma/schema.prisma', 'scripts/build'];
 
+const unbundled = [
+  // The dashboard's own bundle must meet the same copy of these.
+  ...['next', 'next-intl', 'pg', '@prisma/client'],
+  // These are seldom loaded, and some read files that lie beside them.
+  ...['@scalar/fastify-api-reference', 'mailparser', 'smtp-server'],
+];
+
+const defineRequire = `import { createRequire as createBundleRequire } from 'node:module';
+const require = createBundleRequire(import.meta.url);`;
+
 function runTool(script, args, variables) {
   run(process.execPath, [join(root, 'node_modules', script), ...args], variables);
 }
@@ -48,7 +58,10 @@ export const steps = {
         bundle: true,
         // Each command loads only its own code, so the worker never loads Next.
         splitting: true,
-        packages: 'external',
+        // Finding the libraries' hundreds of files would take half of each command's start.
+        external: unbundled,
+        // The libraries that are CommonJS load Node's own modules with `require`.
+        banner: { js: defineRequire },
         platform: 'node',
         format: 'esm',
         target: 'node20.19',

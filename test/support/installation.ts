@@ -1,4 +1,12 @@
 // The built product on one database, as an operator would run it.
+import { withContext } from '@/cli/command-context';
+import { deployedConfig } from '@/cli/database';
+import { systemActor } from '@/lib/access';
+import { refreshCatalog } from '@/lib/catalog';
+import { readSettings } from '@/lib/config';
+import type { Context } from '@/lib/context';
+import { createKey, createLoginLink } from '@/lib/identity';
+import { applyProductIfNew, checkSecret } from '@/lib/installation';
 import { reservePort } from './ports';
 import { spawnPostbode, type Env, type PostbodeProcess, type ProcessOptions } from './process';
 
@@ -59,6 +67,15 @@ export async function createInstallation(options: InstallationOptions = {}) {
     return stdout.trim();
   }
 
+  /** Does what a short command does, without the second that a process takes to start. */
+  async function asCommand<Result>(work: (ctx: Context) => Promise<Result>) {
+    return withContext(await deployedConfig(readSettings(env)), async (ctx) => {
+      await checkSecret(ctx);
+      await refreshCatalog(ctx);
+      return work(ctx);
+    });
+  }
+
   return {
     /** PUBLIC_URL, which by default is where the first web process listens. */
     url: env.PUBLIC_URL,
@@ -77,11 +94,15 @@ export async function createInstallation(options: InstallationOptions = {}) {
     startWorker: (own: PartOptions = {}) => startPart('worker', 'POSTBODE_WORKER_PORT', own),
 
     createKey(product: string, environment = 'live', role = 'admin') {
-      const options = ['--product', product, '--environment', environment, '--role', role];
-      return output(['keys', 'create', ...options]);
+      return asCommand(async (ctx) => {
+        await applyProductIfNew(ctx, product);
+        return (await createKey(ctx, systemActor, { product, environment, role })).token;
+      });
     },
     loginLink(email: string, staff?: 'support' | 'operator') {
-      return output(['login-link', email, ...(staff ? ['--staff', staff] : [])]);
+      return asCommand(async (ctx) => {
+        return (await createLoginLink(ctx, systemActor, { email, staff })).url;
+      });
     },
 
     async close() {
