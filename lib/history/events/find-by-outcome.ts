@@ -4,7 +4,14 @@
 // newest first, and checks each. For an unusual outcome they come from small indexes, and nearly
 // all match. For a usual one they are simply the newest events. A search that has checked many
 // without filling its page stops, and says how far it came.
-import { outcomeOf, type DeliveryState, type Outcome } from '@/lib/delivery';
+import {
+  isWithdrawnSql,
+  outcomeOf,
+  withdrawnOutcomeOf,
+  outcomes,
+  type DeliveryState,
+  type Outcome,
+} from '@/lib/delivery';
 import { enums, Prisma, type Queryable } from '@/lib/platform/database/database';
 import { timeOfEventId } from '@/lib/values/ids';
 import { toPage, type Page } from '@/lib/values/page';
@@ -23,6 +30,7 @@ const usualOutcomes: readonly Outcome[] = [
   'delivered',
   'summarized',
   'not_subscribed',
+  'filtered',
   'other_environment',
 ];
 
@@ -47,15 +55,23 @@ function deliveryStatesOf(outcome: Outcome): DeliveryState[] {
   return states.filter((state) => outcomeOf('queued', state) === outcome);
 }
 
-function isOutcomeSql(outcome: Outcome): Prisma.Sql {
-  const states = deliveryStatesOf(outcome).map(
-    ({ status, cancelReason, isRepeat }) => `${status}/${cancelReason ?? ''}/${isRepeat}`,
-  );
+function isAmongSql(wanted: readonly Outcome[]): Prisma.Sql {
+  const states = wanted
+    .flatMap(deliveryStatesOf)
+    .map(({ status, cancelReason, isRepeat }) => `${status}/${cancelReason ?? ''}/${isRepeat}`);
   return sql`
     CASE WHEN decision = 'queued' THEN (
       SELECT format('%s/%s/%s', status, cancel_reason, is_repeat::text) = ANY(${states}::text[])
       FROM deliveries WHERE id = outcomes.delivery_id LIMIT 1
-    ) ELSE decision::text = ${outcome} END`;
+    ) ELSE decision::text = ANY(${wanted}::text[]) END`;
+}
+
+/** A withdrawal counts from its mark on, whatever is still stored. */
+function isOutcomeSql(outcome: Outcome): Prisma.Sql {
+  const ifWithdrawn = outcomes.filter((stored) => withdrawnOutcomeOf(stored) === outcome);
+  return sql`
+    CASE WHEN ${isWithdrawnSql(sql`outcomes.event_id`)}
+    THEN ${isAmongSql(ifWithdrawn)} ELSE ${isAmongSql([outcome])} END`;
 }
 
 /** A condition on a row of `events`. With both filters, the outcome must be at that endpoint. */
@@ -106,6 +122,12 @@ export function candidatesFor(
       SELECT event_id FROM ${ended},
       LATERAL (SELECT unnest(batch_event_ids) ${undelivered} AND event_id IS NULL) batch (event_id)`,
   ];
+  if (outcome === 'withdrawn') {
+    sources.push(sql`
+      SELECT DISTINCT event_id FROM withdrawals
+      WHERE organization_id IN (SELECT organization_id FROM endpoints WHERE id = ANY(${endpointIds}::uuid[]))
+        AND ${inRange} ${newest}`);
+  }
   if (outcome === 'waiting') {
     sources.push(sql`
       SELECT event_id FROM waiting_events WHERE ${atEndpoints} AND ${inRange} ${newest}`);
