@@ -23,18 +23,15 @@ export async function pauseEndpoint(ctx: Context, actor: Actor, id: string): Pro
   return readEndpointView(ctx, actor, reached.id);
 }
 
-export async function resumeEndpoint(
-  ctx: Context,
-  actor: Actor,
-  id: string,
-): Promise<EndpointView> {
+/** Returns whether it was paused. */
+export async function resumeIfPaused(ctx: Context, actor: Actor, id: string): Promise<boolean> {
   const reached = await reachEndpoint(ctx, actor, id, 'manage_endpoints');
 
   // Resume replays nothing unasked, so the pause must have finished its cancelling first.
   await cancelQueued(ctx, reached.id);
-  await ctx.db.$transaction(async (tx) => {
+  return ctx.db.$transaction(async (tx) => {
     const { endpoint } = await lockEndpoint(tx, reached);
-    if (endpoint.pausedAt === null) return;
+    if (endpoint.pausedAt === null) return false;
 
     await tx.endpoint.update({
       where: { id: endpoint.id },
@@ -43,8 +40,17 @@ export async function resumeEndpoint(
     await startEpoch(ctx, tx, endpoint, { clearFailure: true });
     await openWindow(tx, endpoint.id, ctx.clock.now());
     await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_resumed');
+    return true;
   });
-  return readEndpointView(ctx, actor, reached.id);
+}
+
+export async function resumeEndpoint(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+): Promise<EndpointView> {
+  await resumeIfPaused(ctx, actor, id);
+  return readEndpointView(ctx, actor, id);
 }
 
 /** Retry now. `count` is the number of deliveries that get an extra attempt. */

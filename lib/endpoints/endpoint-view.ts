@@ -116,10 +116,12 @@ export async function readEndpointViews(
   ctx: Context,
   actor: Actor,
   where: Prisma.EndpointWhereInput,
+  take?: number,
 ): Promise<EndpointView[]> {
   const rows = await ctx.db.endpoint.findMany({
     where: { ...where, deletedAt: null },
     orderBy: { id: 'desc' },
+    take,
     include: {
       organization: { select: { productId: true, externalId: true } },
       lane: true,

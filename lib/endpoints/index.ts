@@ -18,7 +18,14 @@ export {
   type EndpointSettings,
 } from './endpoint-settings';
 export type { EndpointView, EndpointWithSecret, LastAttempt } from './endpoint-view';
-export { getEndpoint, listEndpoints, listEndpointsQuery } from './read-endpoints';
+export {
+  getEndpoint,
+  hasStatus,
+  listAllEndpoints,
+  listEndpoints,
+  listEndpointsQuery,
+} from './read-endpoints';
+export { resumeEndpoints, resumeEndpointsInput, type ResumeResult } from './resume-endpoints';
 export { openSettings } from './seal-settings';
 export { endOverlap, replaceSecret, rotateSecret, rotateSecretInput } from './secrets';
 export { sendTest, sendTestInput, type TestResult } from './send-test';

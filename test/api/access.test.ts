@@ -37,6 +37,8 @@ const keysByCall = {
   'POST /organizations/{org}/portal-links': liveAdmins,
   'POST /organizations/{org}/endpoints': admins,
   'GET /organizations/{org}/endpoints': readers,
+  'GET /endpoints': readers,
+  'POST /endpoints/resume': admins,
   'GET /endpoints/{id}': readers,
   'PATCH /endpoints/{id}': admins,
   'DELETE /endpoints/{id}': admins,

@@ -52,6 +52,41 @@ describe('a rotation', () => {
   });
 });
 
+test('paused endpoints are listed across organizations, and resumed in one call', async () => {
+  const [first, second] = [await addCustomer(), await addCustomer()];
+  const failing = await addHistory(500);
+  const foreign = await world.addEndpoint(await world.addOrganization('korzen'));
+  await api.korzen.post(`/endpoints/${foreign.id}/pause`);
+  for (const { endpoint } of [first, second]) await act(endpoint, 'pause');
+  const list = async (query: string) => (await api.kennmarq.get(`/endpoints?${query}`)).json;
+
+  const page = await list('status=paused&limit=1');
+  expect(page.data).toMatchObject([{ id: second.endpoint.id, organization: second.org }]);
+  expect(await list(`status=paused&cursor=${page.next_cursor}`)).toMatchObject({
+    data: [{ id: first.endpoint.id }],
+    next_cursor: null,
+  });
+  expect((await list('status=failing')).data).toMatchObject([{ id: failing.endpoint.id }]);
+
+  const ids = [first.endpoint.id, foreign.id, 'x', failing.endpoint.id, second.endpoint.id];
+  expect((await api.kennmarq.post('/endpoints/resume', { ids })).json.results).toMatchObject([
+    { id: ids[0], resumed: true },
+    { id: ids[1], error: { code: 'not_found' } },
+    { id: ids[2], error: { code: 'not_found' } },
+    { id: ids[3], resumed: false },
+    { id: ids[4], resumed: true },
+  ]);
+  expect((await list('status=paused')).data).toEqual([]);
+  expect((await list('status=active&limit=2')).data).toMatchObject([
+    { id: ids[4] },
+    { id: ids[0] },
+  ]);
+  expect(await world.ctx.db.auditEntry.count({ where: { action: 'endpoint_resumed' } })).toBe(2);
+
+  const tooMany = await api.kennmarq.post('/endpoints/resume', { ids: Array(1001).fill(ids[0]) });
+  expectProblem(tooMany, 422, 'invalid_request');
+});
+
 describe('a test', () => {
   test('tells what the endpoint answered, and leaves its health alone', async () => {
     const { endpoint } = await addCustomer();

@@ -3,6 +3,7 @@ import {
   createEndpointInput,
   deleteEndpoint,
   getEndpoint,
+  listAllEndpoints,
   listEndpoints,
   listEndpointsQuery,
   updateEndpoint,
@@ -66,6 +67,19 @@ export const endpointRoutes: RouteGroup = {
       async handle(call: Call): Promise<Answer> {
         const page = await listEndpoints(call.ctx, call.actor, organizationOf(call), call.query);
         return jsonAnswer(200, toList(page, toEndpoint));
+      },
+    },
+    {
+      operationId: 'listAllEndpoints',
+      method: 'GET',
+      path: '/endpoints',
+      summary: 'List the endpoints of all organizations',
+      description: 'With status, it finds all that are failing or paused.',
+      permission: 'read',
+      query: listEndpointsQuery,
+      answers: { 200: listOf(endpointResource) },
+      async handle({ ctx, actor, query }: Call): Promise<Answer> {
+        return jsonAnswer(200, toList(await listAllEndpoints(ctx, actor, query), toEndpoint));
       },
     },
     {

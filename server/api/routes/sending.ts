@@ -3,12 +3,15 @@ import {
   getEndpoint,
   pauseEndpoint,
   resumeEndpoint,
+  resumeEndpoints,
+  resumeEndpointsInput,
   retryEndpoint,
   sendTest,
   sendTestInput,
 } from '@/lib/endpoints';
 import { dismissMissed, dismissMissedInput } from '@/lib/recovery';
 import { jsonAnswer, type Answer } from '../../http/answer';
+import { problemCode } from '../../http/problem';
 import { readJson } from '../../http/request';
 import {
   endpointResource,
@@ -17,6 +20,11 @@ import {
   toTestResult,
 } from '../resources/endpoint';
 import type { Call, RouteGroup } from '../route';
+
+const resumeResult = z.union([
+  z.object({ id: z.string(), resumed: z.boolean().describe('False if it was not paused.') }),
+  z.object({ id: z.string(), error: z.object({ code: problemCode, message: z.string() }) }),
+]);
 
 export const sendingRoutes: RouteGroup = {
   name: 'Sending',
@@ -61,6 +69,27 @@ export const sendingRoutes: RouteGroup = {
       answers: { 200: endpointResource },
       async handle({ ctx, actor, params }: Call): Promise<Answer> {
         return jsonAnswer(200, toEndpoint(await resumeEndpoint(ctx, actor, params.id)));
+      },
+    },
+    {
+      operationId: 'resumeEndpoints',
+      method: 'POST',
+      path: '/endpoints/resume',
+      summary: 'Resume many endpoints',
+      description:
+        'Up to 1,000, each as if it were resumed alone. A bad id harms no other: check each ' +
+        'result. It is safe to repeat.',
+      permission: 'manage_endpoints',
+      body: {
+        schema: resumeEndpointsInput,
+        example: { ids: ['01a2ce8b-d400-7000-8000-000000000000'] },
+      },
+      answers: {
+        200: z.object({ results: z.array(resumeResult).describe('One for each id, in order.') }),
+      },
+      async handle({ ctx, actor, request }: Call): Promise<Answer> {
+        const results = await resumeEndpoints(ctx, actor, await readJson(request));
+        return jsonAnswer(200, { results });
       },
     },
     {
