@@ -7,6 +7,7 @@ import { CodeBlock } from '@/components/ui/code-block';
 import { Notice } from '@/components/ui/notice';
 import type { TypeField } from '@/lib/catalog';
 import { TypeName } from './type-parts';
+import { JsonLines } from '@/components/ui/json-lines';
 
 /** A type's `data`, or a field within it. */
 interface Place {
@@ -76,7 +77,9 @@ export function TypeDetails({ place, manual }: { place: Place; manual: TypeManua
     <div className="flex flex-col gap-4">
       <Fields place={place} fields={fields} />
       {exampleBody !== null && (
-        <CodeBlock label={t('example', { type: place.type })} code={exampleBody} />
+        <CodeBlock label={t('example', { type: place.type })} code={exampleBody}>
+          <JsonLines json={exampleBody} />
+        </CodeBlock>
       )}
     </div>
   );

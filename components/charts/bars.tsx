@@ -1,14 +1,13 @@
-import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
-import type { ActivityBar } from '@/lib/history';
-import { axisTop, topsOf, type Series } from './series';
+import type { MarksProps } from './chart';
+import { HEIGHT, Plot } from './plot';
+import { axisTop, topsOf, type Counts, type Series } from './series';
 
-const HEIGHT = 100;
 /** One failure among thousands of successes must still show. */
 const MIN_HEIGHT = 2;
 const GAP = 0.22;
 
-function Bar(props: { bar: ActivityBar; series: readonly Series[]; scale: number }): ReactNode {
+function Bar(props: { bar: Counts; series: readonly Series[]; scale: number }): ReactNode {
   const tops = topsOf(props.bar, props.series);
   const parts: ReactNode[] = [];
   let y = HEIGHT;
@@ -24,42 +23,20 @@ function Bar(props: { bar: ActivityBar; series: readonly Series[]; scale: number
   return parts;
 }
 
-interface BarsProps {
-  label: string;
-  bars: readonly ActivityBar[];
+interface BarsProps extends MarksProps {
+  bars: readonly Counts[];
   series: readonly Series[];
-  className: string;
-  /** Hears the index of the bar under the pointer. */
-  onPoint?: (index: number | null) => void;
 }
 
-/** Stretches to its box, so it holds no text. Geometry is in attributes, as the CSP bars styles. */
-export function Bars({ label, bars, series, className, onPoint }: BarsProps): ReactNode {
+export function Bars({ bars, series, ...marks }: BarsProps): ReactNode {
   const scale = HEIGHT / axisTop(bars, series);
   return (
-    <svg
-      role="img"
-      aria-label={label}
-      viewBox={`0 0 ${bars.length} ${HEIGHT}`}
-      preserveAspectRatio="none"
-      className={clsx('overflow-visible fill-current', className)}
-      onPointerLeave={() => onPoint?.(null)}
-    >
+    <Plot {...marks} periods={bars.length}>
       {bars.map((bar, index) => (
-        <g
-          key={index}
-          transform={`translate(${index})`}
-          className="group"
-          onPointerEnter={() => onPoint?.(index)}
-        >
-          <rect
-            width={1}
-            height={HEIGHT}
-            className={clsx('fill-transparent', onPoint && 'group-hover:fill-ink/6')}
-          />
+        <g key={index} transform={`translate(${index})`}>
           <Bar bar={bar} series={series} scale={scale} />
         </g>
       ))}
-    </svg>
+    </Plot>
   );
 }

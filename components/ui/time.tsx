@@ -10,6 +10,7 @@ const day = { day: 'numeric', month: 'short' } as const;
 const clock = { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
 
 const formats = {
+  day,
   date: { ...day, year: 'numeric' },
   time: clock,
   minute: { ...day, ...clock },

@@ -55,6 +55,7 @@ export {
   markWithdrawn,
   withdrawalCountSql,
 } from './store/withdrawals';
+export { delayOfStep, foldTraffic, isCustomerSql } from './store/traffic';
 export { closeWindowEarly, openWindow } from './summaries/change-window';
 export { closeDueWindows } from './summaries/close-due-windows';
 export {

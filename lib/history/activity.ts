@@ -1,13 +1,18 @@
 // An endpoint's hourly counts, added up into the bars of a chart.
-import { addMs, DAY, floorTo, HOUR } from '@/lib/values/time';
+import { addMs, DAY, floorTo, HOUR, MINUTE } from '@/lib/values/time';
 
 export const activityRanges = ['day', 'week', 'month'] as const;
 export type ActivityRange = (typeof activityRanges)[number];
 
+/** The counts of all endpoints together are also kept by the minute. */
+export const chartRanges = ['hour', ...activityRanges] as const;
+export type ChartRange = (typeof chartRanges)[number];
+
 /** What is still unsent is counted row by row, so the count stops just past this. */
 export const MAX_UNSENT = 10_000;
 
-const shapes: Record<ActivityRange, { spanMs: number; bars: number }> = {
+const shapes: Record<ChartRange, { spanMs: number; bars: number }> = {
+  hour: { spanMs: MINUTE, bars: 60 },
   day: { spanMs: HOUR, bars: 24 },
   week: { spanMs: 6 * HOUR, bars: 28 },
   month: { spanMs: DAY, bars: 30 },
@@ -44,10 +49,12 @@ export interface ActivityCounts {
   slowestMs: number | null;
 }
 
-export interface ActivityBar extends ActivityCounts {
+export interface Period {
   from: Date;
   to: Date;
 }
+
+export interface ActivityBar extends Period, ActivityCounts {}
 
 export interface Activity {
   range: ActivityRange;
@@ -78,9 +85,18 @@ function addUp(hours: readonly HourOfAttempts[], drops: readonly HourOfDrops[]):
   };
 }
 
-export function activityStart(range: ActivityRange, now: Date): Date {
+export function activityStart(range: ChartRange, now: Date): Date {
   const { spanMs, bars } = shapes[range];
   return addMs(floorTo(now, spanMs), -(bars - 1) * spanMs);
+}
+
+/** Oldest first. The last has `now` in it. */
+export function periodsOf(range: ChartRange, now: Date): Period[] {
+  const { spanMs, bars: length } = shapes[range];
+  return Array.from({ length }, (_, index) => {
+    const from = addMs(activityStart(range, now), index * spanMs);
+    return { from, to: addMs(from, spanMs) };
+  });
 }
 
 /** `hours` and `drops` are those from `activityStart` on. */
@@ -90,10 +106,7 @@ export function toActivity(
   hours: readonly HourOfAttempts[],
   drops: readonly HourOfDrops[],
 ): Activity {
-  const { spanMs, bars: length } = shapes[range];
-  const bars = Array.from({ length }, (_, index) => {
-    const from = addMs(activityStart(range, now), index * spanMs);
-    const to = addMs(from, spanMs);
+  const bars = periodsOf(range, now).map(({ from, to }) => {
     const isWithin = ({ hour }: { hour: Date }): boolean => hour >= from && hour < to;
     return { from, to, ...addUp(hours.filter(isWithin), drops.filter(isWithin)) };
   });

@@ -1,10 +1,18 @@
 // Owns the reading of events, deliveries and attempts: lists, search, charts and exports. It
 // writes nothing, and a page takes no longer as the history grows.
-export type { Activity, ActivityBar, ActivityCounts } from './activity';
+export {
+  activityStart,
+  chartRanges,
+  periodsOf,
+  type Activity,
+  type ChartRange,
+  type Period,
+} from './activity';
 export { exportDeliveries } from './deliveries/export-deliveries';
 export { getDeliveryReport, type DeliveryReport } from './deliveries/get-delivery-report';
 export { getDelivery, type DeliveryDetail } from './deliveries/get-delivery';
 export { listDeliveries, listDeliveriesQuery } from './deliveries/list-deliveries';
+export { readDeliveries } from './deliveries/read-deliveries';
 export { exportEvents } from './events/export-events';
 export { hasOutcomeSql } from './events/find-by-outcome';
 export { hasReference } from './events/find-event-ids';
@@ -31,7 +39,7 @@ export {
   type WithoutBody,
   type WithoutData,
 } from './history';
-export { idInput } from './history-query';
+export { idInput, optionalFilter } from './history-query';
 export { indentJson } from './indent-json';
 export {
   listFilterChoices,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { pageNumber, readListing, type Listing } from '@/lib/values/page';
 import { parseInput } from '@/lib/values/parse-input';
-import { authorize, type Actor } from '@/lib/access';
+import { authorize, can, type Actor } from '@/lib/access';
 import type { FailureCause } from '@/lib/destinations';
 import {
   findRefusedPublishes,
@@ -16,8 +16,15 @@ import { floorTo, HOUR } from '@/lib/values/time';
 import type { Prisma } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
 import { readQueueHealth, type QueueHealth } from './read-queue-health';
+import { hasStatus } from '@/lib/endpoints';
 
 const PAGE_SIZE = 50;
+
+const isPausedByFailures = {
+  ...hasStatus.paused,
+  pauseReason: 'failures',
+  deletedAt: null,
+} as const;
 
 /** The page of each list. */
 const overviewQuery = z.object({
@@ -47,6 +54,9 @@ export interface Overview {
   organizations: number;
   failing: Listing<TroubledEndpoint>;
   paused: Listing<TroubledEndpoint>;
+  /** How many of those were not paused by hand. */
+  pausedByFailures: number;
+  mayResume: boolean;
   atLimit: Listing<OrganizationAtLimit>;
   refusedPublishes: Listing<RefusedPublishView>;
 }
@@ -112,14 +122,34 @@ export async function getOverview(
 ): Promise<Overview> {
   authorize(actor, 'read_installation');
   const pages = parseInput(overviewQuery, query);
-  const isFailing = { pausedAt: null, lane: { failingSince: { not: null } } };
   const [organizations, queue, failing, paused, atLimit, refusedPublishes] = await Promise.all([
     ctx.db.organization.count(),
     readQueueHealth(ctx),
-    listEndpoints(ctx, isFailing, { lane: { failingSince: 'desc' } }, pages.failing),
-    listEndpoints(ctx, { pausedAt: { not: null } }, { pausedAt: 'desc' }, pages.paused),
+    listEndpoints(ctx, hasStatus.failing, { lane: { failingSince: 'desc' } }, pages.failing),
+    listEndpoints(ctx, hasStatus.paused, { pausedAt: 'desc' }, pages.paused),
     listAtLimit(ctx, pages.atLimit),
     findRefusedPublishes(ctx, pages.refused),
   ]);
-  return { organizations, queue, failing, paused, atLimit, refusedPublishes };
+  const pausedByFailures = await ctx.db.endpoint.count({ where: isPausedByFailures });
+  const mayResume = can(actor, 'manage_endpoints');
+  return {
+    organizations,
+    queue,
+    failing,
+    paused,
+    pausedByFailures,
+    mayResume,
+    atLimit,
+    refusedPublishes,
+  };
+}
+
+/** The ids of all endpoints that Postbode itself has paused. */
+export async function listPausedByFailures(ctx: Context, actor: Actor): Promise<string[]> {
+  authorize(actor, 'read_installation');
+  const endpoints = await ctx.db.endpoint.findMany({
+    where: isPausedByFailures,
+    select: { id: true },
+  });
+  return endpoints.map(({ id }) => id);
 }

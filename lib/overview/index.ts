@@ -3,8 +3,11 @@
 export { getFirstSteps } from './get-first-steps';
 export {
   getOverview,
+  listPausedByFailures,
   type OrganizationAtLimit,
   type Overview,
   type TroubledEndpoint,
 } from './get-overview';
+export { getTraffic, type FailureGroup, type Traffic } from './get-traffic';
+export { listFailures, type Failures } from './list-failures';
 export { readQueueHealth, type QueueHealth } from './read-queue-health';

@@ -1,5 +1,6 @@
 import { addMs, DAY } from '@/lib/values/time';
 import type { Context } from '@/lib/context';
+import { foldTraffic } from '@/lib/delivery';
 
 export const REFUSAL_NOTE_DAYS = 7;
 const SENT_MAIL_DAYS = 7;
@@ -11,6 +12,7 @@ export async function pruneRecords(ctx: Context): Promise<void> {
   const now = ctx.clock.now();
   const daysAgo = (days: number): { lt: Date } => ({ lt: addMs(now, -days * DAY) });
 
+  await foldTraffic(db, now);
   await db.endpointSecret.deleteMany({ where: { expiresAt: { lt: now } } });
   await db.signInLink.deleteMany({ where: { expiresAt: { lt: now } } });
   await db.session.deleteMany({ where: { expiresAt: { lt: now } } });

@@ -9,6 +9,9 @@ import { recoverEndpoint } from '@/lib/operations/recover/recover-endpoint';
 import { resendDelivery } from '@/lib/recovery/resend-delivery';
 import { freshWorld, sharedWorld, START } from '../support/world';
 import * as stories from './stories';
+import { getTraffic } from '@/lib/overview/get-traffic';
+import { listFailures } from '@/lib/overview/list-failures';
+import { pruneRecords } from '@/lib/retention/prune-records';
 
 describe('the overview', () => {
   test('lists what is failing, paused and at its limit, until that is over', async () => {
@@ -31,6 +34,55 @@ describe('the overview', () => {
     failing.endpoint.receiver.respond = () => 200;
     await world.work(30);
     expect(await overview()).toMatchObject({ failing: { total: 0 }, atLimit: { total: 0 } });
+  });
+
+  test('charts traffic and delay, and leads from each cause to its attempts', async () => {
+    const world = await freshWorld();
+    const traffic = (range: string) => getTraffic(world.ctx, systemActor, { range });
+    const failures = (query: object) => listFailures(world.ctx, systemActor, query);
+    // Its batch fails twice with 503, and arrives 92 seconds after its events.
+    await stories.deliveredInBatch(world);
+    const { organization, endpoint } = await stories.customer(world, 'kennmarq');
+    await world.publishMany(organization, 9);
+    await world.work(3);
+    endpoint.receiver.respond = () => 500;
+    await sendTest(world.ctx, systemActor, endpoint.id, {});
+    await world.publishMany(organization, 51);
+    await world.work();
+
+    const { total, bars, failures: groups } = await traffic('hour');
+    expect(total).toMatchObject({ attempts: 63, delivered: 10, retried: 53, successRate: 10 / 63 });
+    expect(bars.slice(-2)).toMatchObject([
+      { from: START, delivered: 0, retried: 2, medianDelayMs: null },
+      { delivered: 10, retried: 51 },
+    ]);
+    // The time that an answer takes is real, and may be as long as the product's time-out.
+    expect(total.medianDelayMs).toSatisfy((ms) => ms > 2600 && ms < 15_000);
+    expect(total.p95DelayMs).toSatisfy((ms) => ms > 80_000 && ms < 110_000);
+    expect(groups).toEqual([
+      { cause: 'status', status: 500, attempts: 51, endpoints: 1 },
+      { cause: 'status', status: 503, attempts: 2, endpoints: 0 },
+    ]);
+
+    const page = await failures({ cause: 'status', status: '500' });
+    const rest = await failures({ cause: 'status', status: '500', cursor: page.nextCursor });
+    const ids = [...page.items, ...rest.items].map(({ deliveryId }) => deliveryId);
+    expect([ids.length, new Set(ids).size, rest.nextCursor]).toEqual([51, 51, null]);
+    expect((await failures({ cause: 'status', status: '503' })).items).toMatchObject([
+      { number: 2, delivery: { status: 'delivered' } },
+      { number: 1 },
+    ]);
+    expect((await failures({ cause: 'timeout' })).items).toEqual([]);
+
+    await pruneRecords(world.ctx);
+    expect((await traffic('hour')).bars).toEqual(bars);
+    world.clock.advance(4 * 3600);
+    await pruneRecords(world.ctx);
+    expect(await traffic('day')).toMatchObject({ total, failures: groups });
+    expect((await traffic('hour')).total.attempts).toBe(0);
+    world.clock.advance(32 * 24 * 3600);
+    await pruneRecords(world.ctx);
+    expect(await world.ctx.db.trafficCount.count()).toBe(0);
   });
 
   test('shows the delay that grows while no worker runs', async () => {

@@ -202,6 +202,7 @@ export async function createWorld(options: WorldOptions = {}) {
         m AS (DELETE FROM waiting_events), w AS (DELETE FROM withdrawals), n AS (DELETE FROM attempt_stats),
         o AS (DELETE FROM operations), p AS (DELETE FROM operation_events),
         r AS (DELETE FROM replayed_events),
+        traffic AS (DELETE FROM traffic_counts),
         g AS (DELETE FROM mails), h AS (DELETE FROM refused_publishes), i AS (DELETE FROM api_keys),
         j AS (DELETE FROM audit_entries), k AS (DELETE FROM rate_limits)
       DELETE FROM pgboss.job`;

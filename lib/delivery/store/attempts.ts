@@ -6,6 +6,7 @@ import { healthChange } from '../health';
 import type { NextStep } from '../retry';
 import { toHistorySql } from './end';
 import { lockHeldLanesSql, type HeldLane } from './locks';
+import { countTrafficSql } from './traffic';
 
 const { sql } = Prisma;
 
@@ -167,6 +168,7 @@ export function recordAttempts(
       FROM attempt WHERE id = delivery AND retry IS NOT NULL
     ),
     failed_attempts AS (${storeAttemptsSql(sql`cause IS NOT NULL`)}),
+    traffic AS (${countTrafficSql(sql`retry IS NULL`)}),
     statistics AS (${countAttemptsSql(sql`cause IS NOT NULL AND retry IS NULL`)})
     UPDATE lanes SET
       failing_since = coalesce(CASE WHEN NOT succeeded THEN failing_since END, "failingSince"),
@@ -210,6 +212,7 @@ export async function recordLateAttempts(
         ended_at = CASE WHEN cause IS NULL THEN ${now}::timestamptz ELSE ended_at END
       FROM attempt WHERE id = delivery
     ),
+    traffic AS (${countTrafficSql(sql`false`)}),
     statistics AS (${countAttemptsSql(sql`false`)})
     ${storeAttemptsSql(sql`NOT EXISTS (
       SELECT FROM attempts WHERE delivery_id = attempt.delivery AND attempts.number = attempt.number

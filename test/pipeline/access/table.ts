@@ -82,6 +82,7 @@ export const rules: Record<string, Rule> = {
     shows: ({ endpoint }) => endpoint.id,
     exceptions: { testKey: 'nothing' },
   },
+  listAllEndpoints: list(readers, ({ endpoint }) => endpoint.id),
   getSetup: {
     ...ofOrganization(readers),
     shows: ({ endpoint }) => endpoint.id,
@@ -96,6 +97,7 @@ export const rules: Record<string, Rule> = {
   sendTest: ofEndpoint(managers),
   pauseEndpoint: ofEndpoint(managers),
   resumeEndpoint: ofEndpoint(managers),
+  resumeEndpoints: { allowed: managers, input: ({ endpoint }) => [{ ids: [endpoint.id] }] },
   dismissMissed: ofEndpoint(managers),
   deleteEndpoint: { ...ofEndpoint(managers), usesUp: true },
   recoverEndpoint: ofEndpoint(managers, { from: '2027-01-01T00:00:00Z' }),
@@ -199,6 +201,9 @@ export const rules: Record<string, Rule> = {
   },
 
   getOverview: ofInstallation(staff),
+  listPausedByFailures: ofInstallation(staff),
+  getTraffic: ofInstallation(staff),
+  listFailures: ofInstallation(staff, { cause: 'timeout' }),
   getFirstSteps: ofInstallation(['operator']),
   listStaff: ofInstallation(['operator']),
   setStaff: ofInstallation(['operator'], { email: 'new@vendor.example', role: 'support' }),

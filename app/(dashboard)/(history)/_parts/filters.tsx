@@ -12,6 +12,7 @@ import { shortId } from '@/lib/history/browser';
 import { hostOf } from './names';
 import { OrganizationFilter } from './organization-filter';
 import { TimeFilter } from './time-filter';
+import { TimePresets } from './time-presets';
 
 type Option = { value: string; label: string };
 
@@ -76,7 +77,7 @@ export function Filters({ list, choices, ...props }: FiltersProps): ReactNode {
         'type',
         choices.types.map((type) => ({ value: type, label: type })),
       )}
-      <div className="flex grow basis-[34rem] flex-wrap gap-3">
+      <div className="flex grow basis-[42rem] flex-wrap items-end gap-3">
         {(['from', 'to'] as const).map((name) => (
           <Field
             key={name}
@@ -87,6 +88,7 @@ export function Filters({ list, choices, ...props }: FiltersProps): ReactNode {
             <TimeFilter value={query[name] ?? ''} onChange={(value) => change({ [name]: value })} />
           </Field>
         ))}
+        <TimePresets onChange={change} />
       </div>
     </div>
   );

@@ -4,7 +4,7 @@ import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { CodeBlock } from '@/components/ui/code-block';
-import { indentJson } from '@/lib/history/browser';
+import { JsonLines } from '@/components/ui/json-lines';
 
 /** Copying always gives the exact text, as only that matches a signature. */
 export function JsonBlock({ label, json }: { label: string; json: string }): ReactNode {
@@ -17,7 +17,7 @@ export function JsonBlock({ label, json }: { label: string; json: string }): Rea
   );
   return (
     <CodeBlock label={label} code={json} wrap actions={toggle}>
-      {isExact ? json : indentJson(json)}
+      {isExact ? json : <JsonLines json={json} />}
     </CodeBlock>
   );
 }

@@ -78,17 +78,18 @@ interface ListingCardProps {
   title: string;
   description?: string;
   listing: Listing<unknown>;
+  actions?: ReactNode;
   children: ReactNode;
 }
 
 /** A counted list, with its total and the way to its other pages. An empty one takes no room. */
 export function ListingCard(props: ListingCardProps): ReactNode {
   const format = useFormatter();
-  const { name, title, description, children } = props;
+  const { name, title, description, actions, children } = props;
   const { total, page, pageSize } = props.listing;
   if (total === 0) return null;
   return (
-    <Card>
+    <Card id={name}>
       <CardHeader
         title={
           <>
@@ -96,6 +97,7 @@ export function ListingCard(props: ListingCardProps): ReactNode {
           </>
         }
         description={description}
+        actions={actions}
       />
       {children}
       <ListingPager name={name} label={title} listing={{ total, page, pageSize }} />

@@ -28,6 +28,12 @@ interface List<Item> {
   typesOf: (product: Product) => string[];
 }
 
+/** Names the filter that a service has refused. Any other error is thrown on. */
+export function badFilterOf(error: unknown): { badFilter: string } {
+  if (!isRefusal(error) || error.code !== 'invalid_request') throw error;
+  return { badFilter: error.details.field ?? '' };
+}
+
 /** Reads a list with its filters' choices, or names the filter in the URL that makes no sense. */
 export function loadList<Item>(
   { path, read, typesOf }: List<Item>,
@@ -51,8 +57,7 @@ export function loadList<Item>(
       const choices = { ...rest, types, products: products.map(({ id, name }) => ({ id, name })) };
       return { page: await read(ctx, actor, query), choices, products: inView };
     } catch (error) {
-      if (!isRefusal(error) || error.code !== 'invalid_request') throw error;
-      return { badFilter: error.details.field ?? '' };
+      return badFilterOf(error);
     }
   });
 }

@@ -7,12 +7,14 @@ import type { GET } from '@/app/api/reads/overview/route';
 import { REFRESH_MS, useRead } from '@/components/data/use-read';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
-import type { Overview } from '@/lib/overview';
+import type { Overview, Traffic } from '@/lib/overview';
 import { StaleNotice } from '../_parts/list-parts';
 import type { ProductWords } from '../_parts/product-words';
 import { RefusedPublishes } from '../_parts/refused-table';
 import { QueueFigures } from './queue-figures';
 import { OrganizationsAtLimit, TroubledEndpoints } from './trouble';
+import { PausedEndpoints } from './paused-endpoints';
+import { TrafficCharts } from './traffic-charts';
 
 function NoTrouble(): ReactNode {
   const t = useTranslations('overview');
@@ -28,10 +30,12 @@ function NoTrouble(): ReactNode {
 export function LiveOverview({
   query,
   first,
+  traffic,
   products,
 }: {
   query: Record<string, string>;
   first: Overview;
+  traffic: Traffic;
   products: ProductWords[];
 }): ReactNode {
   const { data: overview, isError } = useRead<typeof GET>('/api/reads/overview', {
@@ -46,10 +50,11 @@ export function LiveOverview({
   return (
     <>
       <StaleNotice isStale={isError} />
-      <QueueFigures queue={queue} organizations={overview.organizations} />
+      <QueueFigures overview={overview} />
+      <TrafficCharts first={traffic} isQuiet={isError} />
       {isCalm && <NoTrouble />}
       <TroubledEndpoints kind="failing" listing={failing} products={products} />
-      <TroubledEndpoints kind="paused" listing={paused} products={products} />
+      <PausedEndpoints overview={overview} products={products} />
       <OrganizationsAtLimit listing={atLimit} products={products} />
       <RefusedPublishes notes={overview.refusedPublishes} />
     </>

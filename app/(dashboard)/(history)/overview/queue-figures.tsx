@@ -2,23 +2,29 @@ import { useFormatter, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Notice } from '@/components/ui/notice';
 import { RelativeTime, Time } from '@/components/ui/time';
-import type { QueueHealth } from '@/lib/overview';
+import type { Overview } from '@/lib/overview';
 import { Figure, Figures } from '../_parts/figure';
+import { useFormats } from '@/components/charts/use-formats';
+import { SECOND } from '@/lib/values/time';
 
 /** A delivery stays due during its attempt, so a few seconds are normal. */
 const ALARMING_DELAY_SECONDS = 60;
 
-function inLargestUnit(seconds: number): [number, string] {
-  if (seconds < 120) return [seconds, 'second'];
-  return seconds < 7200 ? [seconds / 60, 'minute'] : [seconds / 3600, 'hour'];
-}
-
-export function QueueFigures(props: { queue: QueueHealth; organizations: number }): ReactNode {
+export function QueueFigures({ overview }: { overview: Overview }): ReactNode {
   const t = useTranslations('overview');
   const format = useFormatter();
-  const { oldestDueSeconds, workersAlive, workerSeenAt, sendsMail, unsentMails } = props.queue;
-  const { networkDownSince } = props.queue;
-  const [delay, unit] = inLargestUnit(oldestDueSeconds);
+  const { duration } = useFormats();
+  const { queue, failing, paused } = overview;
+  const { oldestDueSeconds, workersAlive, workerSeenAt, sendsMail, unsentMails } = queue;
+  const { networkDownSince } = queue;
+  const linkTo = (list: 'failing' | 'paused', text: ReactNode): ReactNode =>
+    overview[list].total === 0 ? (
+      text
+    ) : (
+      <a href={`#${list}`} className="link">
+        {text}
+      </a>
+    );
   const lastSeen =
     workerSeenAt === null
       ? t('neverSeen')
@@ -45,8 +51,20 @@ export function QueueFigures(props: { queue: QueueHealth; organizations: number 
       )}
       <Figures>
         <Figure
+          label={t('inTrouble')}
+          value={format.number(failing.total + paused.total)}
+          hint={t.rich('inTroubleHint', {
+            failing: failing.total,
+            paused: paused.total,
+            toFailing: (text) => linkTo('failing', text),
+            toPaused: (text) => linkTo('paused', text),
+          })}
+        />
+        <Figure
           label={t('delay')}
-          value={format.number(delay, { style: 'unit', unit, maximumFractionDigits: 0 })}
+          value={
+            oldestDueSeconds < 1 ? t('noDelay') : duration(Math.round(oldestDueSeconds) * SECOND)
+          }
           hint={t('delayHint')}
           isAlarming={oldestDueSeconds > ALARMING_DELAY_SECONDS}
         />
@@ -60,11 +78,6 @@ export function QueueFigures(props: { queue: QueueHealth; organizations: number 
           label={t('unsentMail')}
           value={format.number(unsentMails)}
           hint={t('unsentMailHint')}
-        />
-        <Figure
-          label={t('organizations')}
-          value={format.number(props.organizations)}
-          hint={t('organizationsHint')}
         />
       </Figures>
     </>

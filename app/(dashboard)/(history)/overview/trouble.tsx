@@ -15,11 +15,20 @@ interface TroubleProps<Item> {
   products: readonly ProductWords[];
 }
 
+interface TroubledEndpointsProps extends TroubleProps<TroubledEndpoint> {
+  kind: 'failing' | 'paused';
+  actions?: ReactNode;
+  /** Goes at the start of each row. */
+  selector?: (endpoint: TroubledEndpoint) => ReactNode;
+}
+
 export function TroubledEndpoints({
   kind,
+  actions,
+  selector,
   listing,
   products,
-}: TroubleProps<TroubledEndpoint> & { kind: 'failing' | 'paused' }): ReactNode {
+}: TroubledEndpointsProps): ReactNode {
   const t = useTranslations();
 
   function reasonOf({
@@ -34,7 +43,7 @@ export function TroubledEndpoints({
   }
 
   return (
-    <ListingCard name={kind} title={t(`overview.${kind}`)} listing={listing}>
+    <ListingCard name={kind} title={t(`overview.${kind}`)} listing={listing} actions={actions}>
       <Table
         label={t(`overview.${kind}`)}
         rows={listing.items}
@@ -43,13 +52,16 @@ export function TroubledEndpoints({
           {
             header: t('history.fields.organization'),
             className: 'wrap-anywhere md:w-1/4',
-            cell: ({ id, organization }) => (
-              <>
-                <RowLink href={activityPath(id)} className="line-clamp-2">
-                  {organization.name}
-                </RowLink>
-                <ProductName id={organization.productId} />
-              </>
+            cell: (endpoint) => (
+              <div className="flex gap-3">
+                {selector?.(endpoint)}
+                <div>
+                  <RowLink href={activityPath(endpoint.id)} className="line-clamp-2">
+                    {endpoint.organization.name}
+                  </RowLink>
+                  <ProductName id={endpoint.organization.productId} />
+                </div>
+              </div>
             ),
           },
           {

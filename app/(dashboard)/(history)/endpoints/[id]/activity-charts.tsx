@@ -4,6 +4,9 @@ import { useFormatter, useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import type { GET } from '@/app/api/reads/endpoint/route';
 import { BarChart } from '@/components/charts/bar-chart';
+import { ChartTable } from '@/components/charts/chart-table';
+import { RangeLinks } from '@/components/charts/range-links';
+import { useFormats } from '@/components/charts/use-formats';
 import { attemptSeries, dropSeries, timeSeries } from '@/components/charts/series';
 import { REFRESH_MS, useRead } from '@/components/data/use-read';
 import { useOrganizationInSidebar } from '@/components/frame/frame-context';
@@ -18,7 +21,6 @@ import { DeliveryTable } from '../../_parts/delivery-table';
 import { Figure, Figures } from '../../_parts/figure';
 import { StaleNotice } from '../../_parts/list-parts';
 import { EndpointStatusBadge, EndpointTraits, hostOf } from '../../_parts/names';
-import { ActivityTable } from './activity-table';
 
 function Totals({
   report: { total, unsent },
@@ -30,8 +32,7 @@ function Totals({
   const t = useTranslations();
   const format = useFormatter();
   const { attempts, delivered, successRate, averageMs, slowestMs } = total;
-  // Rounded down, so that 100% means that nothing failed.
-  const rate = successRate === null ? null : Math.floor(successRate * 1000) / 1000;
+  const { rate } = useFormats();
   const dropped = total.overQuota + total.backlogFull;
   const counted = (count: number): string =>
     count > MAX_UNSENT ? `${format.number(MAX_UNSENT)}+` : format.number(count);
@@ -40,9 +41,7 @@ function Totals({
     <Figures>
       <Figure
         label={t('activity.successRate')}
-        value={
-          rate === null ? '–' : format.number(rate, { style: 'percent', maximumFractionDigits: 1 })
-        }
+        value={successRate === null ? '–' : rate(successRate)}
         hint={t('activity.successRateHint', { delivered, attempts })}
       />
       <Figure
@@ -101,17 +100,13 @@ export function ActivityCharts({
   const { endpoint } = activity;
   useOrganizationInSidebar(endpoint.organization);
 
-  const ranges = activityRanges.map((range) => (
-    <ButtonLink
-      key={range}
-      size="sm"
-      variant={range === activity.range ? 'secondary' : 'ghost'}
-      aria-current={range === activity.range}
-      href={withQuery(activityPath(endpoint.id), { range })}
-    >
-      {t(`range.${range}`)}
-    </ButtonLink>
-  ));
+  const ranges = (
+    <RangeLinks
+      ranges={activityRanges}
+      current={activity.range}
+      hrefOf={(range) => withQuery(activityPath(endpoint.id), { range })}
+    />
+  );
 
   return (
     <>
@@ -129,17 +124,20 @@ export function ActivityCharts({
       <Totals report={activity} plural={plural} />
       <Card>
         <CardBody>
-          <BarChart title={t('attempts')} activity={activity} series={attemptSeries} />
+          <BarChart title={t('attempts')} data={activity} series={attemptSeries} />
         </CardBody>
         <div className="grid border-y max-lg:divide-y lg:grid-cols-2 lg:divide-x">
           <CardBody>
-            <BarChart title={t('dropped', { plural })} activity={activity} series={dropSeries} />
+            <BarChart title={t('dropped', { plural })} data={activity} series={dropSeries} />
           </CardBody>
           <CardBody>
-            <BarChart title={t('answerTimes')} activity={activity} series={timeSeries} />
+            <BarChart title={t('answerTimes')} data={activity} series={timeSeries} />
           </CardBody>
         </div>
-        <ActivityTable bars={activity.bars} />
+        <ChartTable
+          bars={activity.bars}
+          series={[...attemptSeries, ...dropSeries, ...timeSeries]}
+        />
       </Card>
       {activity.latest.length > 0 && <LatestDeliveries report={activity} />}
     </>
