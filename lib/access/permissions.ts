@@ -26,6 +26,8 @@ const rolesByPermission = {
   /** Resend and Retry now. */
   resend: [...managers, 'support'],
   recover_past_quota: ['operator', 'admin_key'],
+  /** Withdraw and Erase. */
+  withdraw_events: ['operator', 'admin_key'],
   read_members: ['owner', 'member', 'support', 'operator'],
   manage_members: ['owner', 'operator', 'live_admin_key'],
   manage_organization_keys: ['owner', 'operator'],

@@ -14,6 +14,8 @@ export const auditActions = [
   'overlap_ended',
   'answer_erased',
   'delivery_resent',
+  'events_withdrawn',
+  'events_erased',
   'organization_created',
   'organization_updated',
   'organization_deleted',

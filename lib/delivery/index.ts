@@ -48,9 +48,11 @@ export { noteReplays } from './store/replays';
 export { bringRetriesForward, sendAgain } from './store/requeue';
 export { allShardNumbers, readFences, SHARD_COUNT } from './store/shards';
 export {
+  countArrived,
   ERASED_DATA,
   findWithdrawn,
   holdsWithdrawnSql,
+  isWhollyWithdrawnSql,
   isWithdrawnSql,
   markWithdrawn,
   withdrawalCountSql,

@@ -63,6 +63,8 @@ export interface DeliveryView extends DeliveryState {
   /** Its contents have been drafted anew, or counted in a summary, in which case it has no successor. */
   isReplaced: boolean;
   replacedBy: string | null;
+  /** All of its events are withdrawn, so it is never sent again. */
+  isWithdrawn: boolean;
   /** An earlier delivery whose contents it holds. */
   replaces: string | null;
   attemptCount: number;
@@ -79,7 +81,7 @@ export interface OutcomeView {
   /** For `summarized` the summary, once its window has closed. */
   deliveryId: string | null;
   delivery: DeliveryView | null;
-  /** When the summary's window, pause or failure began, the quota ran out, or the deletion came. */
+  /** When the summary's window, pause or failure began, the quota ran out, or the deletion or withdrawal came. */
   since: Date | null;
   /** The plan of that moment, for `over_quota`. */
   plan: string | null;
@@ -102,6 +104,13 @@ export interface ReplayView {
   earlier: DeliveryView | null;
 }
 
+/** When an event was withdrawn or erased. */
+export interface Mark {
+  at: Date;
+  /** An operator's address or a key's name. Null for a reader to whom those are not shown. */
+  by: string | null;
+}
+
 export interface EventView {
   id: string;
   organization: OrganizationLabel;
@@ -109,11 +118,14 @@ export interface EventView {
   type: string;
   at: Date;
   receivedAt: Date;
-  /** JSON text, with its digits and order as published. */
+  /** JSON text, with its digits and order as published. `null` once it is erased. */
   data: string;
   references: string[];
   channels: string[];
   idempotencyKey: string | null;
+  /** An erased event is also withdrawn. */
+  withdrawn: Mark | null;
+  erased: Mark | null;
   /** One for each endpoint that the organization had at the time. */
   outcomes: OutcomeView[];
 }

@@ -18,7 +18,7 @@ export type Remedy =
 export function remedyForDelivery(delivery: DeliveryView): Remedy | null {
   const { kind, status, endpoint, lastAttempt } = delivery;
   const hasArrived = status === 'delivered' || delivery.isRepeat;
-  if (kind === 'test' || delivery.isReplaced) return null;
+  if (kind === 'test' || delivery.isReplaced || delivery.isWithdrawn) return null;
   if (endpoint.status === 'deleted') return hasArrived ? null : 'endpointGone';
   if (endpoint.status === 'paused') return hasArrived ? null : 'resumeFirst';
   if (status === 'pending') return lastAttempt?.cause ? 'retry' : null;

@@ -8,6 +8,7 @@ export type TimelineStep = { at: Date } & (
       endpoint: EndpointLabel;
       delivery: DeliveryView;
     }
+  | { kind: 'withdrawn' | 'erased'; endpoint?: undefined; by: string | null }
   | { kind: 'redrafted'; endpoint: EndpointLabel; earlierId: string }
   | { kind: 'missed'; endpoint: EndpointLabel; reason: Decision }
   | { kind: 'attempt'; endpoint: EndpointLabel; attempt: AttemptView }
@@ -25,7 +26,7 @@ function stepsOfDelivery(delivery: DeliveryView, attempts: readonly AttemptView[
     if (attempt.cause === 'expired') steps.push({ kind: 'expired', at, endpoint, delivery });
     else steps.push({ kind: 'attempt', at, endpoint, attempt });
   }
-  if (status === 'cancelled' && endedAt !== null) {
+  if (status === 'cancelled' && delivery.cancelReason !== 'withdrawn' && endedAt !== null) {
     steps.push({ kind: 'cancelled', at: endedAt, endpoint, delivery });
   }
   if (nextAttemptAt !== null) steps.push({ kind: 'next', at: nextAttemptAt, endpoint, delivery });
@@ -34,7 +35,7 @@ function stepsOfDelivery(delivery: DeliveryView, attempts: readonly AttemptView[
 
 /** All that happened to an event at all its endpoints, oldest first, and what is scheduled. */
 export function timelineOf(
-  event: Pick<EventView, 'at' | 'receivedAt' | 'outcomes'>,
+  event: Pick<EventView, 'at' | 'receivedAt' | 'outcomes' | 'withdrawn' | 'erased'>,
   attempts: Readonly<Record<string, AttemptView[]>>,
 ): TimelineStep[] {
   const steps: TimelineStep[] = [];
@@ -44,5 +45,8 @@ export function timelineOf(
     if (reason !== null) steps.push({ kind: 'missed', at: event.receivedAt, endpoint, reason });
     if (delivery !== null) steps.push(...stepsOfDelivery(delivery, attempts[delivery.id] ?? []));
   }
+  const { withdrawn, erased } = event;
+  if (withdrawn !== null) steps.push({ kind: 'withdrawn', ...withdrawn });
+  if (erased !== null) steps.push({ kind: 'erased', ...erased });
   return steps.sort((a, b) => a.at.getTime() - b.at.getTime());
 }

@@ -4,10 +4,14 @@ import { lockByName } from '@/lib/platform/database/named-lock';
 import type { Step } from './operation';
 import { recoverSome } from './recover/recover-some';
 import { replaySome } from './replay/replay-some';
+import { eraseSome } from './withdraw/erase-events';
+import { withdrawSome } from './withdraw/withdraw-events';
 
-const steps: Partial<Record<Row.OperationKind, Step>> = {
+const steps: Record<Row.OperationKind, Step> = {
   recover: recoverSome,
   replay: replaySome,
+  withdraw: withdrawSome,
+  erase: eraseSome,
 };
 
 /** Does one step of an operation, and returns whether another should follow. */
@@ -19,7 +23,7 @@ export function advanceOperation(ctx: Context, id: string): Promise<boolean> {
     const running = { id, status: 'running' } as const;
     const operation = await tx.operation.findUnique({ where: running });
     if (operation === null) return false;
-    if (await steps[operation.kind]?.(ctx, tx, operation)) return true;
+    if (await steps[operation.kind](ctx, tx, operation)) return true;
 
     const data = { status: 'finished', endedAt: ctx.clock.now() } as const;
     await tx.operation.updateMany({ where: running, data });

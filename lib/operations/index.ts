@@ -6,3 +6,5 @@ export { getOperation, listRecentOperations, type OperationView } from './read-o
 export { recoverEndpoint, type RecoveryStarted } from './recover/recover-endpoint';
 export { replayEndpoint, type ReplayStarted } from './replay/replay-endpoint';
 export { selectionInput } from './selection';
+export { eraseEvents, eraseEventsInput } from './withdraw/erase-events';
+export { withdrawEvents, type Withdrawn } from './withdraw/withdraw-events';

@@ -1,7 +1,8 @@
 import { isSameJson } from '@/lib/values/exact-json';
 import { Refusal } from '@/lib/values/refusal';
 import type { Environment, OrganizationRef } from '@/lib/values/vocabulary';
-import type { RawSql } from '@/lib/platform/database/database';
+import { ERASED_DATA, withdrawalCountSql } from '@/lib/delivery';
+import { Prisma, type RawSql } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 import { organizationIdSql } from './read-intakes';
 
@@ -23,6 +24,26 @@ interface Content {
 /** The event that first came with a key. */
 type FirstEvent = Content & { id: string };
 
+const ERASED_KEY = /^erased:[0-9a-f]{64}$/;
+
+export function isErasedKey(key: string | null): boolean {
+  return key !== null && ERASED_KEY.test(key);
+}
+
+/** A key may hold personal data. Once it is erased, its digest still tells a repeat. */
+export function erasedKeySql(key: Prisma.Sql): Prisma.Sql {
+  return Prisma.sql`
+    CASE WHEN ${key} ~ ${ERASED_KEY.source} THEN ${key}
+    ELSE 'erased:' || encode(sha256(convert_to(${key}, 'UTF8')), 'hex') END`;
+}
+
+function firstEventSql(key: Prisma.Sql): Prisma.Sql {
+  return Prisma.sql`
+    SELECT id, organization_id, type, data, channels FROM events
+    WHERE organization_id = ${organizationIdSql} AND environment = wanted.environment
+      AND idempotency_key = ${key}`;
+}
+
 /** Which idempotency keys have an event already. True only under the organizations' locks. */
 export class KnownKeys {
   private readonly firstEvents = new Map<string, FirstEvent>();
@@ -43,9 +64,9 @@ export class KnownKeys {
              event.id, event.type, event.data, event.channels
       FROM ${wanted} wanted
       CROSS JOIN LATERAL (
-        SELECT id, organization_id, type, data, channels FROM events
-        WHERE organization_id = ${organizationIdSql} AND environment = wanted.environment
-          AND idempotency_key = "idempotencyKey"
+        ${firstEventSql(Prisma.sql`"idempotencyKey"`)}
+        UNION ALL
+        ${firstEventSql(erasedKeySql(Prisma.sql`"idempotencyKey"`))} AND ${withdrawalCountSql} > 0
         LIMIT 1
       ) event`;
     for (const row of rows) known.add(row, row);
@@ -57,6 +78,7 @@ export class KnownKeys {
     const first = key.idempotencyKey === null ? undefined : this.firstEvents.get(spell(key));
     if (first === undefined) return undefined;
     if (first.type !== type) return conflictWith(first, 'another type');
+    if (first.data === ERASED_DATA) return first.id;
     if (first.channels.join() !== channels.join()) return conflictWith(first, 'other channels');
     return isSameJson(first.data, data) ? first.id : conflictWith(first, 'other data');
   }

@@ -8,3 +8,5 @@ export {
 } from './publish-events';
 export { idempotencyKeyInput, MAX_BULK_EVENTS, publishEventInput } from './publish-input';
 export { toReference } from './references';
+export { eraseContents, eraseKeys, eraseNotesByReference, eraseNotesByText } from './erase';
+export { isErasedKey } from './idempotency';

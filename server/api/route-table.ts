@@ -9,6 +9,7 @@ import { peopleRoutes } from './routes/people';
 import { publishingRoutes } from './routes/publishing';
 import { secretRoutes } from './routes/secrets';
 import { sendingRoutes } from './routes/sending';
+import { withdrawingRoutes } from './routes/withdrawing';
 
 export const routeGroups: RouteGroup[] = [
   publishingRoutes,
@@ -20,5 +21,6 @@ export const routeGroups: RouteGroup[] = [
   sendingRoutes,
   operationRoutes,
   eventRoutes,
+  withdrawingRoutes,
   deliveryRoutes,
 ];

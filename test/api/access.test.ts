@@ -54,6 +54,8 @@ const keysByCall = {
   'POST /endpoints/{id}/dismiss-missed': admins,
   'GET /events': readers,
   'GET /events/{id}': readers,
+  'POST /events/withdraw': admins,
+  'POST /events/erase': admins,
   'GET /deliveries': readers,
   'GET /deliveries/{id}': readers,
   'POST /deliveries/{id}/resend': admins,

@@ -1,7 +1,6 @@
 // The transitions that remove the copies of erased events from their deliveries: stored bodies, and
-// receivers' answers, which may quote what they were sent. Each needs `lockHistory`, which keeps
-// the deliveries from being sent again meanwhile.
-import { Prisma, type RawSql } from '@/lib/platform/database/database';
+// receivers' answers, which may quote what they were sent.
+import { Prisma, type RawSql, type Row } from '@/lib/platform/database/database';
 import { holdsErasedSql } from './withdrawals';
 
 const { sql } = Prisma;
@@ -43,20 +42,23 @@ export async function eraseBatchCopies(
   return batches[limit - 1]?.id ?? null;
 }
 
-/** A receiver may also quote a text in its answer to another event, or to a summary. */
+/** The answers that match a regular expression, to whichever deliveries they were given. */
 export async function eraseAnswers(
   tx: RawSql,
-  organizationId: number,
-  matches: (answer: Prisma.Sql) => Prisma.Sql,
+  { organizationId, environment }: { organizationId: number; environment: Row.Environment | null },
+  pattern: string,
 ): Promise<void> {
-  const isOfOrganization = sql`
-    endpoint_id = ANY(ARRAY(SELECT id FROM endpoints WHERE organization_id = ${organizationId}))`;
+  const isWithinBounds = sql`
+    endpoint_id = ANY(ARRAY(
+      SELECT id FROM endpoints WHERE organization_id = ${organizationId}
+        AND environment = coalesce(${environment}::environment, environment)
+    ))`;
   await tx.$executeRaw`
     WITH answers AS (
       UPDATE stored_attempts SET response = NULL
-      WHERE delivery_id IN (SELECT id FROM deliveries WHERE ${isOfOrganization})
-        AND organization_id = ${organizationId} AND ${matches(sql`response`)}
+      WHERE delivery_id IN (SELECT id FROM deliveries WHERE ${isWithinBounds})
+        AND organization_id = ${organizationId} AND response ~ ${pattern}
     )
     UPDATE ended_deliveries SET attempt_response = NULL
-    WHERE ${isOfOrganization} AND ${matches(sql`attempt_response`)}`;
+    WHERE ${isWithinBounds} AND attempt_response ~ ${pattern}`;
 }

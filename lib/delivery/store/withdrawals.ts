@@ -24,6 +24,12 @@ export function holdsWithdrawnSql(delivery: string): Prisma.Sql {
   return sql`(${withdrawalCountSql} > 0 AND is_any_withdrawn(${eventIdsSql(delivery)}))`;
 }
 
+export function isWhollyWithdrawnSql(delivery: string): Prisma.Sql {
+  return sql`(${withdrawalCountSql} > 0 AND NOT EXISTS (
+    SELECT FROM unnest(${eventIdsSql(delivery)}) carried (id) WHERE NOT ${isWithdrawnSql(sql`carried.id`)}
+  ))`;
+}
+
 export function holdsErasedSql(delivery: string): Prisma.Sql {
   return sql`((
     SELECT true FROM withdrawals mark
@@ -65,4 +71,18 @@ export function unsettledSql(organizationIds: readonly number[]): Prisma.Sql {
     WHERE organization_id = ANY(${organizationIds}::int[]) AND operation_id = ANY(ARRAY(
       SELECT id FROM operations WHERE status = 'running' AND kind IN ('withdraw', 'erase')
     ))`;
+}
+
+/** How many of the events of a query for `id` have arrived at an endpoint, alone or in a batch. */
+export async function countArrived(db: RawSql, events: Prisma.Sql): Promise<number> {
+  const hasArrived = sql`(status = 'delivered' OR is_repeat)`;
+  const [row] = await db.$queryRaw<[{ count: number }]>`
+    SELECT count(*)::int AS count FROM (${events}) event
+    WHERE (SELECT true FROM deliveries WHERE event_id = event.id AND ${hasArrived} LIMIT 1) OR (
+      SELECT true FROM stored_outcomes outcome
+      WHERE event_id = event.id
+        AND (SELECT ${hasArrived} FROM deliveries WHERE id = outcome.delivery_id LIMIT 1)
+      LIMIT 1
+    )`;
+  return row.count;
 }

@@ -1,6 +1,7 @@
 import type { AttemptSummary, DeliveryView, AttemptView } from '../history';
 import type { Queryable } from '@/lib/platform/database/database';
 import { readEndpointLabels } from '../read-labels';
+import { isWhollyWithdrawnSql } from '@/lib/delivery';
 
 /** All null for a delivery without attempts. */
 type AttemptColumns = Pick<AttemptSummary, 'cause' | 'error'> & { httpStatus: number | null } & (
@@ -21,13 +22,15 @@ export async function readDeliveries(
       CASE WHEN d.kind = 'batch' THEN cardinality(d.batch_event_ids) END AS "batchSize",
       d.window_from AS "windowFrom", d.window_to AS "windowTo",
       d.status, d.cancel_reason AS "cancelReason", d.is_repeat AS "isRepeat",
-      d.format, d.is_replaced AS "isReplaced", d.replaced_by AS "replacedBy",
+      d.format, d.replaced_by AS "replacedBy", withdrawn.whole AS "isWithdrawn",
+      d.is_replaced AND (d.replaced_by IS NOT NULL OR NOT withdrawn.whole) AS "isReplaced",
       (SELECT id FROM ended_deliveries WHERE replaced_by = d.id ORDER BY id LIMIT 1) AS replaces,
       d.attempt_count AS "attemptCount",
       d.due_at AS "nextAttemptAt", d.created_at AS "createdAt", d.ended_at AS "endedAt",
       last.number, last.started_at AS "startedAt", last.duration_ms AS "durationMs", last.extra,
       last.status AS "httpStatus", last.cause, last.error
     FROM deliveries d
+    CROSS JOIN LATERAL (SELECT ${isWhollyWithdrawnSql('d')} AS whole LIMIT 1) withdrawn
     LEFT JOIN LATERAL (
       SELECT * FROM attempts WHERE delivery_id = d.id ORDER BY number DESC LIMIT 1
     ) last ON true

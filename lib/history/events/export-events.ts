@@ -27,6 +27,9 @@ const columns: CsvColumns<EventAtEndpoint> = {
   endpoint_origin: ({ outcome }) => outcome?.endpoint.origin,
   outcome: ({ outcome }) => outcome?.outcome,
   delivery_id: ({ outcome }) => outcome?.deliveryId,
+  withdrawn_at: ({ event }) => event.withdrawn?.at,
+  withdrawn_by: ({ event }) => event.withdrawn?.by,
+  erased_at: ({ event }) => event.erased?.at,
 };
 
 function rowsOf(event: EventView, filter: OutcomeFilter): EventAtEndpoint[] {

@@ -32,7 +32,7 @@ async function reachEvent(ctx: Context, actor: Actor, id: string): Promise<numbe
 export async function getEvent(ctx: Context, actor: Actor, id: string): Promise<EventDetail> {
   authorizeKey(actor, 'read');
   const organizationId = await reachEvent(ctx, actor, id);
-  const [event] = await readEvents(ctx.db, [id]);
+  const [event] = await readEvents(ctx.db, [id], actor);
   if (event === undefined) throw notFound('event');
 
   const attempts: EventDetail['attempts'] = {};

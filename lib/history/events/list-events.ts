@@ -84,7 +84,7 @@ export async function readEventPage(
   filter: EventFilter,
 ): Promise<SearchedPage<EventView>> {
   const page = await findPage(ctx, actor, filter);
-  return { ...page, items: await readEvents(ctx.db, page.items) };
+  return { ...page, items: await readEvents(ctx.db, page.items, actor) };
 }
 
 /** Newest first. The times go by an event's receipt. */

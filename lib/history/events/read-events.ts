@@ -1,8 +1,11 @@
-import type { EventView, OutcomeView } from '../history';
-import { outcomeOf } from '@/lib/delivery';
+import type { EventView, Mark, OutcomeView } from '../history';
+import type { Actor } from '@/lib/access';
+import { outcomeOf, withdrawnOutcomeOf } from '@/lib/delivery';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import { readDeliveries } from '../deliveries/read-deliveries';
 import { readEndpointLabels, toOrganizationLabel } from '../read-labels';
+import { isErasedKey } from '@/lib/publishing';
+import { readMarks } from './read-marks';
 
 async function readOutcomes(
   db: Queryable,
@@ -42,12 +45,23 @@ async function readOutcomes(
   return outcomes;
 }
 
+/** The mark decides, also while the operation has not yet come to the event. */
+function asWithdrawn(view: OutcomeView, { at }: Mark): OutcomeView {
+  const outcome = withdrawnOutcomeOf(view.outcome);
+  return outcome === 'withdrawn' ? { ...view, outcome, since: at, plan: null, cap: null } : view;
+}
+
 /** Newest first. The caller has checked that the actor may see these. */
-export async function readEvents(db: Queryable, ids: readonly string[]): Promise<EventView[]> {
+export async function readEvents(
+  db: Queryable,
+  ids: readonly string[],
+  reader?: Actor,
+): Promise<EventView[]> {
   if (ids.length === 0) return [];
-  const [events, outcomes] = await Promise.all([
+  const [events, outcomes, marks] = await Promise.all([
     db.event.findMany({ where: { id: { in: [...ids] } }, orderBy: { id: 'desc' } }),
     readOutcomes(db, ids),
+    readMarks(db, ids, reader),
   ]);
   const organizations = await db.organization.findMany({
     where: { id: { in: events.map((event) => event.organizationId) } },
@@ -57,6 +71,16 @@ export async function readEvents(db: Queryable, ids: readonly string[]): Promise
   return events.flatMap(({ organizationId, refs, ...event }) => {
     const organization = labels.get(organizationId);
     if (organization === undefined) return [];
-    return { ...event, organization, references: refs, outcomes: outcomes.get(event.id) ?? [] };
+    const { withdrawn = null, erased = null } = marks.get(event.id) ?? {};
+    const views = outcomes.get(event.id) ?? [];
+    return {
+      ...event,
+      organization,
+      references: refs,
+      idempotencyKey: isErasedKey(event.idempotencyKey) ? null : event.idempotencyKey,
+      withdrawn,
+      erased,
+      outcomes: withdrawn === null ? views : views.map((view) => asWithdrawn(view, withdrawn)),
+    };
   });
 }

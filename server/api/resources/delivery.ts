@@ -50,7 +50,12 @@ export const deliveryResource = z
 
 export const deliveryDetailResource = deliveryResource
   .extend({
-    body: z.string().nullable().describe('The exact text that every attempt sends.'),
+    body: z
+      .string()
+      .nullable()
+      .describe(
+        'The exact text that every attempt sends. Null once one of its events is pruned or erased.',
+      ),
     event_ids: z.array(z.string()).describe("A batch's events in its order, or the single event."),
     attempts: z.array(attempt).describe('Oldest first.'),
   })

@@ -5,13 +5,25 @@ import { deliveryStatuses, environments } from '@/lib/values/vocabulary';
 import { RawJson } from '../../http/write-json';
 import { listOf, toList, time, toTime } from './common';
 
+const mark = z
+  .object({
+    at: time,
+    by: z
+      .string()
+      .nullable()
+      .describe("An operator's address or a key's name. Null for a key of one organization."),
+  })
+  .meta({ id: 'Mark' });
+
 const outcome = z.object({
   endpoint_id: z.string(),
   outcome: z.enum(outcomes),
   delivery_id: z.string().nullable().describe('The delivery that carries or counts the event.'),
   since: time
     .nullable()
-    .describe('When its cause began: the window, pause, failure, deletion or used-up quota.'),
+    .describe(
+      'When its cause began: the window, pause, failure, deletion, withdrawal or used-up quota.',
+    ),
   plan: z.string().nullable().describe('With over_quota, the plan of that moment.'),
   limit: z.int().nullable().describe('With over_quota and backlog_full, the limit of that moment.'),
 });
@@ -26,12 +38,21 @@ export const eventResource = z
     received_at: time,
     idempotency_key: z.string().nullable(),
     channels: z.array(z.string()),
-    data: z.looseObject({}).describe('The members that may leave, exactly as published.'),
+    data: z
+      .looseObject({})
+      .nullable()
+      .describe('The fields that may leave, exactly as published. Null once erased.'),
+    withdrawn: mark.nullable().describe('When it was withdrawn, and by whom.'),
+    erased: mark.nullable().describe('When it was erased, and by whom.'),
     outcomes: z.array(outcome).describe('One for each endpoint that the organization had then.'),
   })
   .meta({ id: 'Event' });
 
 type EventResource = Omit<z.infer<typeof eventResource>, 'data'> & { data: RawJson };
+
+function toMark(view: EventView['withdrawn']): z.infer<typeof mark> | null {
+  return view && { at: view.at.toISOString(), by: view.by };
+}
 
 export function toEvent(view: EventView): EventResource {
   return {
@@ -44,6 +65,8 @@ export function toEvent(view: EventView): EventResource {
     idempotency_key: view.idempotencyKey,
     channels: view.channels,
     data: new RawJson(view.data),
+    withdrawn: toMark(view.withdrawn),
+    erased: toMark(view.erased),
     outcomes: view.outcomes.map((item) => ({
       endpoint_id: item.endpointId,
       outcome: item.outcome,

@@ -68,6 +68,15 @@ const ofProduct = (allowed: ActorName[], ...more): Rule => ({
 const spare = { email: 'spare@acme.example', role: 'member' };
 const organizationId = ({ organization }: Scene) => organization.externalId;
 
+const withdrawing: Rule = {
+  ...list(
+    vendor,
+    ({ eventId }) => eventId,
+    ({ eventId }) => [{ ids: [eventId], dry_run: true }],
+  ),
+  exceptions: { otherOwner: 'forbidden', otherPortal: 'forbidden' },
+};
+
 /** By the service's name, and after a colon what sets apart a second way to call it. */
 export const rules: Record<string, Rule> = {
   publishEvent: publishing((event) => event),
@@ -110,6 +119,9 @@ export const rules: Record<string, Rule> = {
     input: ({ deliveryId }) => [deliveryId],
     usesUp: true,
   },
+
+  withdrawEvents: withdrawing,
+  eraseEvents: withdrawing,
 
   getEvent: { allowed: readers, input: ({ eventId }) => [eventId] },
   getDelivery: { allowed: readers, input: ({ deliveryId }) => [deliveryId] },

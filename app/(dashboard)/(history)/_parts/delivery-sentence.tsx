@@ -42,6 +42,14 @@ export function DeliverySentence({
     });
   }
 
+  if (
+    delivery.isWithdrawn &&
+    !delivery.isReplaced &&
+    !delivery.isRepeat &&
+    status !== 'delivered'
+  ) {
+    return say('withdrawn', null);
+  }
   if (delivery.isReplaced) {
     if (success !== undefined) return say('deliveredAndReplaced', success.startedAt);
     return say(delivery.replacedBy === null ? 'summarizedInstead' : 'replaced', null);

@@ -30,7 +30,7 @@ function OutcomeItem(props: OutcomeProps): ReactNode {
   const t = useTranslations('outcomes');
   const { event, view } = props;
   const { outcome, endpoint, delivery } = view;
-  const remedy = remedyForOutcome(view, event.type);
+  const remedy = event.withdrawn === null ? remedyForOutcome(view, event.type) : null;
   const lostSince =
     view.since !== null && view.since < event.receivedAt ? view.since : event.receivedAt;
 

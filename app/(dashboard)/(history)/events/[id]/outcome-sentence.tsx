@@ -18,6 +18,10 @@ export function OutcomeSentence({ event, view, planNames }: OutcomeProps): React
   const since = view.since ?? event.receivedAt;
   const time = (): ReactNode => <Time value={since} format="minute" />;
 
+  if (outcome === 'withdrawn') {
+    const by = event.withdrawn?.by ?? null;
+    return by === null ? t.rich('withdrawn', { time }) : t.rich('withdrawnBy', { time, by });
+  }
   if (delivery !== null && outcome !== 'summarized') {
     return (
       <DeliverySentence delivery={delivery} attempts={event.attempts[delivery.id] ?? []} ofEvent />

@@ -65,7 +65,11 @@ export default async function EventPage({ params }: Props): Promise<ReactNode> {
           description={typeDescription(product, await getLocale(), event.type)}
         />
         <CardBody>
-          <JsonBlock label="data" json={event.data} />
+          {event.erased === null ? (
+            <JsonBlock label="data" json={event.data} />
+          ) : (
+            <p className="text-muted">{t('history.event.erased')}</p>
+          )}
         </CardBody>
       </Card>
     </>

@@ -16,6 +16,9 @@ function StepText({ step }: { step: TimelineStep }): ReactNode {
   if (step.kind === 'redrafted') {
     return t.rich('redrafted', { other: () => <DeliveryLink id={step.earlierId} /> });
   }
+  if (step.kind === 'withdrawn' || step.kind === 'erased') {
+    return step.by === null ? t(step.kind) : t(`${step.kind}By`, { by: step.by });
+  }
   if (step.kind !== 'attempt') return t(step.kind);
   return t.rich('attempt', {
     number: step.attempt.number,

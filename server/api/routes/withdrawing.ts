@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import {
+  eraseEvents,
+  eraseEventsInput,
+  selectionInput,
+  withdrawEvents,
+  type Withdrawn,
+} from '@/lib/operations';
+import { jsonAnswer, type Answer } from '../../http/answer';
+import { readJson } from '../../http/request';
+import type { Call, RouteGroup } from '../route';
+
+const withdrawnResource = z
+  .object({
+    count: z.int().describe('How many events are selected.'),
+    operation_id: z.string().nullable().describe('Null for a dry run.'),
+    arrived: z.int().describe('How many of them had arrived at an endpoint already.'),
+  })
+  .meta({ id: 'Withdrawn' });
+
+function answerWith({ count, operationId, arrived }: Withdrawn): Answer {
+  const body: z.infer<typeof withdrawnResource> = { count, operation_id: operationId, arrived };
+  return jsonAnswer(200, body);
+}
+
+export const withdrawingRoutes: RouteGroup = {
+  name: 'Withdrawing',
+  description: 'Stop events that should not have been published, and erase what they hold.',
+  routes: [
+    {
+      operationId: 'withdrawEvents',
+      method: 'POST',
+      path: '/events/withdraw',
+      summary: 'Withdraw events',
+      description:
+        'From the answer on, which takes about two seconds, no new attempt carries a selected event. This cannot be undone.',
+      permission: 'withdraw_events',
+      body: {
+        schema: selectionInput,
+        example: { types: ['invoice.paid'], from: '2027-01-01T12:00:00Z', dry_run: true },
+      },
+      answers: { 200: withdrawnResource },
+      refusals: ['unknown_organization'],
+      async handle({ ctx, actor, request }: Call): Promise<Answer> {
+        return answerWith(await withdrawEvents(ctx, actor, await readJson(request)));
+      },
+    },
+    {
+      operationId: 'eraseEvents',
+      method: 'POST',
+      path: '/events/erase',
+      summary: 'Erase events',
+      description:
+        'Withdraws the events, and removes their data, their references and every copy. All is gone when the operation has finished. This cannot be undone.',
+      permission: 'withdraw_events',
+      body: {
+        schema: eraseEventsInput,
+        example: { organization: 'acme', contains: 'jane@example.com', dry_run: true },
+      },
+      answers: { 200: withdrawnResource },
+      refusals: ['unknown_organization'],
+      async handle({ ctx, actor, request }: Call): Promise<Answer> {
+        return answerWith(await eraseEvents(ctx, actor, await readJson(request)));
+      },
+    },
+  ],
+};
