@@ -18,6 +18,7 @@ export {
   type EndpointSettings,
 } from './endpoint-settings';
 export type { EndpointView, EndpointWithSecret, LastAttempt } from './endpoint-view';
+export { withPlainDefaults } from './plain-settings';
 export {
   getEndpoint,
   hasStatus,

@@ -6,9 +6,12 @@ import type { Queryable, Row } from '@/lib/platform/database/database';
 export async function keepPastFilter(
   tx: Queryable,
   { id, filterRevision: revision, filter, channels }: Row.Endpoint,
-  replacedAt: Date,
+  now: Date,
 ): Promise<void> {
-  if (filter === null && channels.length === 0) return;
-  await tx.pastFilter.create({ data: { endpointId: id, revision, filter, channels, replacedAt } });
-  await tx.endpoint.update({ where: { id }, data: { filterRevision: revision + 1 } });
+  if (filter !== null || channels.length > 0) {
+    const past = { endpointId: id, revision, filter, channels, replacedAt: now };
+    await tx.pastFilter.create({ data: past });
+  }
+  const data = { filterRevision: revision + 1, filterChangedAt: now };
+  await tx.endpoint.update({ where: { id }, data });
 }

@@ -22,12 +22,19 @@ export type Mismatch =
   /** The place in the filter of the first condition that failed. Without it, the channels did. */
   | { decision: 'filtered'; unmetCondition?: number };
 
-const fieldsByEvent = new WeakMap<JudgedEvent, EventFields>();
+type WithData = Pick<JudgedEvent, 'data'>;
 
-function fieldsOf(event: JudgedEvent): EventFields {
+const fieldsByEvent = new WeakMap<WithData, EventFields>();
+
+/** The place of the first condition that fails, or -1. */
+function findUnmet(filter: string, event: WithData): number {
   const fields = fieldsByEvent.get(event) ?? new EventFields(event.data);
   fieldsByEvent.set(event, fields);
-  return fields;
+  return compileFilter(filter).findIndex((test) => !test(fields));
+}
+
+export function passesFilter(filter: string, event: WithData): boolean {
+  return findUnmet(filter, event) === -1;
 }
 
 /** Why the endpoint does not take the event, or null. Data is read once for each event object. */
@@ -37,10 +44,7 @@ export function findMismatch(subscription: Subscription, event: JudgedEvent): Mi
   if (channels.length > 0 && !channels.some((channel) => event.channels.includes(channel))) {
     return { decision: 'filtered' };
   }
-  if (filter === null) return null;
-
-  const fields = fieldsOf(event);
-  const unmetCondition = compileFilter(filter).findIndex((test) => !test(fields));
+  const unmetCondition = filter === null ? -1 : findUnmet(filter, event);
   return unmetCondition === -1 ? null : { decision: 'filtered', unmetCondition };
 }
 

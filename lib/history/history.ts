@@ -1,6 +1,7 @@
 // What the history tells of events and deliveries, to the API and to the dashboard alike.
 import type { FailureCause } from '@/lib/destinations';
 import type { Decision, DeliveryState, Outcome } from '@/lib/delivery';
+import type { FilterReason } from '@/lib/filters';
 import type {
   DeliveryKind,
   EndpointFormat,
@@ -89,6 +90,8 @@ export interface OutcomeView {
   cap: number | null;
   /** Why it was not sent at first, if a recovery has taken it up since. */
   recoveredFrom: Decision | null;
+  /** For `filtered`, by the endpoint's filter and channels of that moment. */
+  filterReason: FilterReason | null;
 }
 
 /** A journey that a replay gave to an event. */

@@ -12,6 +12,8 @@ export type Remedy =
   | 'resumeFirst'
   | 'subscribe'
   | 'subscribeFirst'
+  | 'changeFilter'
+  | 'changeFilterFirst'
   | 'addEndpoint'
   | 'endpointGone';
 
@@ -39,7 +41,7 @@ function remedyIfSubscribed({ outcome, endpoint, delivery }: OutcomeView): Remed
     case 'not_subscribed':
       return 'subscribe';
     case 'filtered':
-      return null;
+      return 'changeFilter';
     case 'other_environment':
       return 'addEndpoint';
     default:
@@ -48,11 +50,14 @@ function remedyIfSubscribed({ outcome, endpoint, delivery }: OutcomeView): Remed
   }
 }
 
-/** Recover sends only the types that the endpoint takes today. */
-export function remedyForOutcome(view: OutcomeView, eventType: string): Remedy | null {
+/** Recover sends only what the endpoint takes today. */
+export function remedyForOutcome(
+  view: OutcomeView,
+  eventType: string,
+  isFilteredNow = false,
+): Remedy | null {
   const remedy = remedyIfSubscribed(view);
-  const isTaken = takesType(view.endpoint.eventTypes, eventType);
-  return !isTaken && (remedy === 'recover' || remedy === 'recoverQuota')
-    ? 'subscribeFirst'
-    : remedy;
+  if (remedy !== 'recover' && remedy !== 'recoverQuota') return remedy;
+  if (!takesType(view.endpoint.eventTypes, eventType)) return 'subscribeFirst';
+  return isFilteredNow ? 'changeFilterFirst' : remedy;
 }

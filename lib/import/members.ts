@@ -76,6 +76,8 @@ const members = new Map<string, Member>([
   ['description', { read: text, mayBeNone: true }],
   ['metadata', { read: textsByName, mayBeNone: true }],
   ['event_types', { read: typeList, mayBeNone: true }],
+  ['channels', { read: list, mayBeNone: true }],
+  ['filter', { read: text, mayBeNone: true }],
   ['headers', { read: textsByName, mayBeNone: true }],
   ['mode', { read: choice }],
   ['format', { read: choice }],

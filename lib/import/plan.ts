@@ -1,7 +1,13 @@
 // Decides what each row does, without touching the database. A dry run is this and no more, so it
 // refuses exactly the rows that the real one would.
 import { isDeepStrictEqual } from 'node:util';
-import { refuseIfFull, toChanges, type EndpointSettings, type NewEndpoint } from '@/lib/endpoints';
+import {
+  refuseIfFull,
+  toChanges,
+  withPlainDefaults,
+  type EndpointSettings,
+  type NewEndpoint,
+} from '@/lib/endpoints';
 import type { EndpointWithOrganization } from '@/lib/access';
 import type { Context } from '@/lib/context';
 import type { Product } from '@/lib/catalog';
@@ -91,7 +97,10 @@ function planUpdate(
   row: CheckedRow,
 ): EndpointChange & { kept: string[] } {
   const file = pick(row.settings, row.given);
-  const imported = stored.imported ?? {};
+  // A setting that is newer than the last import was unset then.
+  const imported = stored.imported
+    ? { ...digestsOf(withPlainDefaults({})), ...stored.imported }
+    : {};
   const { taken, kept, digests } = merge({
     file,
     here: { ...stored.settings },

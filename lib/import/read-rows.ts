@@ -1,6 +1,8 @@
 // Turns a file into rows. What is wrong with a line is said in words of our own, as those of a
 // parser would quote the line, with its secret.
+import { withExactFilter } from '@/lib/filters';
 import { Refusal } from '@/lib/values/refusal';
+import { memberNamed } from './members';
 import { readCsv } from './read-csv';
 
 const MAX_LINE_LENGTH = 1_000_000;
@@ -31,8 +33,11 @@ async function* readLines(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Line
 }
 
 function parseObject(text: string): Record<string, unknown> | null {
+  if (!text.startsWith('{')) return null;
   try {
-    return text.startsWith('{') ? (JSON.parse(text) as Record<string, unknown>) : null;
+    const members = JSON.parse(text) as Record<string, unknown>;
+    const filterName = Object.keys(members).find((name) => memberNamed(name) === 'filter');
+    return filterName === undefined ? members : withExactFilter(members, text, filterName);
   } catch {
     return null;
   }

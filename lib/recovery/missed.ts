@@ -4,7 +4,8 @@ import { reachEndpoint, type Actor } from '@/lib/access';
 import { recordEndpointChange } from '@/lib/audit';
 import type { Context } from '@/lib/context';
 import { lockEndpoint } from '@/lib/delivery';
-import type { RawSql, Row } from '@/lib/platform/database/database';
+import { stillPassesSql } from '@/lib/filters';
+import { Prisma, type RawSql, type Row } from '@/lib/platform/database/database';
 import { eventIdFloor, timeOfEventId } from '@/lib/values/ids';
 import { parseInput, timeInput } from '@/lib/values/parse-input';
 import { addMs } from '@/lib/values/time';
@@ -54,16 +55,17 @@ export async function readMissed(
   selection: Selection = selectMissed(endpoint, now),
 ): Promise<Missed | null> {
   const limit = LOSSES_LOOKED_AT + 1;
+  const losses = Prisma.sql`
+    (${lostWithDeliveriesSql(endpoint, [selection])} ORDER BY ended_at, delivery_id LIMIT ${limit})
+    UNION ALL
+    (${neverSentSql(endpoint, [selection])} ORDER BY event_id LIMIT ${limit})`;
+  const passes = await stillPassesSql(db, endpoint, losses);
   const tallies = await db.$queryRaw<Tally[]>`
-    SELECT ${isTakenSql(endpoint)} IS TRUE AS "isTaken", count(*)::int AS count,
+    SELECT (${passes} AND ${isTakenSql(endpoint)}) IS TRUE AS "isTaken", count(*)::int AS count,
       min(created_at) AS "firstMadeAt", max(coalesce(ended_at, since)) AS "lastLostAt",
       min(event_id) FILTER (WHERE delivery_id IS NULL) AS "firstEventId",
       max(event_id) FILTER (WHERE delivery_id IS NULL) AS "lastEventId"
-    FROM (
-      (${lostWithDeliveriesSql(endpoint, [selection])} ORDER BY ended_at, delivery_id LIMIT ${limit})
-      UNION ALL
-      (${neverSentSql(endpoint, [selection])} ORDER BY event_id LIMIT ${limit})
-    ) loss
+    FROM (${losses}) loss
     GROUP BY 1`;
 
   const isCapped = tallies.reduce((sum, { count }) => sum + count, 0) > LOSSES_LOOKED_AT;

@@ -83,12 +83,16 @@ export function isSelectedSql(selection: Selection): Prisma.Sql {
   )`;
 }
 
-/** Of a row of either kind: the endpoint subscribes to its type today. A summary has none. */
-export function isTakenSql({ eventTypes }: Row.Endpoint): Prisma.Sql {
-  if (eventTypes.length === 0) return sql`true`;
+/**
+ * Of a row of either kind: the endpoint takes its type and channels today. A summary has neither.
+ * Its filter is judged apart, by `stillPassesSql`.
+ */
+export function isTakenSql({ eventTypes, channels }: Row.Endpoint): Prisma.Sql {
+  if (eventTypes.length === 0 && channels.length === 0) return sql`true`;
   const prefixes = eventTypes.flatMap((choice) => prefixOf(choice) ?? []);
   return sql`(event_id IS NULL OR (
-    SELECT type = ANY(${eventTypes}::text[]) OR type ^@ ANY(${prefixes}::text[])
+    SELECT (${eventTypes.length === 0} OR type = ANY(${eventTypes}::text[]) OR type ^@ ANY(${prefixes}::text[]))
+      AND (${channels.length === 0} OR channels && ${channels}::text[])
     FROM events WHERE id = event_id LIMIT 1
   ))`;
 }

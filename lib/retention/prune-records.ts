@@ -35,6 +35,7 @@ export async function pruneRecords(ctx: Context): Promise<void> {
       DELETE FROM attempt_stats USING endpoints, organizations
       WHERE endpoints.id = endpoint_id AND organizations.id = organization_id
         AND product_id = ${productId} AND hour < ${old.lt}`;
+    await db.pastFilter.deleteMany({ where: { endpoint: { organization }, replacedAt: old } });
     await db.dropStat.deleteMany({ where: { endpoint: { organization }, hour: old } });
   }
 }

@@ -7,6 +7,8 @@ export interface PostbodeEvent {
   type: string;
   /** An object, or the JSON text of one, which keeps digits that a JavaScript number cannot. */
   data: object | string;
+  /** An endpoint with channels gets the event only if they share one. */
+  channels?: readonly string[];
   /** Default: the moment of the call. */
   at?: Date | string;
   /** Default: a random one, so that the client's own retries make no second event. */

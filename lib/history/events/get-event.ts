@@ -3,6 +3,7 @@ import type { AttemptView, EventView, ReplayView } from '../history';
 import { isEventId } from '@/lib/values/ids';
 import { notFound } from '@/lib/values/refusal';
 import type { Context } from '@/lib/context';
+import { findMismatch } from '@/lib/filters';
 import { readAttempts } from '../deliveries/read-deliveries';
 import { readEvents } from './read-events';
 import { readReplays } from './read-replays';
@@ -11,6 +12,8 @@ export interface EventDetail extends EventView {
   replays: ReplayView[];
   /** The attempts of the event's deliveries, by delivery id. */
   attempts: Record<string, AttemptView[]>;
+  /** The ids of the endpoints whose present filter or channels would hold it back. */
+  filteredNow: string[];
   /** Whether the actor's role allows Resend and Retry now. */
   mayResend: boolean;
   mayManage: boolean;
@@ -44,10 +47,16 @@ export async function getEvent(ctx: Context, actor: Actor, id: string): Promise<
   for (const delivery of deliveries) {
     if (delivery !== null) attempts[delivery.id] ??= await readAttempts(ctx.db, delivery.id);
   }
+  const endpoints = await ctx.db.endpoint.findMany({
+    where: { id: { in: event.outcomes.map(({ endpointId }) => endpointId) } },
+    select: { id: true, eventTypes: true, channels: true, filter: true },
+  });
+  const filtering = endpoints.filter((each) => findMismatch(each, event)?.decision === 'filtered');
   return {
     ...event,
     replays,
     attempts,
+    filteredNow: filtering.map((endpoint) => endpoint.id),
     mayResend: can(actor, 'resend', organizationId),
     mayManage: can(actor, 'manage_endpoints', organizationId),
   };

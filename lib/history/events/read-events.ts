@@ -1,6 +1,7 @@
 import type { EventView, Mark, OutcomeView } from '../history';
 import type { Actor } from '@/lib/access';
 import { outcomeOf, withdrawnOutcomeOf } from '@/lib/delivery';
+import { explainFiltered } from '@/lib/filters';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import { readDeliveries } from '../deliveries/read-deliveries';
 import { readEndpointLabels, toOrganizationLabel } from '../read-labels';
@@ -40,7 +41,7 @@ async function readOutcomes(
     // Pruning or erasure may be removing this event between the reads.
     if (endpoint === undefined || (decision === 'queued' && delivery === null)) continue;
     const outcome = outcomeOf(decision, delivery);
-    outcomes.get(eventId)?.push({ ...facts, endpoint, delivery, outcome });
+    outcomes.get(eventId)?.push({ ...facts, endpoint, delivery, outcome, filterReason: null });
   }
   return outcomes;
 }
@@ -67,6 +68,14 @@ export async function readEvents(
     where: { id: { in: events.map((event) => event.organizationId) } },
   });
   const labels = new Map(organizations.map((row) => [row.id, toOrganizationLabel(row)]));
+
+  const filtered = events.filter(({ id }) =>
+    outcomes.get(id)?.some(({ outcome }) => outcome === 'filtered'),
+  );
+  for (const [id, reasons] of await explainFiltered(db, filtered)) {
+    for (const view of outcomes.get(id) ?? [])
+      view.filterReason = reasons.get(view.endpointId) ?? null;
+  }
 
   return events.flatMap(({ organizationId, refs, ...event }) => {
     const organization = labels.get(organizationId);

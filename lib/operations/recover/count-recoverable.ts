@@ -1,3 +1,4 @@
+import { stillPassesSql } from '@/lib/filters';
 import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
 import {
@@ -34,13 +35,18 @@ export function selectionOf(recovery: Row.Recovery): Selection {
   return { ...recovery, among };
 }
 
+/** The selected losses of both kinds, as far as the endpoint takes them today. */
+async function takenLossesSql(db: Queryable, endpoint: Row.Endpoint, selections: Selection[]): Promise<Prisma.Sql> {
+  const rows = Prisma.sql`
+    ${lostWithDeliveriesSql(endpoint, selections)} UNION ALL ${neverSentSql(endpoint, selections)}`;
+  const passes = await stillPassesSql(db, endpoint, rows);
+  return Prisma.sql`SELECT * FROM (${rows}) loss WHERE ${passes} AND ${isTakenSql(endpoint)}`;
+}
+
 /** A query for the selected losses that are events, and that the endpoint takes today. */
-export function lostEventIdsSql(endpoint: Row.Endpoint, selection: Selection): Prisma.Sql {
-  return Prisma.sql`
-    SELECT event_id FROM (
-      ${lostWithDeliveriesSql(endpoint, [selection])} UNION ALL ${neverSentSql(endpoint, [selection])}
-    ) loss
-    WHERE event_id IS NOT NULL AND ${isTakenSql(endpoint)}`;
+export async function lostEventIdsSql(db: Queryable, endpoint: Row.Endpoint, selection: Selection): Promise<Prisma.Sql> {
+  const taken = await takenLossesSql(db, endpoint, [selection]);
+  return Prisma.sql`SELECT event_id FROM (${taken}) loss WHERE event_id IS NOT NULL`;
 }
 
 /** Leaves out what a recovery under way is sure to take up. */
@@ -56,7 +62,7 @@ async function countLosses(
   const bounded = running.filter(({ operation }) => operation.usesQuota).map(selectionOf);
   const unbounded = running.filter(({ operation }) => !operation.usesQuota).map(selectionOf);
   const inAny = (some: Selection[]): Prisma.Sql => anyOfSql(some.map(isSelectedSql));
-  const relevant = [selection, ...bounded];
+  const rows = await takenLossesSql(db, endpoint, [selection, ...bounded]);
 
   const [losses] = await db.$queryRaw<[Losses]>`
     SELECT
@@ -66,10 +72,8 @@ async function countLosses(
       count(*) FILTER (WHERE is_metered AND competes AND is_selected)::int AS "competingSelected"
     FROM (
       SELECT is_metered, ${isSelectedSql(selection)} AS is_selected, ${inAny(bounded)} AS competes
-      FROM (
-        ${lostWithDeliveriesSql(endpoint, relevant)} UNION ALL ${neverSentSql(endpoint, relevant)}
-      ) loss
-      WHERE ${isTakenSql(endpoint)} AND NOT ${inAny(unbounded)}
+      FROM (${rows}) loss
+      WHERE NOT ${inAny(unbounded)}
     ) marked`;
   return losses;
 }

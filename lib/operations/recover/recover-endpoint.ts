@@ -55,7 +55,8 @@ async function selectLosses(
   const now = ctx.clock.now();
   const isNarrowed = conditionsIn(wanted).some((name) => name !== 'from' && name !== 'to');
   const selection = isNarrowed ? selectSince(new Date(0), now) : selectRange(endpoint, wanted, now);
-  const isLost = sql`events.id = ANY(ARRAY(${lostEventIdsSql(endpoint, selection)}))`;
+  const lostIds = await lostEventIdsSql(ctx.db, endpoint, selection);
+  const isLost = sql`events.id = ANY(ARRAY(${lostIds}))`;
   if (!isNarrowed) {
     return { selection, events: { bounds: boundsAt(endpoint), where: isLost }, isNarrowed };
   }

@@ -1,6 +1,7 @@
 // A recovery in steps: each finds the next of the selected losses, and has them sent.
 import type { Context } from '@/lib/context';
 import { lockEndpoint, lockHistory } from '@/lib/delivery';
+import { stillPassesSql } from '@/lib/filters';
 import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
 import {
   deliveryIdsOf,
@@ -16,12 +17,18 @@ import { selectionOf } from './count-recoverable';
 
 const LOSSES_PER_STEP = 500;
 
-function readLosses(tx: Queryable, rows: Prisma.Sql): Promise<Loss[]> {
+async function readLosses(
+  tx: Queryable,
+  endpoint: Row.Endpoint,
+  rows: Prisma.Sql,
+): Promise<Loss[]> {
+  // More are judged than are taken, so that no batch is cut in two where the judging stops.
+  const passes = await stillPassesSql(tx, endpoint, rows, 2 * LOSSES_PER_STEP);
   return tx.$queryRaw<Loss[]>`
     SELECT event_id AS "eventId", delivery_id AS "deliveryId", ended_at AS "endedAt",
       is_metered AS "isMetered",
       coalesce((SELECT octet_length(data) FROM events WHERE id = event_id LIMIT 1), 0) AS bytes
-    FROM (${rows} LIMIT ${LOSSES_PER_STEP}) next
+    FROM (SELECT * FROM (${rows}) every WHERE ${passes} LIMIT ${LOSSES_PER_STEP}) next
     ORDER BY ended_at, delivery_id, event_id`;
 }
 
@@ -35,6 +42,7 @@ async function findNext(
   const isWanted = Prisma.sql`${isTakenSql(endpoint)} AND (${hasRoom} OR NOT is_metered)`;
   const found = await readLosses(
     tx,
+    endpoint,
     Prisma.sql`${lostWithDeliveriesSql(endpoint, [selectionOf(recovery)])} AND ${isWanted}
       ORDER BY ended_at, delivery_id`,
   );
@@ -47,6 +55,7 @@ async function findNext(
 
   return readLosses(
     tx,
+    endpoint,
     Prisma.sql`${neverSentSql(endpoint, [selectionOf(recovery)])} AND ${isTakenSql(endpoint)} ORDER BY event_id`,
   );
 }

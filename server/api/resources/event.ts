@@ -4,6 +4,7 @@ import { outcomes } from '@/lib/delivery';
 import { deliveryStatuses, environments } from '@/lib/values/vocabulary';
 import { RawJson } from '../../http/write-json';
 import { listOf, toList, time, toTime } from './common';
+import { filterReasonResource, toFilterReason } from './filter';
 
 const mark = z
   .object({
@@ -26,6 +27,7 @@ const outcome = z.object({
     ),
   plan: z.string().nullable().describe('With over_quota, the plan of that moment.'),
   limit: z.int().nullable().describe('With over_quota and backlog_full, the limit of that moment.'),
+  filtered_by: filterReasonResource.nullable().describe('With filtered, what held it back.'),
 });
 
 export const eventResource = z
@@ -74,6 +76,7 @@ export function toEvent(view: EventView): EventResource {
       since: toTime(item.since),
       plan: item.plan,
       limit: item.cap,
+      filtered_by: item.filterReason && toFilterReason(item.filterReason),
     })),
   };
 }

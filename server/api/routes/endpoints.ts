@@ -9,6 +9,7 @@ import {
   updateEndpoint,
   updateEndpointInput,
 } from '@/lib/endpoints';
+import { previewFilter, previewFilterInput } from '@/lib/filters';
 import { jsonAnswer, noContent, type Answer } from '../../http/answer';
 import { readSettingsJson } from '../../http/request';
 import { makeOnce, repeatHeader } from '../idempotency';
@@ -19,6 +20,7 @@ import {
   toEndpoint,
   toEndpointWithSecret,
 } from '../resources/endpoint';
+import { filterPreviewResource } from '../resources/filter';
 import { organizationOf, type Call, type RouteGroup } from '../route';
 
 export const endpointRoutes: RouteGroup = {
@@ -113,6 +115,24 @@ export const endpointRoutes: RouteGroup = {
           await readSettingsJson(request),
         );
         return jsonAnswer(200, toEndpoint(endpoint));
+      },
+    },
+    {
+      operationId: 'previewFilter',
+      method: 'POST',
+      path: '/organizations/{org}/filter-preview',
+      summary: 'Try a filter',
+      description:
+        "Counts how many of the organization's last 100 events would pass. It changes nothing.",
+      permission: 'read',
+      body: { schema: previewFilterInput, example: { filter: { total: { $gte: 100 } } } },
+      answers: { 200: filterPreviewResource },
+      async handle(call: Call): Promise<Answer> {
+        const input = await readSettingsJson(call.request);
+        return jsonAnswer(
+          200,
+          await previewFilter(call.ctx, call.actor, organizationOf(call), input),
+        );
       },
     },
     {

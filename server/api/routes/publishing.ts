@@ -49,7 +49,7 @@ export const publishingRoutes: RouteGroup = {
       summary: 'Publish an event',
       description:
         'The answer comes once the event is committed. A repeated idempotency key gives the ' +
-        'first id and no second event, or 409 with another type or data. Data may hold 256 KiB and 64 levels.',
+        'first id and no second event, or 409 with another type, data or channels. Data may hold 256 KiB and 64 levels.',
       permission: 'publish',
       headers: keyHeader('The same as the member idempotency_key.'),
       body: { schema: publishEventInput, example },

@@ -97,6 +97,7 @@ export const rules: Record<string, Rule> = {
     shows: ({ endpoint }) => endpoint.id,
     exceptions: { testKey: 'nothing' },
   },
+  previewFilter: ofOrganization(organizationReaders, { filter: { kind: 'clip' } }),
   getEndpoint: ofEndpoint(readers),
   getEndpointActivity: ofEndpoint(readers),
   getEndpointReport: ofEndpoint(readers),

@@ -30,7 +30,8 @@ function OutcomeItem(props: OutcomeProps): ReactNode {
   const t = useTranslations('outcomes');
   const { event, view } = props;
   const { outcome, endpoint, delivery } = view;
-  const remedy = event.withdrawn === null ? remedyForOutcome(view, event.type) : null;
+  const isFilteredNow = event.filteredNow.includes(endpoint.id);
+  const remedy = event.withdrawn === null ? remedyForOutcome(view, event.type, isFilteredNow) : null;
   const lostSince =
     view.since !== null && view.since < event.receivedAt ? view.since : event.receivedAt;
 

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import { reachOrganization, scopeOf, type Actor } from '@/lib/access';
+import { productById, typesInHistory } from '@/lib/catalog';
+import type { Context } from '@/lib/context';
+import { ERASED_DATA } from '@/lib/delivery';
+import { parseInput } from '@/lib/values/parse-input';
+import { takesType } from '@/lib/values/type-choice';
+import { environments, type OrganizationRef } from '@/lib/values/vocabulary';
+import { channelsInput, filterInput } from './filter-input';
+import { takesEvent, type JudgedEvent } from './takes-event';
+
+const EVENTS_TRIED = 100;
+const MAX_TYPE_CHOICES = 5000;
+
+export const previewFilterInput = z.strictObject({
+  filter: filterInput,
+  channels: channelsInput,
+  event_types: z
+    .array(z.string())
+    .max(MAX_TYPE_CHOICES)
+    .nullish()
+    .describe('Only events of these types or patterns are tried. By default, of all.'),
+  environment: z.enum(environments).optional().describe('A key always tries its own.'),
+});
+
+export interface FilterPreview {
+  tried: number;
+  passed: number;
+}
+
+/** Tries a filter and channels on the organization's newest events, and changes nothing. */
+export async function previewFilter(
+  ctx: Context,
+  actor: Actor,
+  ref: OrganizationRef,
+  input: unknown,
+): Promise<FilterPreview> {
+  const organization = await reachOrganization(ctx, actor, ref, 'read');
+  const wanted = parseInput(previewFilterInput, input);
+  const product = productById(ctx.products, organization.productId);
+  const environment = scopeOf(actor).environment ?? wanted.environment ?? product.environments[0];
+  const types = typesInHistory(product).filter((type) => takesType(wanted.event_types ?? [], type));
+
+  // With `type =`, the planner could walk the primary key instead, and hope for an early match.
+  const events = await ctx.db.$queryRaw<JudgedEvent[]>`
+    SELECT type, channels, data FROM events
+    WHERE data <> ${ERASED_DATA} AND id = ANY(ARRAY(
+      SELECT id FROM unnest(${types}::text[]) types (name), LATERAL (
+        SELECT id FROM events
+        WHERE organization_id = ${organization.id} AND environment = ${environment}::environment
+          AND type >= name AND type <= name
+        ORDER BY type DESC, id DESC LIMIT ${EVENTS_TRIED}
+      ) newest
+      ORDER BY id DESC LIMIT ${EVENTS_TRIED}
+    ))`;
+
+  const { filter = null, channels } = wanted;
+  const subscription = { eventTypes: [], channels: channels ?? [], filter };
+  const passed = events.filter((event) => takesEvent(subscription, event));
+  return { tried: events.length, passed: passed.length };
+}

@@ -1,0 +1,1 @@
+ALTER TABLE "endpoints" ADD COLUMN "filter_changed_at" TIMESTAMPTZ(3);
