@@ -94,12 +94,12 @@ describe('a filter', () => {
     const { organization, endpoint } = await setUp('korzen', { mode: 'batch', filter });
     const summary = await world.addEndpoint(organization, { mode: 'summary', filter });
     await world.publishMany(organization, 3, verdict({ bot_score: 90 }));
-    const high = await world.publish(organization, verdict({ bot_score: 91 }));
+    await world.publish(organization, verdict({ bot_score: 91 }));
     const counts = await world.ctx.db.summaryCount.findMany({ where: { endpointId: summary.id } });
     await world.work(5);
 
     expect(counts).toMatchObject([{ type: 'bot', count: 1 }]);
-    expect(JSON.stringify(endpoint.bodies()).match(/evt_\w+/g)).toEqual([high]);
+    expect(JSON.stringify(endpoint.bodies()).match(/"bot_score":\d+/g)).toEqual(['"bot_score":91']);
     const where = { organizationId: organization.id };
     expect(await world.ctx.db.quotaUsage.findMany({ where })).toMatchObject([{ used: 1 }]);
   });
@@ -161,10 +161,10 @@ describe('Recover', () => {
   test('counts and sends only what passes today, however far down that is', async () => {
     const { organization, endpoint, client, path } = await setUp('kennmarq');
     const wanted = { ...mark({ kind: 'clip' }), channels: ['eu'] };
-    const [unwanted] = await world.publishMany(organization, 2, { channels: ['eu'] });
+    await world.publishMany(organization, 2, { channels: ['eu'] });
     const cancelled = await world.publish(organization, wanted);
     await client.post(`${path}/pause`);
-    await world.publishMany(organization, 1001, { channels: ['eu'] });
+    const [unwanted] = await world.publishMany(organization, 1001, { channels: ['eu'] });
     await world.publish(organization, mark({ kind: 'clip' }));
     const unsent = await world.publish(organization, wanted);
     await client.patch(path, { filter: { kind: 'clip' }, channels: ['eu'] });
