@@ -36,7 +36,11 @@ export function selectionOf(recovery: Row.Recovery): Selection {
 }
 
 /** The selected losses of both kinds, as far as the endpoint takes them today. */
-async function takenLossesSql(db: Queryable, endpoint: Row.Endpoint, selections: Selection[]): Promise<Prisma.Sql> {
+async function takenLossesSql(
+  db: Queryable,
+  endpoint: Row.Endpoint,
+  selections: Selection[],
+): Promise<Prisma.Sql> {
   const rows = Prisma.sql`
     ${lostWithDeliveriesSql(endpoint, selections)} UNION ALL ${neverSentSql(endpoint, selections)}`;
   const passes = await stillPassesSql(db, endpoint, rows);
@@ -44,7 +48,11 @@ async function takenLossesSql(db: Queryable, endpoint: Row.Endpoint, selections:
 }
 
 /** A query for the selected losses that are events, and that the endpoint takes today. */
-export async function lostEventIdsSql(db: Queryable, endpoint: Row.Endpoint, selection: Selection): Promise<Prisma.Sql> {
+export async function lostEventIdsSql(
+  db: Queryable,
+  endpoint: Row.Endpoint,
+  selection: Selection,
+): Promise<Prisma.Sql> {
   const taken = await takenLossesSql(db, endpoint, [selection]);
   return Prisma.sql`SELECT event_id FROM (${taken}) loss WHERE event_id IS NOT NULL`;
 }

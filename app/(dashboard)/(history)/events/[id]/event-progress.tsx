@@ -31,7 +31,8 @@ function OutcomeItem(props: OutcomeProps): ReactNode {
   const { event, view } = props;
   const { outcome, endpoint, delivery } = view;
   const isFilteredNow = event.filteredNow.includes(endpoint.id);
-  const remedy = event.withdrawn === null ? remedyForOutcome(view, event.type, isFilteredNow) : null;
+  const remedy =
+    event.withdrawn === null ? remedyForOutcome(view, event.type, isFilteredNow) : null;
   const lostSince =
     view.since !== null && view.since < event.receivedAt ? view.since : event.receivedAt;
 
