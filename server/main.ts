@@ -21,9 +21,11 @@ export async function startWeb(
 ): Promise<RunningServer> {
   if (!dev) requireBuiltDashboard();
   let starting: Promise<Dashboard> | undefined;
+  const stopping = new AbortController();
 
   const handler = createWebHandler(ctx, {
     isReady,
+    stopping: stopping.signal,
     async handlePage(request, response) {
       starting ??= startDashboard(ctx, { port: server.port, dev });
       await (await starting).handle(request, response);
@@ -34,6 +36,7 @@ export async function startWeb(
   return {
     port: server.port,
     async stop() {
+      stopping.abort();
       await server.stop();
       // A failure to start was logged with the request that met it.
       const dashboard = await starting?.catch(() => undefined);

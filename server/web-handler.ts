@@ -10,17 +10,22 @@ import { createMetricsAnswer } from './metrics';
 interface WebParts {
   isReady: Check;
   handlePage: Handler;
+  /** Aborts when the process begins to stop. */
+  stopping: AbortSignal;
 }
 
 const NOT_A_PAGE = new RegExp(`^(${API_ROOT}|/healthz|/readyz|/metrics)($|[/?])`);
 
 /** Fastify answers the API and the operator's paths. Pages go to Next without passing through it. */
-export function createWebHandler(ctx: Context, { isReady, handlePage }: WebParts): Handler {
+export function createWebHandler(
+  ctx: Context,
+  { isReady, handlePage, stopping }: WebParts,
+): Handler {
   const unknownPath = `There is no such call. ${API_ROOT}/docs lists them all.`;
   const app = createApp(ctx.log, new Refusal('not_found', unknownPath));
   const answerMetrics = createMetricsAnswer(ctx);
 
-  addApi(app, ctx);
+  addApi(app, ctx, stopping);
   // Load balancers check with GET, HEAD or OPTIONS.
   app.all(
     '/healthz',

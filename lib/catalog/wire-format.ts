@@ -145,7 +145,7 @@ export function* findWireFaults(file: CheckedFile): Generator<Fault> {
   if (file.svixApi && isSvixHeader(`${file.headerPrefix}-Signature`)) {
     yield { path: ['headerPrefix'], message: 'collides with the header svix-signature' };
   }
-  if (file.svixApi && !file.modes.includes('event')) {
+  if (file.svixApi && !file.modes.includes('event') && !file.modes.includes('poll')) {
     yield { path: ['svixApi'], message: 'needs the mode "event", which modes does not have' };
   } else if (file.body === 'data' && !file.modes.includes('event')) {
     yield { path: ['body'], message: '"data" is for the mode "event", which modes does not have' };

@@ -22,6 +22,7 @@ export {
   type Recipient,
 } from './draft';
 export { endpointStatus } from './health';
+export { lines } from './lines';
 export {
   outcomeOf,
   outcomes,
@@ -34,9 +35,23 @@ export { readRemains, redraft, type Remains } from './redraft';
 export { Scheduler } from './scheduler/scheduler';
 export { heldEventsSql, markEmptied, recordTest } from './store/end';
 export { eraseAnswers, eraseBatchCopies, eraseOwnCopies } from './store/erase';
+export {
+  acknowledge,
+  expireTests,
+  expireUnfetched,
+  handOut,
+  takeBackPage,
+  type HandedOut,
+} from './store/hand-out';
 export { lockEndpoint, lockHistories, lockHistory, lockLane } from './store/locks';
 export { announce, newsChannel, newsOf, parseNews } from './store/news';
-export { acceptSql, markSummarized, queueDeliveries, type OutcomeDraft } from './store/queue';
+export {
+  acceptSql,
+  markSummarized,
+  queueDeliveries,
+  queueTestDelivery,
+  type OutcomeDraft,
+} from './store/queue';
 export { headsSql } from './store/read-due';
 export {
   removeEndedDeliveriesSql,
@@ -68,5 +83,5 @@ export {
   type OpenWindow,
 } from './summaries/summary-window';
 export { countInSummaries } from './summaries/write-summaries';
-export { settleWithdrawn } from './withdrawing';
+export { settleWithdrawn, takeOutOfQueue } from './withdrawing';
 export { isAliveSql, reportPresence, tellOfNetworkDown, withdrawPresence } from './worker-presence';

@@ -46,7 +46,11 @@ async function makeAgain(ctx: Context, tx: Queryable, batches: Pending[]): Promi
  * Ends or makes again the pending ones among the deliveries of a query. Returns whether it did all.
  * The lanes get a new revision, by which a worker knows that an attempt may have been overtaken.
  */
-async function takeOutOfQueue(ctx: Context, tx: Queryable, ids: Prisma.Sql): Promise<boolean> {
+export async function takeOutOfQueue(
+  ctx: Context,
+  tx: Queryable,
+  ids: Prisma.Sql,
+): Promise<boolean> {
   const found = await tx.$queryRaw<
     Pick<Pending, 'id' | 'endpointId' | 'organizationId' | 'kind'>[]
   >`

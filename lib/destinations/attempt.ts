@@ -17,6 +17,7 @@ export const failureCauses = [
   'tls_failed',
   'invalid_answer',
   'expired',
+  'unfetched',
 ] as const;
 export type FailureCause = (typeof failureCauses)[number];
 

@@ -9,7 +9,7 @@ export { destinationOf } from './destination';
 export { createSender } from './http/create-sender';
 export { checkCustomHeaders } from './http/custom-headers';
 export { cleanEndpointUrl, maySendTo } from './http/endpoint-url';
-export { expiredFailure } from './http/failures';
+export { expiredFailure, unfetchedFailure } from './http/failures';
 export {
   MAX_LIVE_SECRETS,
   newSecret,
@@ -17,8 +17,9 @@ export {
   SECRET_OVERLAP_MS,
   standardKeyOf,
 } from './http/secret';
+export type { SigningSecret } from './http/secret';
 export type { Sender } from './http/sender';
-export { compileScheme } from './http/signature';
+export { compileScheme, signedHeaders } from './http/signature';
 export { batchItemNames, bodyType, jsonBody } from './json-body';
 export type { BatchMessage, EventRecord, Message, SummaryMessage } from './message';
 export {

@@ -2,7 +2,12 @@ import { newEventId, newUuid } from '@/lib/values/ids';
 import type { Message } from './message';
 import type { Product } from '@/lib/catalog';
 import { Refusal } from '@/lib/values/refusal';
-import { PING_TYPE, type EndpointMode, type Environment } from '@/lib/values/vocabulary';
+import {
+  kindOfMode,
+  PING_TYPE,
+  type EndpointMode,
+  type Environment,
+} from '@/lib/values/vocabulary';
 
 interface Tested {
   mode: EndpointMode;
@@ -10,7 +15,7 @@ interface Tested {
 }
 
 export function testMessage(product: Product, endpoint: Tested, now: Date): Message {
-  if (endpoint.mode !== 'event') return { kind: 'test', id: newUuid(now), at: now };
+  if (kindOfMode(endpoint.mode) !== 'event') return { kind: 'test', id: newUuid(now), at: now };
 
   const data = JSON.stringify({ message: `This is a test from ${product.name}.` });
   const event = { id: newEventId(now), type: PING_TYPE, at: now, data };
@@ -35,7 +40,8 @@ export function exampleMessage(
   }
 
   const event = { id: newEventId(now), type, at: now, data };
-  if (mode === 'event') return { kind: 'event', event, livemode: false, isExample: true };
+  if (kindOfMode(mode) === 'event')
+    return { kind: 'event', event, livemode: false, isExample: true };
   if (mode === 'batch') {
     return { kind: 'batch', id: newUuid(now), events: [event], dropped: 0, isExample: true };
   }

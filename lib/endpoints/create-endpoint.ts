@@ -4,8 +4,9 @@ import { endpointChange, recordChanges } from '@/lib/audit';
 import { productById, type Product } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
 import { firstWindow } from '@/lib/delivery';
-import { checkCustomHeaders, cleanEndpointUrl, newSecret, suggestFormat } from '@/lib/destinations';
+import { checkCustomHeaders, newSecret, suggestFormat } from '@/lib/destinations';
 import type { Prisma, Queryable } from '@/lib/platform/database/database';
+import { NO_URL, refusePushSettings } from '@/lib/polling';
 import { changesBetween, type FromForm } from '@/lib/values/edit';
 import { newUuid } from '@/lib/values/ids';
 import { parseInput } from '@/lib/values/parse-input';
@@ -13,6 +14,7 @@ import { Refusal } from '@/lib/values/refusal';
 import type { Environment, OrganizationRef } from '@/lib/values/vocabulary';
 import { editableSettings } from './editable-settings';
 import {
+  checkUrl,
   chooseEventTypes,
   chooseOffered,
   chooseSummaryMinutes,
@@ -52,9 +54,12 @@ export function checkNewEndpoint(
   environments: readonly Environment[],
   wanted: z.output<typeof createEndpointInput>,
 ): EndpointSettings {
-  const { url } = cleanEndpointUrl(wanted.url, ctx.config.allowedOrigins, product.ports);
+  const hasNoUrl = !wanted.url && product.modes[0] === 'poll';
+  const wantedMode = wanted.mode ?? (hasNoUrl ? 'poll' : undefined);
+  const { url } = wantedMode === 'poll' ? NO_URL : checkUrl(ctx, product, wanted.url);
   const format = wanted.format ?? suggestFormat(url);
-  const mode = chooseOffered('mode', product.modes, wanted.mode ?? usualMode(product, format));
+  const mode = chooseOffered('mode', product.modes, wantedMode ?? usualMode(product, format));
+  if (mode === 'poll') refusePushSettings(wanted);
   return {
     url,
     secret: wanted.secret ?? newSecret(product),
@@ -79,7 +84,7 @@ function toRow(
   return {
     id,
     organizationId,
-    ...sealUrl(ctx, { url, origin: new URL(url).origin }),
+    ...sealUrl(ctx, settings.mode === 'poll' ? NO_URL : { url, origin: new URL(url).origin }),
     ...sealHeaders(ctx, product, settings.headers),
     environment: settings.environment,
     format: settings.format,

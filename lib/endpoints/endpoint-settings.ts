@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { listTypes, type Product } from '@/lib/catalog';
-import { destinationOf } from '@/lib/destinations';
+import type { Context } from '@/lib/context';
+import { cleanEndpointUrl, destinationOf } from '@/lib/destinations';
 import { channelsInput, filterInput } from '@/lib/filters';
 import { storableText } from '@/lib/values/parse-input';
 import { matchesType, orderChoices } from '@/lib/values/type-choice';
@@ -53,8 +54,9 @@ export const givenSecretInput = z
 export const endpointSettingsInput = z.strictObject({
   url: z
     .string()
+    .nullish()
     .describe(
-      'https://, a public host name, no credentials, and port 443 unless the product allows others.',
+      'https://, a public host name, no credentials, and port 443 unless the product allows others. Needed in every mode but poll, which has none.',
     ),
   mode: z
     .enum(endpointModes)
@@ -144,7 +146,20 @@ export function chooseOffered<Choice extends string | number>(
 /** People read a chat channel, so it gets summaries where the product has them. */
 export function usualMode(product: Product, format: EndpointFormat): EndpointMode | undefined {
   const { isChat } = destinationOf(format);
-  return isChat && product.modes.includes('summary') ? 'summary' : product.modes[0];
+  if (isChat && product.modes.includes('summary')) return 'summary';
+  return product.modes.find((mode) => mode !== 'poll') ?? product.modes[0];
+}
+
+/** The URL of an endpoint in any mode but poll. */
+export function checkUrl(
+  ctx: Context,
+  product: Product,
+  url: string | null | undefined,
+): { url: string; origin: string } {
+  if (typeof url === 'string')
+    return cleanEndpointUrl(url, ctx.config.allowedOrigins, product.ports);
+  const unless = product.modes.includes('poll') ? ', unless the mode is poll' : '';
+  throw new Refusal('invalid_request', `url: is required${unless}`, { field: 'url' });
 }
 
 export function usualSummaryMinutes({ summaryMinutes }: Product): number | undefined {

@@ -12,6 +12,7 @@ import type {
 import type { Prisma, Row } from '@/lib/platform/database/database';
 import { hashToken } from '@/lib/platform/encryption';
 import type { Context } from '@/lib/context';
+import { pollUrl } from '@/lib/polling';
 import { readMissed, type Missed } from '@/lib/recovery';
 import { pickPlainColumns, type PlainColumns } from './plain-settings';
 import type { NewSecret } from './seal-settings';
@@ -32,6 +33,9 @@ export interface EndpointView extends PlainColumns {
   /** Only its origin, for an actor who may not see more. */
   url: string;
   origin: string;
+  /** In poll mode, where `url` is empty: where its reader fetches, and when it last did. */
+  pollUrl: string | null;
+  polledAt: Date | null;
   mode: EndpointMode;
   format: EndpointFormat;
   /** Null for all types, future ones too. */
@@ -75,9 +79,10 @@ export type SettingsView = Pick<
 
 export function toSettingsView(ctx: Context, actor: Actor, row: Row.Endpoint): SettingsView {
   return {
-    url: can(actor, 'see_urls', row.organizationId)
-      ? ctx.cipher.decrypt(row.urlEncrypted)
-      : row.urlOrigin,
+    url:
+      row.mode === 'poll' || can(actor, 'see_urls', row.organizationId)
+        ? ctx.cipher.decrypt(row.urlEncrypted)
+        : row.urlOrigin,
     mode: row.mode,
     format: row.format,
     eventTypes: row.eventTypes.length > 0 ? row.eventTypes : null,
@@ -102,7 +107,7 @@ function lastAttemptOf(lane: Row.Lane | null): LastAttempt | null {
 /** By the id of the test's delivery. */
 async function readTests(ctx: Context, ids: string[]): Promise<Map<string, LastAttempt>> {
   if (ids.length === 0) return new Map();
-  const attempts = await ctx.db.storedAttempt.findMany({ where: { deliveryId: { in: ids } } });
+  const attempts = await ctx.db.attempt.findMany({ where: { deliveryId: { in: ids } } });
   return new Map(
     attempts.map(({ startedAt: at, deliveryId, status, cause, error }) => [
       deliveryId,
@@ -147,6 +152,8 @@ export async function readEndpointViews(
     organization: row.organization,
     environment: row.environment,
     origin: row.urlOrigin,
+    pollUrl: row.mode === 'poll' ? pollUrl(ctx, row.id) : null,
+    polledAt: row.lane?.polledAt ?? null,
     ...toSettingsView(ctx, actor, row),
     status: endpointStatus(row.pausedAt, row.lane?.failingSince ?? null),
     failingSince: row.lane?.failingSince ?? null,

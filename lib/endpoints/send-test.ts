@@ -21,9 +21,17 @@ import { notFound, Refusal } from '@/lib/values/refusal';
 import { MINUTE } from '@/lib/values/time';
 import type { Context } from '@/lib/context';
 import { recordEndpointChange } from '@/lib/audit';
-import { bringRetriesForward, recordTest, writeBody } from '@/lib/delivery';
+import {
+  bringRetriesForward,
+  lockEndpoint,
+  recordTest,
+  refuseIfPaused,
+  writeBody,
+} from '@/lib/delivery';
+import { queueTest } from '@/lib/polling';
 
 const TEST_RATE = { limit: 10, perMs: MINUTE };
+const QUEUED = { ok: true, status: null, cause: null, error: null, response: null, durationMs: 0 };
 
 export const sendTestInput = z.strictObject({
   event_type: z.string().nullish().describe("Send this type's example instead of a plain test."),
@@ -57,6 +65,21 @@ async function openWithSecrets(
   return openEndpoint(ctx, { ...endpoint, productId: endpoint.organization.productId, secrets });
 }
 
+/** Nothing can be sent to an endpoint in poll mode, so its test waits for the reader. */
+async function queueForReader(
+  ctx: Context,
+  actor: Actor,
+  reached: EndpointWithOrganization,
+  test: Parameters<typeof queueTest>[3],
+): Promise<void> {
+  await ctx.db.$transaction(async (tx) => {
+    const { endpoint } = await lockEndpoint(tx, reached);
+    refuseIfPaused(endpoint);
+    await queueTest(ctx, tx, endpoint, test);
+    await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_tested', { ok: true });
+  });
+}
+
 /** One signed attempt, now. It is kept in the history, and touches neither health nor quota. */
 export async function sendTest(
   ctx: Context,
@@ -78,6 +101,11 @@ export async function sendTest(
   const body = writeBody(ctx, product, endpoint.format, message, deliveryId);
 
   await refuseIfTooOften(ctx, endpoint.id);
+  if (endpoint.mode === 'poll') {
+    await queueForReader(ctx, actor, endpoint, { id: deliveryId, type, body, eventId });
+    return { ...QUEUED, deliveryId };
+  }
+
   const opened = await openWithSecrets(ctx, endpoint);
   const outgoing = { id: eventId ?? deliveryId, type, body: Buffer.from(body), now, isTest: true };
   // Someone is waiting for the result, so it goes before endpoints that do not answer.

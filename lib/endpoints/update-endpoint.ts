@@ -2,16 +2,17 @@ import { isDeepStrictEqual } from 'node:util';
 import type { z } from 'zod';
 import { reachEndpoint, type Actor, type EndpointWithOrganization } from '@/lib/access';
 import {
+  checkUrl,
   chooseEventTypes,
   chooseOffered,
   chooseSummaryMinutes,
   endpointSettingsInput,
   refuseIfExternalIdTaken,
 } from './endpoint-settings';
-import { cleanEndpointUrl } from '@/lib/destinations';
+import { leavePolling, NO_URL, refusePushSettings } from '@/lib/polling';
 import { refuseIfChangedMeanwhile, type Fields, type FromForm } from '@/lib/values/edit';
 import { parseInput } from '@/lib/values/parse-input';
-import { productById } from '@/lib/catalog';
+import { productById, type Product } from '@/lib/catalog';
 import { Refusal } from '@/lib/values/refusal';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
@@ -67,6 +68,12 @@ function refuseIfHeadersWouldMove(endpoint: Row.Endpoint, origin: string): void 
   throw new Refusal('invalid_request', message, { field: 'headers', reason: 'headers_stay' });
 }
 
+/** An endpoint that goes into poll mode keeps no credential of the receiver that it had. */
+function withoutPushSettings(ctx: Context, product: Product): Changes {
+  const sealed = { ...sealUrl(ctx, NO_URL), ...sealHeaders(ctx, product, null) };
+  return { ...sealed, format: 'json', rateLimitPerMinute: null };
+}
+
 /** The columns to write, or a refusal. */
 export function toChanges(
   ctx: Context,
@@ -94,8 +101,11 @@ export function toChanges(
   if (wanted.headers !== undefined) {
     Object.assign(changes, sealHeaders(ctx, product, wanted.headers));
   }
-  if (wanted.url !== undefined) {
-    const clean = cleanEndpointUrl(wanted.url, ctx.config.allowedOrigins, product.ports);
+  if (mode === 'poll') {
+    refusePushSettings(wanted);
+    if (endpoint.mode !== 'poll') Object.assign(changes, withoutPushSettings(ctx, product));
+  } else if (wanted.url !== undefined || endpoint.mode === 'poll') {
+    const clean = checkUrl(ctx, product, wanted.url);
     if (wanted.headers === undefined) refuseIfHeadersWouldMove(endpoint, clean.origin);
     const isNew = clean.url !== ctx.cipher.decrypt(endpoint.urlEncrypted);
     if (isNew) Object.assign(changes, sealUrl(ctx, clean));
@@ -138,6 +148,7 @@ export async function applyChanges(
     const isNewRate = changed.includes('rate_limit_per_minute') || changed.includes('format');
     await reviseLane(ctx, tx, before, isNewRate ? { notBefore: null } : {});
   }
+  if (before.mode === 'poll' && after.mode !== 'poll') await leavePolling(ctx, tx, before);
   await recordEndpointChange(ctx, tx, actor, after, 'endpoint_updated', { changed });
   return changed;
 }

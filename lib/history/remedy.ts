@@ -1,5 +1,6 @@
 // What can be done about an outcome. That depends on the endpoint as it is now, not as it was.
 import { takesType } from '@/lib/values/type-choice';
+import { kindOfMode } from '@/lib/values/vocabulary';
 import type { DeliveryView, OutcomeView } from './history';
 
 export type Remedy =
@@ -23,9 +24,9 @@ export function remedyForDelivery(delivery: DeliveryView): Remedy | null {
   if (kind === 'test' || delivery.isReplaced || delivery.isWithdrawn) return null;
   if (endpoint.status === 'deleted') return hasArrived ? null : 'endpointGone';
   if (endpoint.status === 'paused') return hasArrived ? null : 'resumeFirst';
-  if (status === 'pending') return lastAttempt?.cause ? 'retry' : null;
+  if (status === 'pending') return lastAttempt?.cause && endpoint.mode !== 'poll' ? 'retry' : null;
   // Resend would send it in a mode that the endpoint has left, and Recover in the present one.
-  if (kind !== endpoint.mode && !hasArrived) return 'recover';
+  if (kind !== kindOfMode(endpoint.mode) && !hasArrived) return 'recover';
   if (delivery.format !== endpoint.format) return 'resendAnew';
   return hasArrived ? 'resendDelivered' : 'resend';
 }

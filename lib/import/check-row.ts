@@ -41,6 +41,7 @@ function percentDecode(text: string): Buffer {
 
 /** A URL is shown to owners, and a header's value to nobody. The receiver gets the same either way. */
 function moveCredentialsToHeader(wanted: z.output<typeof createEndpointInput>): typeof wanted {
+  if (!wanted.url) return wanted;
   const [, , credentials] = CREDENTIALS.exec(wanted.url) ?? [];
   if (credentials === undefined) return wanted;
 

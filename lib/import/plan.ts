@@ -109,8 +109,7 @@ function planUpdate(
   });
 
   const changes = pick(file, taken);
-  const isMoving =
-    changes.url !== undefined && new URL(changes.url).origin !== stored.row.urlOrigin;
+  const isMoving = changes.url ? new URL(changes.url).origin !== stored.row.urlOrigin : false;
   if (isMoving) changes.headers = file.headers;
   // What the endpoint would refuse must refuse this row now, and not its whole step later.
   if (taken.length > 0) toChanges(ctx, stored.row, changes);

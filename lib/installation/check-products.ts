@@ -81,7 +81,7 @@ async function findPortFaults(ctx: Context, db: Queryable, product: Product): Pr
   if (before === undefined || isDeepStrictEqual(before.ports, product.ports)) return [];
 
   const endpoints = await db.endpoint.findMany({
-    where: { deletedAt: null, organization: { productId: product.id } },
+    where: { deletedAt: null, mode: { not: 'poll' }, organization: { productId: product.id } },
     select: { id: true, urlOrigin: true, organization: { select: { externalId: true } } },
   });
   const reaches = ({ ports }: Product, origin: string): boolean =>

@@ -108,6 +108,19 @@ export function wordOwnerMail(
     };
   }
 
+  if (mail.kind === 'reader_stopped' || mail.kind === 'unread_expired') {
+    const time = 'since' in mail ? utcMinute(mail.since) : '';
+    const facts = { ...names, time, id: mail.endpointId, days: product.retentionDays };
+    const url = publicUrl + endpointPath(organization, mail.endpointId);
+    return {
+      locale,
+      subject: t(`polling.${mail.kind}.subject`, facts),
+      paragraphs: [t(`polling.${mail.kind}.text`, facts), t(`polling.${mail.kind}.advice`, facts)],
+      link: { label: t('mail.openSetup'), url },
+      footer,
+    };
+  }
+
   const facts = { ...names, origin: mail.origin };
   const cause = t('mail.cause', {
     cause: t(`causes.${mail.cause}`, {

@@ -29,7 +29,24 @@ export interface QuotaExceededMail {
   at: string;
 }
 
-export type OwnerMail = EndpointPausedMail | DeliveryFailedMail | QuotaExceededMail;
+export interface ReaderStoppedMail {
+  kind: 'reader_stopped';
+  endpointId: string;
+  /** ISO 8601: when the delivery that has waited longest was queued. */
+  since: string;
+}
+
+export interface UnreadExpiredMail {
+  kind: 'unread_expired';
+  endpointId: string;
+}
+
+export type OwnerMail =
+  | ReaderStoppedMail
+  | UnreadExpiredMail
+  | EndpointPausedMail
+  | DeliveryFailedMail
+  | QuotaExceededMail;
 
 /** Many healthy endpoints stopped answering one worker together, so the fault is likely its own. */
 export interface NetworkDownMail {

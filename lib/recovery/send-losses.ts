@@ -24,6 +24,7 @@ import { cutIntoBatches, MAX_BATCH_BYTES, type EventRecord } from '@/lib/destina
 import { readQuota, roomIn, saveQuotasSql, spend } from '@/lib/plans';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import { groupBy } from '@/lib/values/group-by';
+import { kindOfMode } from '@/lib/values/vocabulary';
 
 const BYTES_AT_ONCE = 2 * MAX_BATCH_BYTES;
 
@@ -59,7 +60,7 @@ async function findWhole(
   losses: readonly Loss[],
 ): Promise<Set<string>> {
   const deliveries = await tx.endedDelivery.findMany({
-    where: { id: { in: deliveryIdsOf(losses) }, kind: endpoint.mode },
+    where: { id: { in: deliveryIdsOf(losses) }, kind: kindOfMode(endpoint.mode) },
     select: { id: true, kind: true, eventId: true, batchEventIds: true },
   });
   const lostWith = groupBy(losses, (loss) => loss.deliveryId ?? '');

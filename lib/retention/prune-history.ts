@@ -3,6 +3,7 @@ import { productById } from '@/lib/catalog';
 import { addMs, DAY } from '@/lib/values/time';
 import { Prisma, type Queryable } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
+import { expireUnread, justExpiredSql } from '@/lib/polling';
 import { readStreams, type Stream } from './read-streams';
 import {
   lockHistory,
@@ -16,10 +17,17 @@ const EVENTS_PER_STEP = 1000;
 const DELIVERIES_PER_STEP = 200;
 
 /** Prunes among the next ids of a stream after `after` and below `floor`. Returns the last seen. */
-type Step = (tx: Queryable, stream: Stream, after: string, floor: string) => Promise<string | null>;
+type Step = (
+  tx: Queryable,
+  stream: Stream & { retentionDays: number },
+  after: string,
+  floor: string,
+  now: Date,
+) => Promise<string | null>;
 
 /** An event goes with its outcomes and its own deliveries, whose bodies are made from it. */
-const pruneEvents: Step = async (tx, stream, after, floor) => {
+const pruneEvents: Step = async (tx, stream, after, floor, now) => {
+  const old = Prisma.sql`SELECT id FROM old`;
   const [step] = await tx.$queryRaw<{ last: string | null }[]>`
     WITH old AS (
       SELECT id FROM events
@@ -28,7 +36,8 @@ const pruneEvents: Step = async (tx, stream, after, floor) => {
       ORDER BY id LIMIT ${EVENTS_PER_STEP}
     ),
     ended AS (
-      SELECT id FROM old WHERE id NOT IN (${stillToSendSql(Prisma.sql`SELECT id FROM old`)})
+      SELECT id FROM old
+      WHERE id NOT IN (${stillToSendSql(old)}) AND id NOT IN (${justExpiredSql(old, stream, now)})
     ),
     ${removeEventsSql(Prisma.sql`SELECT id FROM ended`)}
     SELECT max(id) AS last FROM old`;
@@ -60,6 +69,7 @@ const passes = [
 
 /** Removes the events and deliveries that are past their retention, but nothing still to be sent. */
 export async function pruneHistory(ctx: Context, stop?: AbortSignal): Promise<void> {
+  await expireUnread(ctx, stop);
   for (const { table, floorOf, step } of passes) {
     for (const stream of await readStreams(ctx.db, table)) {
       const { retentionDays } = productById(ctx.products, stream.productId);
@@ -71,7 +81,7 @@ export async function pruneHistory(ctx: Context, stop?: AbortSignal): Promise<vo
         const after: string = cursor;
         cursor = await ctx.db.$transaction(async (tx) => {
           await lockHistory(tx, stream.organizationId);
-          return step(tx, stream, after, floor);
+          return step(tx, { ...stream, retentionDays }, after, floor, ctx.clock.now());
         });
       }
     }

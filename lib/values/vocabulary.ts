@@ -1,8 +1,13 @@
 export const environments = ['live', 'test'] as const;
 export type Environment = (typeof environments)[number];
 
-export const endpointModes = ['event', 'batch', 'summary'] as const;
+export const endpointModes = ['event', 'batch', 'summary', 'poll'] as const;
 export type EndpointMode = (typeof endpointModes)[number];
+
+/** What an endpoint's deliveries are. A reader in poll mode fetches those of event mode. */
+export function kindOfMode(mode: EndpointMode): Exclude<EndpointMode, 'poll'> {
+  return mode === 'poll' ? 'event' : mode;
+}
 
 export const endpointFormats = ['json', 'slack', 'discord', 'teams'] as const;
 export type EndpointFormat = (typeof endpointFormats)[number];

@@ -12,6 +12,7 @@ import mail from './mail.json';
 import outcomes from './outcomes.json';
 import overview from './overview.json';
 import people from './people.json';
+import polling from './polling.json';
 import search from './search.json';
 import setup from './setup.json';
 import signIn from './signIn.json';
@@ -32,6 +33,7 @@ export const nl = {
   outcomes,
   overview,
   people,
+  polling,
   search,
   setup,
   signIn,

@@ -8,6 +8,7 @@ import { readQuery } from '../http/request';
 import { identifyCaller } from './identify-caller';
 import { API_ROOT, type PathParams, type Route } from './route';
 import { routeGroups } from './route-table';
+import { addPolling } from './routes/polling';
 
 function addRoute(app: FastifyInstance, ctx: Context, route: Route): void {
   const queryNames = route.query && Object.keys(route.query.shape);
@@ -49,8 +50,9 @@ function addDescriptions(app: FastifyInstance, publicUrl: string): void {
 }
 
 /** All under /api/v1. What only MCP or the descriptions need is loaded at its first use. */
-export function addApi(app: FastifyInstance, ctx: Context): void {
+export function addApi(app: FastifyInstance, ctx: Context, stopping: AbortSignal): void {
   for (const route of routeGroups.flatMap((group) => group.routes)) addRoute(app, ctx, route);
+  addPolling(app, ctx, stopping);
   addDescriptions(app, ctx.config.publicUrl);
 
   app.post(

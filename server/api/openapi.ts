@@ -12,8 +12,9 @@ import { refusalStatus, type RefusalCode } from '@/lib/values/refusal';
 import { keyRoles, type Environment, type KeyRole } from '@/lib/values/vocabulary';
 import { can, type KeyActor } from '@/lib/access';
 import { problemResource } from '../http/problem';
-import { API_ROOT, type PathParams, type Route } from './route';
+import { API_ROOT, type PathParams, type Route, type RouteDescription } from './route';
 import { routeGroups } from './route-table';
+import { pollRoute } from './routes/polling';
 
 const introduction = `
 Publish events, manage organizations and their endpoints, and ask what became of any event.
@@ -24,7 +25,8 @@ nothing of the others. Each call names the roles that may make it.
 An error is a problem document with a stable \`code\`. After a 503, wait for \`Retry-After\` and try
 again. Assistants can read the history through the MCP server at \`${API_ROOT}/mcp\`.`;
 
-const pathParamNotes: PathParams = {
+const pathParamNotes: PathParams & { endpoint_id: string } = {
+  endpoint_id: "The endpoint's id.",
   org: 'Your own id for the customer: 1 to 128 of A-Z a-z 0-9 . _ -',
   id: 'As the API gave it.',
   email: "The member's address, in any case.",
@@ -35,7 +37,7 @@ const pathParamNotes: PathParams = {
 const cursor = z.string().optional().describe('The next_cursor of the page before.');
 const retryAfter = z.object({ 'Retry-After': z.int().describe('Seconds to wait.') });
 
-function pathParamsOf(route: Route): z.ZodObject {
+function pathParamsOf(route: Pick<Route, 'path'>): z.ZodObject {
   const names = (route.path.match(/(?<=\{)\w+(?=\})/g) ?? []) as (keyof PathParams)[];
   const params = names.map((name) => [name, z.string().describe(pathParamNotes[name])] as const);
   return z.object(Object.fromEntries(params));
@@ -55,9 +57,11 @@ function keysOf(route: Route): string[] {
 }
 
 /** The codes that a call can be refused with, by status. */
-export function refusalsOf(route: Route): Map<number, RefusalCode[]> {
-  const codes = new Set<RefusalCode>(['unauthorized', 'forbidden', 'unavailable']);
-  if (route.path.includes('{')) codes.add('not_found');
+export function refusalsOf(route: RouteDescription): Map<number, RefusalCode[]> {
+  const codes = new Set<RefusalCode>(['unauthorized', 'unavailable']);
+  const takesKey = 'permission' in route;
+  if (takesKey) codes.add('forbidden');
+  if (takesKey && route.path.includes('{')) codes.add('not_found');
   if (route.body) codes.add('invalid_json').add('too_large');
   if (route.body || route.query) codes.add('invalid_request');
   for (const code of route.refusals ?? []) codes.add(code);
@@ -70,7 +74,7 @@ export function refusalsOf(route: Route): Map<number, RefusalCode[]> {
   return byStatus;
 }
 
-function describeResponses(route: Route): Record<string, ZodOpenApiResponseObject> {
+function describeResponses(route: RouteDescription): Record<string, ZodOpenApiResponseObject> {
   const responses: Record<string, ZodOpenApiResponseObject> = {};
   for (const [status, schema] of Object.entries(route.answers)) {
     const content = schema === null ? undefined : { 'application/json': { schema } };
@@ -117,6 +121,19 @@ const loosen: ZodOpenApiOverride = ({ jsonSchema, io }) => {
   }
 };
 
+const pollTag = { name: 'Polling', description: 'For receivers that can open no port.' };
+
+function describePolling(): ZodOpenApiOperationObject {
+  const { operationId, summary, description, query } = pollRoute;
+  return {
+    ...{ operationId, summary, description },
+    tags: [pollTag.name],
+    security: [{ endpointSecret: [] }],
+    requestParams: { path: pathParamsOf(pollRoute), query },
+    responses: describeResponses(pollRoute),
+  };
+}
+
 export function describeApi(publicUrl: string): object {
   const paths: ZodOpenApiPathsObject = {};
   for (const { name, routes } of routeGroups) {
@@ -125,16 +142,18 @@ export function describeApi(publicUrl: string): object {
       paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: operation };
     }
   }
+  paths[pollRoute.path] = { get: describePolling() };
 
+  const bearer = { type: 'http', scheme: 'bearer' } as const;
   return createDocument(
     {
       openapi: '3.1.0',
       info: { title: 'Postbode API', version: '1', description: introduction.trim() },
       servers: [{ url: publicUrl + API_ROOT }],
       security: [{ key: [] }],
-      tags: routeGroups.map(({ name, description }) => ({ name, description })),
+      tags: [...routeGroups.map(({ name, description }) => ({ name, description })), pollTag],
       paths,
-      components: { securitySchemes: { key: { type: 'http', scheme: 'bearer' } } },
+      components: { securitySchemes: { key: bearer, endpointSecret: bearer } },
     },
     { override: loosen },
   );

@@ -43,6 +43,9 @@ export interface Route {
   handle(call: Call): Promise<Answer>;
 }
 
+/** All that the OpenAPI document needs of a call that takes no API key. */
+export type RouteDescription = Omit<Route, 'permission' | 'handle'>;
+
 export interface RouteGroup {
   name: string;
   description: string;

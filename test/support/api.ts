@@ -42,8 +42,10 @@ export function apiClient(url: string, token: string) {
 }
 
 export async function serveApi(ctx: Context, isReady: Check = () => true) {
+  const stopping = new AbortController();
   const handler = createWebHandler(ctx, {
     isReady,
+    stopping: stopping.signal,
     handlePage: async (_request, response) => void response.end('a page'),
   });
   const server = await listen(handler, { host: '127.0.0.1', port: 0, log: ctx.log });
@@ -51,6 +53,10 @@ export async function serveApi(ctx: Context, isReady: Check = () => true) {
 
   return {
     ...server,
+    stop() {
+      stopping.abort();
+      return server.stop();
+    },
     url,
     /** A client with a new key. */
     async client(product: string, environment = 'live', role = 'admin') {

@@ -59,7 +59,8 @@ export class Dispatcher {
     lane.requests += 1;
     let result: AttemptResult | null = null;
     try {
-      result = await settings.endpoint.send(start, { answers: lane.standing === 'answers' });
+      const hint = { answers: lane.standing === 'answers' };
+      result = (await settings.endpoint?.send(start, hint)) ?? null;
     } catch (error) {
       this.around.laneFailed(lane, error);
     }

@@ -52,7 +52,8 @@ export interface OpenSettings extends Pick<
   product: Product;
   /** Of its organization. */
   externalId: string;
-  endpoint: OpenEndpoint;
+  /** Null in poll mode, where a worker sends nothing. */
+  endpoint: OpenEndpoint | null;
 }
 
 /** Events that are in no batch yet. */
@@ -133,6 +134,8 @@ export class Lane implements HeldLane {
   hear({ about, from, count }: News, now: number): void {
     if (about === 'settings') return this.revise();
     if (about === 'waiting') return this.addWaitingFrom(from, count, now);
+    // Not while its settings are being read, as those may end poll mode.
+    if (this.settings?.endpoint === null && !this.isOutdated && !this.isBusy) return;
     // A person who asks for an attempt knows better than the receiver's last Retry-After.
     if (about === 'asked') {
       this.pace.endWait();
@@ -172,7 +175,7 @@ export class Lane implements HeldLane {
       ...secret,
       expiresAt: expiresAt === null ? null : new Date(expiresAt),
     }));
-    const endpoint = openEndpoint(ctx, { ...fresh, secrets });
+    const endpoint = fresh.isPolled ? null : openEndpoint(ctx, { ...fresh, secrets });
     const product = productById(ctx.products, productId);
 
     const limits = [fresh.rateLimitPerMinute, destinationOf(format).ratePerMinute];

@@ -128,7 +128,7 @@ export class Reader {
     if (answer.fence !== lane.shard.fence) return around.lose(lane.shard);
     if (answer.settings !== null) lane.adopt(around.ctx, answer.settings);
     const { settings } = lane;
-    if (settings === null || from === null) return;
+    if (settings === null || settings.endpoint === null || from === null) return;
 
     const mayTake = !lane.isOutdated && !lane.isClosed && lane.pace.notBefore <= found.now;
     let room = mayTake ? lane.room : 0;

@@ -111,7 +111,7 @@ function storeAttemptsSql(condition: Prisma.Sql): Prisma.Sql {
     ON CONFLICT DO NOTHING`;
 }
 
-function countAttemptsSql(isLoss: Prisma.Sql): Prisma.Sql {
+export function countAttemptsSql(isLoss: Prisma.Sql): Prisma.Sql {
   return sql`
     INSERT INTO attempt_stats AS old (endpoint_id, hour, attempts, delivered, failed, total_ms, slowest_ms)
     SELECT lane, date_trunc('hour', started, 'UTC'), count(*), count(*) FILTER (WHERE cause IS NULL),

@@ -7,7 +7,7 @@ import { isWithdrawnSql } from './withdrawals';
 
 const { sql } = Prisma;
 
-const ROWS_PER_STEP = 2000;
+export const ROWS_PER_STEP = 2000;
 
 /** What a delivery keeps when it moves between the queue and the history. */
 export const deliveryColumnsSql = sql`

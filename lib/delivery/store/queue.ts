@@ -139,6 +139,18 @@ export async function queueDeliveries(
   return news;
 }
 
+/** Testing in poll mode: the test is pending until the reader has fetched it. It holds no event. */
+export async function queueTestDelivery(
+  ctx: Context,
+  tx: RawSql,
+  test: DeliveryDraft,
+): Promise<void> {
+  const now = ctx.clock.now();
+  await tx.$executeRaw`
+    WITH queued AS (${insertPendingSql([test], 'asked', now)})
+    ${announceSql(ctx, newsOf([test], 'asked', now))}`;
+}
+
 /** Summarizing: events that were not sent count in the window that starts at `since` after all. */
 export async function markSummarized(
   tx: RawSql,

@@ -20,6 +20,8 @@ export interface LaneSettings
   externalId: string;
   /** Paused or deleted. */
   isStopped: boolean;
+  /** Its reader fetches its deliveries, so a worker sends none. */
+  isPolled: boolean;
   notBefore: string | null;
   failingSince: string | null;
   secrets: { secretEncrypted: string; prefixWhenGiven: string | null; expiresAt: string | null }[];
@@ -70,6 +72,7 @@ const settingsSql = Prisma.sql`(
     'productId', product_id, 'environment', environment, 'format', format, 'urlOrigin', url_origin,
     'urlEncrypted', url_encrypted, 'headersEncrypted', headers_encrypted,
     'rateLimitPerMinute', rate_limit_per_minute,
+    'isPolled', mode = 'poll',
     'isStopped', paused_at IS NOT NULL OR deleted_at IS NOT NULL,
     'externalId', organizations.external_id, 'alerted', lane.alerted,
     'epoch', lane.epoch, 'revision', lane.revision, 'lastStatus', lane.last_status,

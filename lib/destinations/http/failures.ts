@@ -10,7 +10,10 @@ export interface Failure {
 /** What an attempt is waiting for. */
 export type Stage = 'lookup' | 'connection' | 'answer';
 
-type ConnectionCause = Exclude<FailureCause, 'status' | 'redirect' | 'timeout' | 'expired'>;
+type ConnectionCause = Exclude<
+  FailureCause,
+  'status' | 'redirect' | 'timeout' | 'expired' | 'unfetched'
+>;
 
 const wording: Record<ConnectionCause, string> = {
   name_not_found: 'The host name was not found. Check its spelling and its DNS records.',
@@ -63,6 +66,12 @@ export function errorCodes(error: unknown): string[] {
 export function isOwnFault(error: unknown): boolean {
   return errorCodes(error).some((code) => OWN_FAULT_CODES.test(code));
 }
+
+/** Of a delivery in poll mode that no cursor has acknowledged. */
+export const unfetchedFailure: Failure = {
+  cause: 'unfetched',
+  error: 'No reader fetched and acknowledged it in time.',
+};
 
 /** Of a delivery that ends without an attempt. */
 export const expiredFailure: Failure = {

@@ -1,6 +1,7 @@
 import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { PollSentence, pollStateOf } from '@/components/polling/poll-sentence';
 import { Time } from '@/components/ui/time';
 import type { AttemptSummary, DeliveryView } from '@/lib/history';
 import { deliveryPath } from '@/lib/values/paths';
@@ -60,6 +61,9 @@ export function DeliverySentence({
   if (delivery.isRepeat && status !== 'delivered') {
     return say(status === 'pending' ? 'repeating' : 'repeatEnded', null);
   }
+  const pollState = pollStateOf(delivery);
+  if (pollState !== null)
+    return <PollSentence state={pollState} at={lastAttempt?.startedAt ?? createdAt} />;
   switch (status) {
     case 'delivered': {
       const wasResent = success !== undefined && success.number < delivery.attemptCount;

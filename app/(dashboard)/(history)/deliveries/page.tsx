@@ -3,7 +3,7 @@ import { getTranslations } from 'next-intl/server';
 import type { ReactNode } from 'react';
 import { queryOf, type QueryProps } from '@/app/_server/page-props';
 import { PageHeader } from '@/components/ui/page-header';
-import { PING_TYPE } from '@/lib/values/vocabulary';
+import { kindOfMode, PING_TYPE } from '@/lib/values/vocabulary';
 import { typesInHistory, type Product } from '@/lib/catalog';
 import { listDeliveries } from '@/lib/history';
 import { Filters } from '../_parts/filters';
@@ -23,7 +23,7 @@ function bodyTypesOf(product: Product): string[] {
     batch: [noun.plural, 'test'],
     summary: ['summary', 'test'],
   };
-  return modes.flatMap((mode) => byMode[mode]);
+  return modes.flatMap((mode) => byMode[kindOfMode(mode)]);
 }
 
 export default async function DeliveriesPage(props: QueryProps): Promise<ReactNode> {

@@ -2,6 +2,7 @@ import { KeyRound } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { PollGuide } from '@/components/polling/poll-guide';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Card, CardBody } from '@/components/ui/card';
@@ -19,7 +20,7 @@ export function EndpointCard({ endpoint }: { endpoint: SetupEndpoint }): ReactNo
   const t = useTranslations();
   const { organization, product, mayManage } = useSetup();
   const [dialog, open] = useEndpointDialog(endpoint.id);
-  const { id, url, origin, environment, format } = endpoint;
+  const { id, url, pollUrl, origin, environment, format } = endpoint;
   const history = `${historyPath('deliveries', organization)}&endpoint=${id}`;
 
   return (
@@ -33,7 +34,9 @@ export function EndpointCard({ endpoint }: { endpoint: SetupEndpoint }): ReactNo
         <div className="flex flex-wrap items-start gap-x-4 gap-y-3">
           <div className="min-w-0 grow basis-72">
             <h2 id={`${id}-url`} title={url} className="line-clamp-2 text-base break-all">
-              <span className="font-semibold">{origin}</span>
+              <span className="font-semibold">
+                {pollUrl === null ? origin : t('polling.title')}
+              </span>
               <span className="text-muted">{url.slice(origin.length)}</span>
             </h2>
             <div className="mt-1.5 flex flex-wrap items-center gap-1.5">
@@ -52,6 +55,7 @@ export function EndpointCard({ endpoint }: { endpoint: SetupEndpoint }): ReactNo
         </div>
         <EndpointNotices endpoint={endpoint} open={open} />
         <EndpointFacts endpoint={endpoint} />
+        {pollUrl !== null && <PollGuide url={pollUrl} polledAt={endpoint.polledAt} />}
       </CardBody>
       <div className="flex min-h-11 flex-wrap items-center gap-x-5 gap-y-1 border-t px-4 py-1.5 text-[0.8125rem] sm:px-5">
         <Link href={history} prefetch={false} className="link">

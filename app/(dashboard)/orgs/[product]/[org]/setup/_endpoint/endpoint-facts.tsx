@@ -55,7 +55,7 @@ function LastDelivery({ endpoint }: FactProps): ReactNode {
             prefetch={false}
             className="rounded-xs hover:underline"
           >
-            {isDelivered
+            {isDelivered && lastAttempt.status !== null
               ? t(test === null ? 'delivered' : 'testDelivered', {
                   status: String(lastAttempt.status),
                 })

@@ -3,6 +3,7 @@ import { Play, RotateCw } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { useAction } from '@/components/data/use-action';
+import { ReaderStopped } from '@/components/polling/notices';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
@@ -24,6 +25,7 @@ function Failing({ endpoint, since }: EndpointProps & { since: Date }): ReactNod
     onSuccess: ({ count }) => toast(t('retried', { count })),
   });
   const hasQueue = endpoint.queue.pending > 0;
+  if (endpoint.mode === 'poll') return <ReaderStopped since={since} hasQueue={hasQueue} />;
 
   const test = successfulTestOf(endpoint);
   if (test !== null && !hasQueue) {

@@ -1,5 +1,6 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
+import { PollCommands } from '@/components/polling/poll-guide';
 import { CodeBlock } from '@/components/ui/code-block';
 import { Dialog, DialogDone } from '@/components/ui/dialog';
 import { Notice } from '@/components/ui/notice';
@@ -50,6 +51,7 @@ export function SecretDialog({ endpoint, isFirst = false, onClose }: SecretDialo
           </Notice>
         )}
         <CodeBlock wrap label={t('setup.secret.label')} code={secret} />
+        {endpoint.pollUrl !== null && <PollCommands url={endpoint.pollUrl} secret={secret} />}
         <p className="text-muted">{nextStep()}</p>
         <DialogDone onClose={onClose} />
       </div>

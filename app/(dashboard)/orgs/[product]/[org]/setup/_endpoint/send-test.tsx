@@ -3,6 +3,7 @@ import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import { useState, type ReactNode } from 'react';
 import { useAction } from '@/components/data/use-action';
+import { TestQueued } from '@/components/polling/notices';
 import { Button } from '@/components/ui/button';
 import { CodeBlock } from '@/components/ui/code-block';
 import { Dialog, DialogActions } from '@/components/ui/dialog';
@@ -20,6 +21,7 @@ function Result({ result }: { result: TestResult }): ReactNode {
   const t = useTranslations('setup.test');
   const resultText = useResultText();
   const { ok, durationMs, status, response, deliveryId } = result;
+  if (ok && status === null) return <TestQueued />;
 
   return (
     <>

@@ -9,7 +9,10 @@ interface Result {
 
 /** Words what came of an attempt: the status that it got, or the cause of its failure. */
 export function useResultText(): (result: Result) => string {
-  const t = useTranslations('causes');
+  const t = useTranslations();
   const seconds = useSetup().product.timeoutSeconds;
-  return ({ cause, status }) => t(cause ?? 'status', { status: String(status), seconds });
+  return ({ cause, status }) =>
+    cause === null && status === null
+      ? t('polling.acknowledged')
+      : t(`causes.${cause ?? 'status'}`, { status: String(status), seconds });
 }

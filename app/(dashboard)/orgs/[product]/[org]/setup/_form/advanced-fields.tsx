@@ -40,7 +40,9 @@ function NoteFields({ draft, change }: DraftProps): ReactNode {
   );
 }
 
-export function AdvancedFields(props: DraftProps & { savedHeaderNames: string[] }): ReactNode {
+export function AdvancedFields(
+  props: DraftProps & { savedHeaderNames: string[]; isPolled: boolean },
+): ReactNode {
   const t = useTranslations('setup');
   const { draft, change, savedHeaderNames } = props;
   const [isOpen, setOpen] = useState(
@@ -75,16 +77,20 @@ export function AdvancedFields(props: DraftProps & { savedHeaderNames: string[] 
         <span className="font-normal text-muted">{t('form.advancedText')}</span>
       </summary>
       <div className="mt-4 flex flex-col gap-5">
-        <HeadersField {...props} />
-        <Field name="rate_limit_per_minute" label={t('form.rate')} hint={rateHint}>
-          <Input
-            inputMode="numeric"
-            autoComplete="off"
-            className="sm:max-w-56"
-            value={draft.rateLimit}
-            onChange={({ target }) => change({ rateLimit: target.value })}
-          />
-        </Field>
+        {!props.isPolled && (
+          <>
+            <HeadersField {...props} />
+            <Field name="rate_limit_per_minute" label={t('form.rate')} hint={rateHint}>
+              <Input
+                inputMode="numeric"
+                autoComplete="off"
+                className="sm:max-w-56"
+                value={draft.rateLimit}
+                onChange={({ target }) => change({ rateLimit: target.value })}
+              />
+            </Field>
+          </>
+        )}
         <NoteFields {...props} />
       </div>
     </details>

@@ -84,8 +84,12 @@ export function findRepeatedName(rows: NamedRow[] | null): string | undefined {
   return names.find((name, index) => name !== '' && names.indexOf(name) < index);
 }
 
+/** In poll mode these fields are hidden, so what was typed in them does not count. */
+const nothingSent: Partial<Draft> = { url: '', format: 'json', headers: null, rateLimit: '' };
+
 /** As the endpoint services take it. */
-export function toInput(product: ProductOffer, draft: Draft): Fields {
+export function toInput(product: ProductOffer, typed: Draft): Fields {
+  const draft = modeOf(product, typed) === 'poll' ? { ...typed, ...nothingSent } : typed;
   return {
     url: draft.url,
     environment: draft.environment,

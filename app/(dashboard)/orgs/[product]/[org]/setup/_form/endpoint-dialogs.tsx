@@ -49,7 +49,7 @@ export function EditDialog(props: { endpoint: EndpointView; onClose: () => void 
     const { summary_minutes: minutes, rate_limit_per_minute: rate } = settings;
     const mode = t(`form.modes.${settings.mode}.label`);
     const descriptions = {
-      url: settings.url,
+      url: settings.url || t('form.empty'),
       format: t(`format.${settings.format}`),
       mode,
       summary_minutes: minutes === null ? mode : t('form.every', { minutes }),

@@ -5,6 +5,7 @@ import type { ActionState } from '@/components/data/use-action';
 import { useDraft } from '@/components/data/use-edit';
 import { DialogActions } from '@/components/ui/dialog';
 import { Form, SubmitButton } from '@/components/ui/form';
+import { Notice } from '@/components/ui/notice';
 import { isChatFormat } from '@/lib/destinations/browser';
 import type { EditableSettings } from '@/lib/endpoints';
 import type { Fields } from '@/lib/values/edit';
@@ -13,7 +14,7 @@ import { AdvancedFields } from './advanced-fields';
 import { ChatPreview } from './chat-preview';
 import { EnvironmentField, ModeFields, TypesField } from './content-fields';
 import { DestinationFields } from './destination-fields';
-import { findRepeatedName, startDraft, toInput } from './draft';
+import { findRepeatedName, modeOf, startDraft, toInput } from './draft';
 
 interface EndpointFormProps {
   /** Null for a new endpoint. */
@@ -32,6 +33,7 @@ export function EndpointForm(props: EndpointFormProps): ReactNode {
   const [draft, change] = useDraft(startDraft(product, saved));
   const [ownError, setOwnError] = useState<ShownError | null>(null);
   const fields = { draft, change };
+  const isPolled = modeOf(product, draft) === 'poll';
 
   function submit(): void {
     for (const field of ['headers', 'metadata'] as const) {
@@ -54,12 +56,15 @@ export function EndpointForm(props: EndpointFormProps): ReactNode {
       onSubmit={submit}
       className="gap-5"
     >
-      <DestinationFields {...fields} savedUrl={saved?.url} />
+      {!isPolled && <DestinationFields {...fields} savedUrl={saved?.url} />}
+      {isPolled && <Notice>{t('polling.formNote')}</Notice>}
       {saved === null && <EnvironmentField {...fields} />}
       <ModeFields {...fields} />
       <TypesField {...fields} />
-      {isChatFormat(draft.format) && <ChatPreview draft={draft} format={draft.format} />}
-      <AdvancedFields {...fields} savedHeaderNames={savedHeaderNames} />
+      {!isPolled && isChatFormat(draft.format) && (
+        <ChatPreview draft={draft} format={draft.format} />
+      )}
+      <AdvancedFields {...fields} savedHeaderNames={savedHeaderNames} isPolled={isPolled} />
       <DialogActions onCancel={onCancel}>
         <SubmitButton>{t(saved === null ? 'setup.add' : 'common.save')}</SubmitButton>
       </DialogActions>

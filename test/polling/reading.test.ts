@@ -1,0 +1,257 @@
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { readQueueHealth } from '@/lib/overview/read-queue-health';
+import { pruneHistory } from '@/lib/retention/prune-history';
+import { expectProblem, markEventText } from '../api/fixture';
+import { apiClient, serveApi } from '../support/api';
+import { sharedPolling } from './fixture';
+
+const { world, api, addPolled, readerOf, outcomeOf, untilRead } = sharedPolling();
+const DAY = 86_400;
+
+describe('a cursor', () => {
+  test('acknowledges what was handed out, and a lost answer repeats', async () => {
+    const { organization, read, path } = await addPolled();
+    const ids = await world.publishMany(organization, 5);
+    await world.work(60);
+    expect((await readQueueHealth(world.ctx)).oldestDueSeconds).toBe(0);
+
+    const first = await read({ limit: 2 });
+    expect(first.ids).toEqual(ids.slice(0, 2));
+    expect((await read({ limit: 3 })).ids).toEqual(ids.slice(0, 3));
+    expect((await outcomeOf(ids[0])).outcome).toBe('pending');
+
+    const second = await read({ cursor: first.cursor });
+    expect(second.ids).toEqual(ids.slice(2));
+    expect(await read({ cursor: first.cursor })).toEqual(second);
+    expect((await outcomeOf(ids[1])).outcome).toBe('delivered');
+    expect((await outcomeOf(ids[2])).outcome).toBe('pending');
+
+    expect(await read({ cursor: second.cursor })).toMatchObject({ ids: [], cursor: second.cursor });
+    expect((await api.kennmarq.get(path)).json).toMatchObject({
+      url: null,
+      poll_url: `${world.ctx.config.publicUrl}/api/v1/poll/${path.split('/')[2]}`,
+      last_polled_at: world.clock.now().toISOString(),
+      last_attempt: { ok: true, status: null },
+    });
+  });
+
+  test('does not cover an event with an earlier id that comes later, nor one that is resent', async () => {
+    const { organization, read } = await addPolled();
+    const first = await world.publish(organization);
+    const { cursor } = await read();
+    world.clock.advance(-5);
+    const late = await world.publish(organization);
+    world.clock.advance(5);
+    expect(late < first).toBe(true);
+    expect((await read({ cursor })).ids).toEqual([late]);
+
+    await api.kennmarq.post(`/deliveries/${(await outcomeOf(first)).delivery_id}/resend`);
+    expect((await read({ cursor })).ids).toEqual([late, first]);
+  });
+
+  test('that is altered, or of another endpoint, is refused', async () => {
+    const [own, other] = [await addPolled(), await addPolled()];
+    const ids = await world.publishMany(own.organization, 2);
+    await world.publishMany(other.organization, 2);
+    const { cursor } = await own.read({ limit: 1 });
+    await own.read();
+
+    for (const bad of [cursor.replace(/^1/, '2'), (await other.read()).cursor, '2', 'NaN']) {
+      expectProblem(await own.call({ cursor: bad }), 422, 'invalid_request', 'cursor');
+    }
+    expect((await own.read()).ids).toEqual(ids);
+  });
+
+  test('of each of two readers skips nothing while events come', async () => {
+    const { organization, read } = await addPolled();
+    const seen = new Set<string>();
+    async function drain() {
+      for (let cursor = ''; seen.size < 30;) {
+        const page = await read({ cursor, limit: 4 });
+        for (const id of page.ids) seen.add(id);
+        cursor = page.cursor;
+      }
+    }
+    const publishing = Array.from({ length: 6 }, () => world.publishMany(organization, 5));
+    await Promise.all([drain(), drain()]);
+    expect(seen).toEqual(new Set((await Promise.all(publishing)).flat()));
+  });
+});
+
+describe('an answer', () => {
+  test('has the exact bytes, and ends at about 1 MiB', async () => {
+    const { organization, call } = await addPolled();
+    const manifest = `{"z":9007199254740993,"a":1.10,"pad":"${'x'.repeat(250_000)}"}`;
+    for (let count = 0; count < 5; count += 1) {
+      await api.kennmarq.post('/events', markEventText(organization.externalId, manifest));
+    }
+    const { text, json } = await call();
+    expect(text.split(manifest)).toHaveLength(5);
+    expect(json.data).toHaveLength(4);
+  });
+
+  test('gives the id and type of a body that is the data alone', async () => {
+    const { organization, read } = await addPolled({}, 'korzen');
+    const data = { request_id: 'r1', class: 'bot' };
+    const id = await world.publish(organization, { data });
+    expect((await read()).data).toEqual([data]);
+    expect((await read({ with_headers: true })).data).toMatchObject([
+      { id, type: 'bot', body: JSON.stringify(data), headers: { 'webhook-id': id } },
+    ]);
+  });
+
+  test('of an ordered endpoint goes by acceptance, whatever the clocks say', async () => {
+    const { organization, endpoint, read } = await addPolled();
+    await world.ctx.db.endpoint.update({ where: { id: endpoint.id }, data: { ordered: true } });
+    const ids = [await world.publish(organization)];
+    world.clock.advance(-5);
+    ids.push(await world.publish(organization));
+    world.clock.advance(5);
+    expect((await read()).ids).toEqual(ids);
+  });
+});
+
+describe('the secret', () => {
+  test('is any live one, and a wrong one looks like an unknown endpoint', async () => {
+    const { endpoint, call, path } = await addPolled({ secret: 'a given sécret' });
+    const old = Buffer.from(endpoint.secret).toString('latin1');
+    const { secret } = (await api.kennmarq.post(`${path}/rotate-secret`)).json;
+    expect([(await call({}, old)).status, (await call({}, secret)).status]).toEqual([200, 200]);
+
+    world.clock.advance(DAY);
+    const refused = await call({}, old);
+    expectProblem(refused, 401, 'unauthorized');
+    expect((await call({}, api.kennmarq.token)).text).toBe(refused.text);
+    for (const id of [crypto.randomUUID(), 'nonsense']) {
+      expect((await apiClient(api.url, secret).get(`/poll/${id}`)).text).toBe(refused.text);
+    }
+  });
+
+  test('ends a wait when it is revoked', async () => {
+    const { endpoint, call, path } = await addPolled();
+    const waiting = call({ wait: 30 });
+    await untilRead(endpoint.id);
+    await api.kennmarq.post(`${path}/rotate-secret`, { end_overlap: true });
+    expectProblem(await waiting, 401, 'unauthorized');
+  });
+});
+
+describe('a wait', () => {
+  test('ends with an event, also one that came while nobody listened', async () => {
+    const { organization, endpoint, read, call } = await addPolled();
+    expectProblem(await call({ wait: 31 }), 422, 'invalid_request', 'wait');
+    const waiting = read({ wait: 30 });
+    await untilRead(endpoint.id);
+    await world.ctx.db.$executeRaw`
+      SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+      WHERE datname = current_database() AND pid <> pg_backend_pid()
+        AND (query LIKE 'LISTEN%' OR query LIKE '%AS "readOnly"')`;
+    const id = await world.publish(organization);
+    expect((await waiting).ids).toEqual([id]);
+  });
+
+  test('ends when its time is up, or the process stops', async () => {
+    const { endpoint } = await addPolled();
+    const server = await serveApi(world.ctx);
+    onTestFinished(server.stop);
+    const waiting = readerOf(endpoint, server.url).read({ wait: 30 });
+    await untilRead(endpoint.id);
+    await server.stop();
+    expect((await waiting).ids).toEqual([]);
+    expect((await readerOf(endpoint).read({ wait: 0.01 })).ids).toEqual([]);
+  });
+});
+
+describe('with the rest of an endpoint', () => {
+  test('a pause hands out nothing, and Recover brings it back past an old cursor', async () => {
+    const { organization, read, path } = await addPolled();
+    const ids = [await world.publish(organization)];
+    const { cursor } = await read();
+    await api.kennmarq.post(`${path}/pause`);
+    ids.push(await world.publish(organization));
+    expect((await read()).ids).toEqual([]);
+
+    await api.kennmarq.post(`${path}/resume`);
+    world.clock.advance(1);
+    ids.push(await world.publish(organization));
+    await api.kennmarq.post(`${path}/recover`, {});
+    await world.work();
+    expect((await read({ cursor })).ids).toEqual(ids);
+  });
+
+  test('a change of mode strands nothing, either way', async () => {
+    const organization = await world.addOrganization('kennmarq');
+    const endpoint = await world.addEndpoint(organization, { format: 'slack' });
+    const path = `/endpoints/${endpoint.id}`;
+    const { read, call } = readerOf(endpoint);
+    const asChat = await world.publish(organization);
+    await api.kennmarq.patch(path, { mode: 'batch' });
+    await world.publish(organization);
+    expectProblem(await call(), 409, 'conflict');
+
+    const { json } = await api.kennmarq.patch(path, { mode: 'poll' });
+    expect(json).toMatchObject({ url: null, format: 'json' });
+    await world.work(2);
+    const { data } = await read();
+    expect(data).toMatchObject([{ id: asChat, object: 'event' }, { events: [{}] }]);
+    expect(endpoint.bodies()).toEqual([]);
+
+    await api.kennmarq.post(`${path}/test`);
+    expectProblem(await api.kennmarq.patch(path, { mode: 'event' }), 422, 'invalid_request', 'url');
+    await api.kennmarq.patch(path, { mode: 'event', url: endpoint.url });
+    await world.work();
+    expect(endpoint.bodies()).toHaveLength(2);
+    expect(endpoint.bodies()).toEqual(expect.arrayContaining(data));
+  });
+
+  test('settings for sending are refused', async () => {
+    const { path } = await addPolled();
+    const given = { url: 'https://a.example', format: 'slack', headers: { 'X-A': 'b' } };
+    for (const [field, value] of Object.entries(given)) {
+      const answer = await api.kennmarq.patch(path, { [field]: value });
+      expectProblem(answer, 422, 'invalid_request', field);
+    }
+  });
+
+  test('a test waits for the reader', async () => {
+    const { read, path } = await addPolled();
+    const { json } = await api.kennmarq.post(`${path}/test`);
+    const { data, cursor } = await read({ with_headers: true });
+    expect(data).toMatchObject([{ type: 'ping', headers: { 'Kennmarq-Test': 'true' } }]);
+    await read({ cursor });
+    expect((await api.kennmarq.get(path)).json).toMatchObject({
+      last_attempt: null,
+      last_test: { ok: true, delivery_id: json.delivery_id },
+    });
+  });
+});
+
+test('owners hear once of a stopped reader, and see what failed before it is pruned', async () => {
+  const { organization, read, path } = await addPolled();
+  const [lost] = await world.publishMany(organization, 1);
+  async function pruneAfter(days: number) {
+    world.clock.advance(days * DAY);
+    await pruneHistory(world.ctx);
+    const where = { organizationId: organization.id };
+    const mails = await world.ctx.db.mail.findMany({ where, orderBy: { createdAt: 'asc' } });
+    return mails.map(({ content }) => Object(content).kind);
+  }
+
+  expect(await pruneAfter(1)).toEqual([]);
+  expect(await pruneAfter(1)).toEqual(['reader_stopped']);
+  expect(await pruneAfter(27)).toEqual(['reader_stopped']);
+  const kept = await world.publish(organization);
+  expect(await pruneAfter(2)).toEqual(['reader_stopped', 'unread_expired']);
+  expect((await outcomeOf(lost)).outcome).toBe('failed');
+  expect((await api.kennmarq.get(path)).json).toMatchObject({
+    status: 'failing',
+    missed: { count: 1 },
+  });
+
+  const { ids, cursor } = await read();
+  expect(ids).toEqual([kept]);
+  await read({ cursor });
+  expect((await api.kennmarq.get(path)).json.status).toBe('active');
+  await pruneAfter(7);
+  expect((await api.kennmarq.get(`/events/${lost}`)).status).toBe(404);
+});
