@@ -16,6 +16,7 @@ export const auditActions = [
   'delivery_resent',
   'events_withdrawn',
   'events_erased',
+  'delivery_skipped',
   'organization_created',
   'organization_updated',
   'organization_deleted',

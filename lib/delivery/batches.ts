@@ -14,6 +14,7 @@ import { jsonRows } from '@/lib/platform/database/json-rows';
 import { groupBy } from '@/lib/values/group-by';
 import { eventIdFloor, newUuid, timeOfEventId } from '@/lib/values/ids';
 import { draftDelivery, type DeliveryDraft, type Recipient } from './draft';
+import { hasSharedSql } from './store/hold';
 import { lockHeldLanesSql, type HeldLane } from './store/locks';
 import type { News } from './store/news';
 import { queueDeliveries } from './store/queue';
@@ -40,6 +41,8 @@ export interface BatchOrder {
   lane: HeldLane;
   productId: string;
   format: Recipient['format'];
+  /** It gets one batch at a time, with its events in the order of their acceptance. */
+  ordered: boolean;
   revision: number;
   /** No waiting event was received before this. */
   from: Date;
@@ -74,7 +77,7 @@ export async function takeDropped(
   return new Map(rows.map(({ id, dropped }) => [id, dropped]));
 }
 
-/** The first of these batches reports the dropped events. */
+/** The first of these batches reports the dropped events. At an ordered endpoint, none is sorted. */
 export function draftBatches(
   ctx: Context,
   product: Product,
@@ -86,7 +89,9 @@ export function draftBatches(
     const message: BatchMessage = {
       kind: 'batch',
       id: newUuid(now),
-      events: events.toSorted((first, second) => first.at.getTime() - second.at.getTime()),
+      events: endpoint.ordered
+        ? events
+        : events.toSorted((first, second) => first.at.getTime() - second.at.getTime()),
       dropped: index === 0 ? dropped : 0,
     };
     return draftDelivery(ctx, product, endpoint, message, now);
@@ -106,8 +111,9 @@ function readWaiting(tx: RawSql, orders: readonly BatchOrder[]): Promise<Waiting
       id: order.lane.id,
       floor: eventIdFloor(order.from),
       limit: eventLimitOf(order),
+      ordered: order.ordered,
     })),
-    { id: 'uuid', floor: 'text', limit: 'int' },
+    { id: 'uuid', floor: 'text', limit: 'int', ordered: 'boolean' },
   );
   return tx.$queryRaw<WaitingRow[]>`
     SELECT wanted.id AS "endpointId", event.id, type, at,
@@ -119,8 +125,13 @@ function readWaiting(tx: RawSql, orders: readonly BatchOrder[]): Promise<Waiting
         CASE WHEN sum(octet_length(data)) OVER (ROWS UNBOUNDED PRECEDING) <= ${BYTES_PER_ENDPOINT}::int
           THEN octet_length(data) ELSE 0 END AS own_bytes
       FROM (
-        SELECT event_id FROM waiting_events WHERE endpoint_id = wanted.id AND event_id >= wanted.floor
-        ORDER BY event_id LIMIT wanted."limit"
+        (SELECT event_id FROM waiting_events
+         WHERE NOT wanted.ordered AND endpoint_id = wanted.id AND event_id >= wanted.floor
+         ORDER BY event_id LIMIT wanted."limit")
+        UNION ALL
+        (SELECT event_id FROM waiting_events
+         WHERE wanted.ordered AND endpoint_id = wanted.id AND order_number IS NOT NULL
+         ORDER BY order_number, event_id LIMIT wanted."limit")
       ) waiting
       CROSS JOIN LATERAL (SELECT id, type, at, data FROM events WHERE id = event_id LIMIT 1) event
     ) event`;
@@ -154,7 +165,9 @@ export function makeBatches(
   return ctx.prepared.$transaction(async (tx) => {
     const lanes = await tx.$queryRaw<{ id: string; revision: number; isHeld: boolean }[]>`
       WITH ${lockHeldLanesSql(orders.map(({ lane }) => lane))}
-      SELECT endpoint_id AS id, revision, ${isHeldSql} AS "isHeld" FROM lane`;
+      SELECT endpoint_id AS id, revision,
+        ${isHeldSql} OR ${hasSharedSql(Prisma.sql`lane.endpoint_id`)} AS "isHeld"
+      FROM lane`;
     const lanesById = new Map(lanes.map((lane) => [lane.id, lane]));
 
     function obstacleTo(order: BatchOrder): BatchResult | null {
@@ -178,8 +191,8 @@ export function makeBatches(
       tx,
       making.map(({ order }) => order.lane.id),
     );
-    const drafts = making.flatMap(({ order: { lane, format }, product, batches }) => {
-      const endpoint = { id: lane.id, organizationId: lane.organizationId, format };
+    const drafts = making.flatMap(({ order: { lane, format, ordered }, product, batches }) => {
+      const endpoint = { id: lane.id, organizationId: lane.organizationId, format, ordered };
       const dropped = droppedAt.get(lane.id) ?? 0;
       return draftBatches(ctx, product, endpoint, batches, { dropped, now });
     });

@@ -13,6 +13,7 @@ export interface Recipient {
   id: string;
   organizationId: number;
   format: EndpointFormat;
+  ordered: boolean;
 }
 
 /** What a body says besides its events, and the names that it used, which a product may change. */

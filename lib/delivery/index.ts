@@ -31,9 +31,10 @@ export {
   type DeliveryState,
   type Outcome,
 } from './outcome';
+export { arrangeFor, askForSorting, takesTurns } from './ordering';
 export { readRemains, redraft, type Remains } from './redraft';
 export { Scheduler } from './scheduler/scheduler';
-export { heldEventsSql, markEmptied, recordTest } from './store/end';
+export { heldEventsSql, markEmptied, markSkipped, recordTest } from './store/end';
 export { eraseAnswers, eraseBatchCopies, eraseOwnCopies } from './store/erase';
 export {
   acknowledge,
@@ -73,6 +74,7 @@ export {
   withdrawalCountSql,
 } from './store/withdrawals';
 export { delayOfStep, foldTraffic, isCustomerSql } from './store/traffic';
+export { readBatchBlockers, readBlockers, type Blocker } from './store/turns';
 export { closeWindowEarly, openWindow } from './summaries/change-window';
 export { closeDueWindows } from './summaries/close-due-windows';
 export {

@@ -69,6 +69,10 @@ export const endpointSettingsInput = z.strictObject({
     .describe('Names, or patterns such as invoice.*. Absent or null: all, future ones too.'),
   channels: channelsInput.describe('It then gets only the events that share one of these.'),
   filter: filterInput,
+  ordered: z
+    .boolean()
+    .nullish()
+    .describe('Events with the same ordering_key then arrive one at a time, in order.'),
   summary_minutes: z
     .int()
     .nullish()

@@ -12,6 +12,7 @@ const plainSettings = {
   metadata: { column: 'metadata', unset: {} },
   filter: { column: 'filter', unset: null },
   channels: { column: 'channels', unset: [] },
+  ordered: { column: 'ordered', unset: false },
 } as const;
 
 type Name = keyof typeof plainSettings;

@@ -17,6 +17,7 @@ import { Refusal } from '@/lib/values/refusal';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
 import {
+  askForSorting,
   bringRetriesForward,
   closeWindowEarly,
   lockEndpoint,
@@ -139,6 +140,7 @@ export async function applyChanges(
   }
   const after = await tx.endpoint.update({ where: { id: before.id }, data: changes });
   await openWindow(tx, before.id, now);
+  await askForSorting(ctx, tx, before, after);
 
   if (changed.includes('url')) {
     await startEpoch(ctx, tx, before, { clearFailure: true });

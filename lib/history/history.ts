@@ -1,6 +1,6 @@
 // What the history tells of events and deliveries, to the API and to the dashboard alike.
 import type { FailureCause } from '@/lib/destinations';
-import type { Decision, DeliveryState, Outcome } from '@/lib/delivery';
+import type { Blocker, Decision, DeliveryState, Outcome } from '@/lib/delivery';
 import type { FilterReason } from '@/lib/filters';
 import type {
   DeliveryKind,
@@ -71,6 +71,9 @@ export interface DeliveryView extends DeliveryState {
   attemptCount: number;
   lastAttempt: AttemptSummary | null;
   nextAttemptAt: Date | null;
+  /** It is pending at an ordered endpoint, and its turn has not come. */
+  isHeld: boolean;
+  waitsFor: Blocker | null;
   createdAt: Date;
   endedAt: Date | null;
 }
@@ -92,6 +95,8 @@ export interface OutcomeView {
   recoveredFrom: Decision | null;
   /** For `filtered`, by the endpoint's filter and channels of that moment. */
   filterReason: FilterReason | null;
+  /** What it is held behind, at an ordered endpoint. */
+  waitsFor: Blocker | null;
 }
 
 /** A journey that a replay gave to an event. */
@@ -129,6 +134,7 @@ export interface EventView {
   /** An erased event is also withdrawn. */
   withdrawn: Mark | null;
   erased: Mark | null;
+  orderingKey: string | null;
   /** One for each endpoint that the organization had at the time. */
   outcomes: OutcomeView[];
 }

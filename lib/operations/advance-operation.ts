@@ -1,4 +1,5 @@
 import type { Context } from '@/lib/context';
+import { announce, newsOf } from '@/lib/delivery';
 import type { Row } from '@/lib/platform/database/database';
 import { lockByName } from '@/lib/platform/database/named-lock';
 import type { Step } from './operation';
@@ -28,6 +29,11 @@ export function advanceOperation(ctx: Context, id: string): Promise<boolean> {
     const data = { status: 'finished', endedAt: ctx.clock.now() } as const;
     await tx.operation.updateMany({ where: running, data });
     await tx.operationEvent.deleteMany({ where: { operationId: id } });
+    const { endpointId, organizationId } = operation;
+    if (endpointId !== null && organizationId !== null) {
+      // An ordered endpoint holds what the operation has queued until all of it is there.
+      await announce(ctx, tx, newsOf([{ endpointId, organizationId }], 'settings', data.endedAt));
+    }
     return false;
   });
 }

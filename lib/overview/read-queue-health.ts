@@ -16,13 +16,14 @@ export interface QueueHealth {
   unsentMails: number;
 }
 
-/** A wait for a reader, or one that the endpoint or its rate limit asks for, is no delay of ours. */
+/** A wait for a reader or a turn, or one that the endpoint or its rate limit asks for, is no delay of ours. */
 async function readOldestDue(ctx: Context): Promise<Date | null> {
   const [row] = await ctx.db.$queryRaw<{ dueAt: Date | null }[]>`
     WITH RECURSIVE ${headsSql}
     SELECT min(greatest(heads.due_at, lanes.not_before)) AS "dueAt"
     FROM heads JOIN lanes USING (endpoint_id)
-    JOIN endpoints ON endpoints.id = heads.endpoint_id AND mode <> 'poll'`;
+    JOIN endpoints ON endpoints.id = heads.endpoint_id AND mode <> 'poll'
+    WHERE heads.line < 'held'`;
   return row?.dueAt ?? null;
 }
 

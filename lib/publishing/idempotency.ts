@@ -19,6 +19,7 @@ interface Content {
   data: string;
   /** Sorted. */
   channels: string[];
+  orderingKey: string | null;
 }
 
 /** The event that first came with a key. */
@@ -39,7 +40,7 @@ export function erasedKeySql(key: Prisma.Sql): Prisma.Sql {
 
 function firstEventSql(key: Prisma.Sql): Prisma.Sql {
   return Prisma.sql`
-    SELECT id, organization_id, type, data, channels FROM events
+    SELECT id, organization_id, type, data, channels, ordering_key FROM events
     WHERE organization_id = ${organizationIdSql} AND environment = wanted.environment
       AND idempotency_key = ${key}`;
 }
@@ -61,7 +62,7 @@ export class KnownKeys {
     });
     const rows = await tx.$queryRaw<(Keyed & FirstEvent)[]>`
       SELECT event.organization_id AS "organizationId", wanted.environment::text, "idempotencyKey",
-             event.id, event.type, event.data, event.channels
+             event.id, event.type, event.data, event.channels, event.ordering_key AS "orderingKey"
       FROM ${wanted} wanted
       CROSS JOIN LATERAL (
         ${firstEventSql(Prisma.sql`"idempotencyKey"`)}
@@ -74,12 +75,16 @@ export class KnownKeys {
   }
 
   /** The first id for a repeat, a refusal if the key was used for another event, or nothing. */
-  answerRepeat(key: Keyed, { type, data, channels }: Content): string | Refusal | undefined {
+  answerRepeat(
+    key: Keyed,
+    { type, data, channels, orderingKey }: Content,
+  ): string | Refusal | undefined {
     const first = key.idempotencyKey === null ? undefined : this.firstEvents.get(spell(key));
     if (first === undefined) return undefined;
     if (first.type !== type) return conflictWith(first, 'another type');
     if (first.data === ERASED_DATA) return first.id;
     if (first.channels.join() !== channels.join()) return conflictWith(first, 'other channels');
+    if (first.orderingKey !== orderingKey) return conflictWith(first, 'another ordering_key');
     return isSameJson(first.data, data) ? first.id : conflictWith(first, 'other data');
   }
 

@@ -16,6 +16,12 @@ export const MAX_DATA_DEPTH = 64;
 
 export const idempotencyKeyInput = storableText.min(1, 'must not be empty').max(255);
 
+const orderingKeyInput = storableText
+  .min(1, 'must not be empty')
+  .max(255)
+  .nullish()
+  .describe('At an ordered endpoint, events with the same key arrive one at a time, in order.');
+
 /** Strict, because a misspelt `idempotency_key` would otherwise go unnoticed until a duplicate. */
 export const publishEventInput = z.strictObject({
   organization: z.string().describe('Your own id for the customer.'),
@@ -24,6 +30,7 @@ export const publishEventInput = z.strictObject({
     .looseObject({}, { error: 'must be a JSON object' })
     .describe("Members outside the type's fields are removed before anything is stored."),
   at: timeInput.nullish().describe('When it happened. By default, now. At most 5 minutes ahead.'),
+  ordering_key: orderingKeyInput,
   channels: channelsInput.describe('An endpoint with channels gets it only if they share one.'),
   idempotency_key: idempotencyKeyInput
     .nullish()
@@ -48,6 +55,7 @@ export interface IncomingEvent {
   channels: string[];
   at: Date | null;
   idempotencyKey: string | null;
+  orderingKey: string | null;
 }
 
 export function unknownOrganization(): Refusal {
@@ -114,5 +122,6 @@ export function checkEvent(product: Product, event: JsonDocument, now: Date): In
     channels: input.channels ?? [],
     at: input.at ?? null,
     idempotencyKey: input.idempotency_key ?? null,
+    orderingKey: input.ordering_key ?? null,
   };
 }

@@ -80,7 +80,7 @@ function readRoutes(tx: RawSql, wanted: Prisma.Sql, hour: Date): Promise<RouteRo
     SELECT endpoint.id, endpoint.organization_id AS "organizationId",
            environment::text, mode::text, format::text, event_types AS "eventTypes",
            channels, filter, filter_revision AS "filterRevision",
-           paused_at AS "pausedAt", window_from AS "windowFrom", window_to AS "windowTo",
+           ordered, paused_at AS "pausedAt", window_from AS "windowFrom", window_to AS "windowTo",
            summary_minutes AS "summaryMinutes",
            backlog.since AS "heldSince", coalesce(backlog.held, 0) AS held,
            coalesce(usage.used, 0) AS used, coalesce(usage.dropped, 0) AS dropped,

@@ -69,10 +69,21 @@ async function findRevokedKeys(tx: RawSql, submissions: Submission[]): Promise<S
 function accept(ctx: Context, acceptance: Acceptance, arrival: Arrival): string {
   const { now } = acceptance;
   const { intake, organizationId, environment, idempotencyKey } = arrival;
-  const { type, data, refs, channels } = arrival.event;
+  const { type, data, refs, channels, orderingKey } = arrival.event;
   const id = newEventId(now);
   const at = arrival.event.at ?? now;
-  const event = { id, organizationId, environment, type, at, data, refs, channels, idempotencyKey };
+  const event = {
+    id,
+    organizationId,
+    environment,
+    type,
+    at,
+    data,
+    refs,
+    channels,
+    orderingKey,
+    idempotencyKey,
+  };
   acceptance.events.push(event);
 
   for (const [route, verdict] of admit(event, intake.routes, intake.quota, now)) {
@@ -104,12 +115,12 @@ function acceptSubmission(
     if (intake === undefined) continue;
 
     const { organizationId } = intake;
-    const { type, data, channels, idempotencyKey } = event;
+    const { idempotencyKey } = event;
     const arrival = { intake, event, organizationId, environment, idempotencyKey };
     let answer = knownKeys.answerRepeat(arrival, event);
     if (answer === undefined) {
       answer = accept(ctx, acceptance, arrival);
-      knownKeys.add(arrival, { id: answer, type, data, channels });
+      knownKeys.add(arrival, { ...event, id: answer });
     }
     ids.set(event, answer);
   }

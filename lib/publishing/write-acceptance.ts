@@ -19,7 +19,8 @@ import { saveQuotasSql } from '@/lib/plans';
 import type { Intake } from './read-intakes';
 import type { Context } from '@/lib/context';
 
-export type EventDraft = EventRecord & Keyed & { refs: string[]; channels: string[] };
+export type EventDraft = EventRecord &
+  Keyed & { refs: string[]; orderingKey: string | null; channels: string[] };
 
 /** What one transaction has decided, to be written in as few statements as can be. */
 export interface Acceptance {
@@ -32,6 +33,25 @@ export interface Acceptance {
 
 export function isDrop({ decision }: Verdict): boolean {
   return decision === 'over_quota' || decision === 'backlog_full';
+}
+
+type Share = Pick<Acceptance, 'outcomes' | 'deliveries'>;
+
+/** What goes to ordered endpoints needs the events' numbers, and so a statement of its own. */
+function splitByOrder(acceptance: Acceptance): { usual: Share; ordered: Share | null } {
+  const routes = acceptance.intakes.flatMap((intake) => intake.routes);
+  const orderedIds = new Set(routes.filter((route) => route.ordered).map(({ id }) => id));
+  if (orderedIds.size === 0) return { usual: acceptance, ordered: null };
+
+  const shareOf = (ordered: boolean): Share => ({
+    outcomes: acceptance.outcomes.filter(
+      ({ endpointId }) => orderedIds.has(endpointId) === ordered,
+    ),
+    deliveries: acceptance.deliveries.filter(
+      ({ endpointId }) => orderedIds.has(endpointId) === ordered,
+    ),
+  });
+  return { usual: shareOf(false), ordered: shareOf(true) };
 }
 
 async function insertAndCommit(
@@ -50,20 +70,27 @@ async function insertAndCommit(
     refs: 'text[]',
     channels: 'text[]',
     idempotencyKey: 'text',
+    orderingKey: 'text',
   });
   const quotas = acceptance.intakes
     .map((intake) => intake.quota)
     .filter((quota) => quota.used + quota.dropped > 0);
 
+  const { usual, ordered } = splitByOrder(acceptance);
+
   const inserting = tx.$executeRaw`
     WITH new_events AS (
-      INSERT INTO events (id, organization_id, environment, type, at, data, refs, channels, idempotency_key, received_at)
-      SELECT id, "organizationId", environment, type, at, data, refs, channels, "idempotencyKey", ${now}::timestamptz
+      INSERT INTO events (id, organization_id, environment, type, at, data, refs, channels, idempotency_key, ordering_key, received_at)
+      SELECT id, "organizationId", environment, type, at, data, refs, channels, "idempotencyKey", "orderingKey", ${now}::timestamptz
       FROM ${events} event
     ),
     saved_quotas AS (${saveQuotasSql(quotas, now)}),
-    ${acceptSql(ctx, acceptance.outcomes, acceptance.deliveries, now)}`;
-  await Promise.all([inserting, tx.$commit()]);
+    ${acceptSql(ctx, usual.outcomes, usual.deliveries, now, { isOrdered: false })}`;
+  const holding =
+    ordered &&
+    tx.$executeRaw`
+    WITH ${acceptSql(ctx, ordered.outcomes, ordered.deliveries, now, { isOrdered: true })}`;
+  await Promise.all([inserting, holding, tx.$commit()]);
 }
 
 async function saveBacklogs(tx: RawSql, { intakes }: Acceptance): Promise<void> {

@@ -13,3 +13,4 @@ export {
   type Selection,
 } from './selection';
 export { deliveryIdsOf, sendAnew, sendLosses, type Loss, type Sendable } from './send-losses';
+export { skipDelivery } from './skip-delivery';

@@ -1,11 +1,4 @@
-import {
-  authorize,
-  authorizeKey,
-  endpointScope,
-  type Actor,
-  type EndpointWithOrganization,
-} from '@/lib/access';
-import { isUuid } from '@/lib/values/ids';
+import { type Actor, type EndpointWithOrganization } from '@/lib/access';
 import { notFound, Refusal } from '@/lib/values/refusal';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import { productById } from '@/lib/catalog';
@@ -22,21 +15,7 @@ import {
 } from '@/lib/delivery';
 import type { Context } from '@/lib/context';
 import { recordEndpointChange } from '@/lib/audit';
-
-async function reachEndpointOf(ctx: Context, actor: Actor, id: string): Promise<Row.Endpoint> {
-  authorizeKey(actor, 'resend');
-  const delivery = isUuid(id)
-    ? await ctx.db.delivery.findUnique({ where: { id }, select: { endpointId: true } })
-    : null;
-  if (delivery === null) throw notFound('delivery');
-
-  const endpoint = await ctx.db.endpoint.findFirst({
-    where: { id: delivery.endpointId, ...endpointScope(actor) },
-  });
-  if (endpoint === null) throw notFound('delivery');
-  authorize(actor, 'resend', endpoint.organizationId);
-  return endpoint;
-}
+import { reachEndpointOf } from './reach-delivery';
 
 function notResendable(reason: string, message: string): Refusal {
   return new Refusal('not_resendable', message, { reason });
@@ -75,7 +54,7 @@ async function queueAgain(
 
 /** Sends an ended delivery again on a fresh retry schedule, as a rule with the same id and bytes. */
 export async function resendDelivery(ctx: Context, actor: Actor, id: string): Promise<void> {
-  const reached = await reachEndpointOf(ctx, actor, id);
+  const reached = await reachEndpointOf(ctx, actor, id, 'resend');
 
   await ctx.db.$transaction(async (tx) => {
     await lockHistory(tx, reached.organizationId);

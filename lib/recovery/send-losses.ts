@@ -4,6 +4,7 @@ import type { EndpointWithOrganization } from '@/lib/access';
 import { productById } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
 import {
+  arrangeFor,
   countingWindow,
   countInSummaries,
   draftBatches,
@@ -121,7 +122,8 @@ async function draftAnew(
     const reporting = lost.length === events.length ? [endpoint.id] : [];
     let dropped = (await takeDropped(tx, reporting)).get(endpoint.id) ?? 0;
     for (const remains of await readRemains(tx, deliveryIdsOf(lost))) dropped += remains.dropped;
-    return draftBatches(ctx, product, endpoint, cutIntoBatches(product, events), { dropped, now });
+    const batches = cutIntoBatches(product, await arrangeFor(tx, endpoint, events));
+    return draftBatches(ctx, product, endpoint, batches, { dropped, now });
   }
   const livemode = endpoint.environment === 'live';
   return events.map((event) =>

@@ -11,6 +11,7 @@ export const refusalStatus = {
   too_many_endpoints: 409,
   too_many_secrets: 409,
   not_resendable: 409,
+  not_skippable: 409,
   last_owner: 409,
   too_large: 413,
   invalid_request: 422,

@@ -59,6 +59,7 @@ const keysByCall = {
   'GET /deliveries': readers,
   'GET /deliveries/{id}': readers,
   'POST /deliveries/{id}/resend': admins,
+  'POST /deliveries/{id}/skip': admins,
 };
 const calls = Object.keys(keysByCall);
 const callsById = calls.filter((call) => call.includes('{id}'));

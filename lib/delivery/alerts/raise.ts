@@ -124,5 +124,5 @@ export async function raiseAlerts(
       INSERT INTO events (id, organization_id, environment, type, at, received_at, data, refs)
       SELECT id, "organizationId", environment, type, at, at, data, '{}' FROM ${rows} event
     ),
-    ${acceptSql(ctx, [], deliveries, now)}`;
+    ${acceptSql(ctx, [], deliveries, now, { isOrdered: false })}`;
 }

@@ -34,9 +34,10 @@ export class Batcher {
       return null;
     }
     lane.isBusy = true;
-    const { productId, format, revision } = settings;
+    const { productId, format, revision, takesTurns: ordered } = settings;
+    const room = ordered ? 1 : lane.room;
     const timing = { from: waiting.from, isLate: waiting.lateAt <= now };
-    return { lane, waiting, productId, format, revision, room: lane.room, ...timing };
+    return { lane, waiting, productId, format, ordered, revision, room, ...timing };
   }
 
   private async cancel(lane: Lane, waiting: Waiting): Promise<void> {
@@ -66,6 +67,8 @@ export class Batcher {
       // An attempt that was recorded meanwhile may have ended the hold already.
       lane.isHeld = result.kind === 'held' && lane.recorded === recordedBefore[index];
       if (result.kind === 'outdated') lane.revise();
+      // Keys are held behind what an earlier mode has left waiting, which may now be gone.
+      if (result.kind === 'made') lane.turns.sweep();
       lane.isBusy = false;
       lane.release();
 

@@ -26,6 +26,7 @@ export interface Recorded {
   failingSince: Date | null;
   alerted: string[];
   isPaused: boolean;
+  hasExpired: boolean;
 }
 
 /** For attempts that are committed, which may have made the endpoint failing or well again. */
@@ -208,6 +209,6 @@ export function recordWithConsequences(
     const isPaused = await answerFailures(ctx, tx, lane, locked, { failures, failingSince });
     const cutoff = isPaused ? null : findExpiry(lane, failingSince, now);
     if (cutoff !== null) await expire(ctx, tx, lane, locked, cutoff, now);
-    return { epoch, failingSince, alerted, isPaused };
+    return { epoch, failingSince, alerted, isPaused, hasExpired: cutoff !== null };
   });
 }

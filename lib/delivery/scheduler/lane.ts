@@ -22,6 +22,7 @@ import type { News } from '../store/news';
 import type { LaneSettings } from '../store/read-due';
 import type { Shard } from '../store/shards';
 import { Pace, type Limiter, type Standing } from './limiter';
+import { Turns } from './turns';
 
 /** Sending goes on while results are written, but a crash repeats no more than this at an endpoint. */
 export const MAX_IN_HAND = 256;
@@ -32,6 +33,7 @@ export interface DeliveryInHand extends Place, Schedule {
   eventId: string | null;
   attemptCount: number;
   isRepeat: boolean;
+  orderGroup: string | null;
   bytes: number;
   /** Emptied when it goes out. */
   body: string;
@@ -47,7 +49,15 @@ export interface LaneAttempt extends EndedAttempt {
 
 export interface OpenSettings extends Pick<
   LaneSettings,
-  'productId' | 'format' | 'environment' | 'urlOrigin' | 'epoch' | 'revision' | 'isStopped'
+  | 'productId'
+  | 'format'
+  | 'environment'
+  | 'urlOrigin'
+  | 'epoch'
+  | 'revision'
+  | 'isStopped'
+  | 'takesTurns'
+  | 'needsSorting'
 > {
   product: Product;
   /** Of its organization. */
@@ -66,7 +76,7 @@ export interface Waiting {
 }
 
 /** `read` without a line is for the settings alone. A number is the time at which to ask again. */
-export type Need = { kind: 'read'; line: Line | null } | { kind: 'batch' } | number | null;
+export type Need = { kind: 'read'; line: Line | null } | { kind: 'batch' | 'sort' } | number | null;
 
 export class Lane implements HeldLane {
   settings: OpenSettings | null = null;
@@ -100,6 +110,7 @@ export class Lane implements HeldLane {
   recorded = 0;
   private readonly toRelease: DeliveryInHand[] = [];
 
+  readonly turns = new Turns();
   readonly pace = new Pace();
   /** A person has asked for an attempt, which also ends the wait that its first settings bring. */
   private wasAsked = false;
@@ -141,6 +152,7 @@ export class Lane implements HeldLane {
       this.pace.endWait();
       this.wasAsked = true;
     }
+    this.turns.queuedAt(from);
     this.rewind(about, placeAt(from));
   }
 
@@ -166,6 +178,7 @@ export class Lane implements HeldLane {
   revise(): void {
     this.isOutdated = true;
     this.isHeld = false;
+    this.turns.sweep();
     this.putBackReady();
   }
 
@@ -197,12 +210,14 @@ export class Lane implements HeldLane {
     this.putBackReady();
     this.isHeld = false;
     const facts = { productId, format, environment, urlOrigin, epoch, revision, isStopped };
-    this.settings = { ...facts, product, endpoint, externalId: fresh.externalId };
+    const { externalId, takesTurns, needsSorting } = fresh;
+    this.settings = { ...facts, externalId, takesTurns, needsSorting, product, endpoint };
+    this.turns.restart(takesTurns && !needsSorting);
   }
 
   /** How many more deliveries it could use. */
   get room(): number {
-    if (this.unrecordedFailures > 0) return 0;
+    if (this.unrecordedFailures > 0 || this.settings?.needsSorting) return 0;
     const { window, isFlowing, burst } = this.pace;
     const ready = this.ready.length;
     // Reading ahead keeps the connections busy, and waiting till it runs low makes the reads large.
@@ -226,6 +241,11 @@ export class Lane implements HeldLane {
   }
 
   need(now: number): Need {
+    if (this.settings?.needsSorting && !this.isOutdated) {
+      if (this.faultEndsAt > now) return this.faultEndsAt;
+      return this.inHand.size === 0 ? { kind: 'sort' } : null;
+    }
+
     let dueAt = this.ready.length > 0 ? 0 : this.batchDueAt;
     let dueLine: Line | null = null;
     for (const line of lines) {
@@ -251,6 +271,7 @@ export class Lane implements HeldLane {
 
   hold(delivery: DeliveryInHand): void {
     this.inHand.set(delivery.id, delivery);
+    this.turns.enter(delivery.orderGroup);
     this.ready.push(delivery);
     this.limiter.add(this, 1, delivery.bytes);
   }
@@ -264,9 +285,15 @@ export class Lane implements HeldLane {
 
   /** It is still in the queue, where it was. */
   putBack(delivery: DeliveryInHand): void {
-    this.inHand.delete(delivery.id);
     this.rewind(delivery.line, delivery);
-    if (delivery.movedTo) this.rewind(delivery.movedTo.line, delivery.movedTo.place);
+    this.letGo(delivery);
+  }
+
+  private letGo({ id, movedTo, orderGroup }: DeliveryInHand): void {
+    this.inHand.delete(id);
+    for (const unread of [movedTo, this.turns.leave(orderGroup)]) {
+      if (unread) this.rewind(unread.line, unread.place);
+    }
   }
 
   /** The first `count` of the ended attempts are done with, written under `epoch` or not at all. */
@@ -276,6 +303,7 @@ export class Lane implements HeldLane {
       const isApplied = began === epoch || (epoch !== null && next.kind === 'delivered');
       if (!isApplied) delivery.movedTo ??= { line: delivery.line, place: delivery };
       else if (next.dueAt !== null) this.rewind('retry', placeAt(next.dueAt));
+      this.turns.recorded(delivery.orderGroup);
       this.toRelease.push(delivery);
     }
     this.recorded += count;
@@ -285,9 +313,6 @@ export class Lane implements HeldLane {
 
   /** A read that is running may have seen them before they were recorded, so it must end first. */
   release(): void {
-    for (const { id, movedTo } of this.toRelease.splice(0)) {
-      this.inHand.delete(id);
-      if (movedTo) this.rewind(movedTo.line, movedTo.place);
-    }
+    for (const delivery of this.toRelease.splice(0)) this.letGo(delivery);
   }
 }

@@ -143,6 +143,8 @@ export class Reader {
         return lane.rewind(line, place);
       }
 
+      if (row.fits && lane.turns.mustWait(row.orderGroup, line, place)) continue;
+
       const isSendable =
         !settings.isStopped && row.format === settings.format && !row.holdsWithdrawn;
       if (!isSendable || !row.fits || room <= 0 || dueFrom(line, row) > found.now) {
@@ -170,7 +172,7 @@ export class Reader {
     const body = bodyOf(settings.product, settings.environment === 'live', row, findEvent);
     if (body === null) throw new Error(`An event of the pending delivery ${id} is missing.`);
 
-    const { attemptCount, failures, scheduledAt, isRepeat, bytes } = row;
+    const { attemptCount, failures, scheduledAt, isRepeat, orderGroup, bytes } = row;
     lane.hold({
       id,
       dueAt,
@@ -184,6 +186,7 @@ export class Reader {
       failures,
       scheduledAt,
       isRepeat,
+      orderGroup,
       isStale: found.isStale,
     });
   }

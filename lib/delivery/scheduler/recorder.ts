@@ -51,7 +51,9 @@ export class Recorder {
   /** The lane has something to be written. */
   note(lane: Lane): void {
     if (this.apart.has(lane)) return;
-    const isUrgent = !this.gathers || lane.ended.length >= MAX_IN_HAND / 3;
+    // At an ordered endpoint, what is next waits for this record.
+    const isStarved = lane.turns.isOn && lane.ready.length === 0 && lane.heads.new === null;
+    const isUrgent = !this.gathers || isStarved || lane.ended.length >= MAX_IN_HAND / 3;
     const gatherMs = lane.unrecordedFailures > 0 ? GATHER_FAILURES_MS : GATHER_MS;
     this.together.add(lane, isUrgent ? 0 : gatherMs);
   }
@@ -127,6 +129,7 @@ export class Recorder {
     lane.toTakeBack.splice(0, takenBack);
     if (takenBack > 0) lane.rewind('asked', placeAt(new Date(0)));
     if (health === null || health.isPaused || health.epoch !== lane.settings?.epoch) lane.revise();
+    if (health?.hasExpired) lane.turns.sweep();
     this.apart.delete(lane);
     this.misses.delete(lane);
     this.settle(lane, report.attempts.length, health);
@@ -134,7 +137,11 @@ export class Recorder {
   }
 
   /** Without `health`, the attempts were not written. */
-  private settle(lane: Lane, count: number, health: Omit<Recorded, 'isPaused'> | null): void {
+  private settle(
+    lane: Lane,
+    count: number,
+    health: Omit<Recorded, 'isPaused' | 'hasExpired'> | null,
+  ): void {
     const { metrics } = this.around.ctx;
     if (health !== null) {
       lane.failingSince = health.failingSince;

@@ -3,8 +3,8 @@
 //
 // It keeps a lane for each endpoint that has work or had some lately, and never polls the queue:
 // news says where work has come, and each lane knows when its next retry is due. `consider` is the
-// one place that decides what a lane does next. The reader, the batcher and the recorder each serve
-// many lanes with one statement, and the dispatcher makes the attempts.
+// one place that decides what a lane does next. The reader, batcher, releaser and recorder each
+// serve many lanes with one statement, and the dispatcher makes the attempts.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '@/lib/context';
 import { MINUTE, SECOND } from '@/lib/values/time';
@@ -17,6 +17,7 @@ import { Lane } from './lane';
 import { Limiter } from './limiter';
 import { hasOldProduct, Reader } from './reader';
 import { Recorder } from './recorder';
+import { Releaser } from './releaser';
 import { Worklist } from './worklist';
 
 const AFTER_FAILURE_MS = 500;
@@ -68,6 +69,7 @@ export class Scheduler {
   private readonly chores = new Worklist<() => Promise<void>>(1, async ([run]) => run?.());
   private readonly reader: Reader;
   private readonly batcher: Batcher;
+  private readonly releaser: Releaser;
   private readonly dispatcher: Dispatcher;
 
   constructor(
@@ -89,6 +91,7 @@ export class Scheduler {
     };
     this.reader = new Reader(around);
     this.batcher = new Batcher(around);
+    this.releaser = new Releaser(around);
     const recorder = new Recorder(around, options.gathers, () => this.reader.askAgain());
     this.dispatcher = new Dispatcher(around, recorder);
   }
@@ -107,7 +110,13 @@ export class Scheduler {
 
   /** Nothing is under way, and nothing will be until news comes or time passes. */
   get isIdle(): boolean {
-    const lists = [this.reader.list, this.batcher.list, this.later, this.chores];
+    const lists = [
+      this.reader.list,
+      this.batcher.list,
+      this.releaser.list,
+      this.later,
+      this.chores,
+    ];
     const lanes = [...this.lanes.values(), ...this.closing];
     return lists.every((list) => list.isIdle) && lanes.every(({ isAtRest }) => isAtRest);
   }
@@ -187,12 +196,14 @@ export class Scheduler {
     if (lane.ready.length > 0 && hasOldProduct(this.ctx, lane)) lane.revise();
     if (lane.settings !== null && lane.canStart(now))
       void this.dispatcher.send(lane, lane.settings);
+    if (lane.turns.isDue) this.releaser.list.add(lane);
     if (lane.isBusy) return;
 
     const need = lane.need(now);
     if (typeof need === 'number') this.sleepUntil(lane, need, now);
     else if (need?.kind === 'read') this.reader.list.add(lane);
     else if (need?.kind === 'batch') this.batcher.list.add(lane);
+    else if (need?.kind === 'sort') this.releaser.sort(lane);
     // A rate limit can also hold back what has been read already.
     if (lane.ready.length > 0 && lane.pace.notBefore > now) {
       this.sleepUntil(lane, lane.pace.notBefore, now);

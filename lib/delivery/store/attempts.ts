@@ -165,7 +165,7 @@ export function recordAttempts(
     retried AS (
       UPDATE pending_deliveries
       SET line = 'retry', due_at = retry, scheduled_at = NULL, failures = used, attempt_count = number
-      FROM attempt WHERE id = delivery AND retry IS NOT NULL
+      FROM attempt WHERE id = delivery AND retry IS NOT NULL AND (line < 'held') IS TRUE
     ),
     failed_attempts AS (${storeAttemptsSql(sql`cause IS NOT NULL`)}),
     traffic AS (${countTrafficSql(sql`retry IS NULL`)}),
@@ -240,7 +240,7 @@ export async function takeBackAttempts(
     ),
     due_again AS (
       UPDATE pending_deliveries
-      SET line = 'asked', due_at = ${now}, scheduled_at = NULL,
+      SET line = CASE WHEN line < 'held' THEN 'asked' ELSE line END, due_at = ${now}, scheduled_at = NULL,
           attempt_count = attempt_count - made, failures = greatest(0, failures - counted)
       FROM (
         SELECT delivery_id, count(*) AS made, count(*) FILTER (WHERE NOT extra) AS counted

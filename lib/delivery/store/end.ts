@@ -103,6 +103,19 @@ export async function expireSome(
   return rows.map(({ id }) => id);
 }
 
+/** Skipping: a pending delivery at an ordered endpoint gives up its turn. False if it has ended. */
+export async function markSkipped(tx: RawSql, deliveryId: string, now: Date): Promise<boolean> {
+  const ending = {
+    status: sql`'cancelled'::delivery_status`,
+    cancel_reason: sql`'skipped'::cancel_reason`,
+    attempt_count: sql`attempt_count`,
+  };
+  const count = await tx.$executeRaw`
+    WITH removed AS (DELETE FROM pending_deliveries WHERE id = ${deliveryId}::uuid RETURNING *)
+    ${toHistorySql(ending, now)}`;
+  return count > 0;
+}
+
 /**
  * Replacing: deliveries whose contents have been drafted anew point to their successors, and are
  * never sent again. One that was pending is cancelled.

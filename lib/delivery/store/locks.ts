@@ -72,19 +72,25 @@ export interface HeldLane {
   shard: Shard;
 }
 
-/**
- * Defines `lane`: the rows of those lanes that nobody else has locked, and whose shards are still
- * this worker's. Every write of a worker goes through it, which is what stops one that was frozen
- * and given up for dead.
- */
-export function lockHeldLanesSql(lanes: readonly HeldLane[]): Prisma.Sql {
+/** Defines `shard`: the shards of those lanes that are still this worker's, and now stay so. */
+export function lockHeldShardsSql(lanes: readonly HeldLane[]): Prisma.Sql {
   const shards = [...new Set(lanes.map((lane) => lane.shard))];
   return Prisma.sql`
     shard AS MATERIALIZED (
       SELECT number FROM shards
       WHERE (number, fence) IN ${jsonRows(shards, { number: 'int', fence: 'int' })}
       ORDER BY number FOR SHARE
-    ),
+    )`;
+}
+
+/**
+ * Defines `lane`: the rows of those lanes that nobody else has locked, and whose shards are still
+ * this worker's. Every write of a worker goes through it, which is what stops one that was frozen
+ * and given up for dead.
+ */
+export function lockHeldLanesSql(lanes: readonly HeldLane[]): Prisma.Sql {
+  return Prisma.sql`
+    ${lockHeldShardsSql(lanes)},
     lane AS MATERIALIZED (
       SELECT * FROM lanes
       WHERE endpoint_id = ANY(ARRAY(

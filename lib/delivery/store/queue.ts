@@ -5,6 +5,7 @@ import { jsonRows } from '@/lib/platform/database/json-rows';
 import type { DeliveryDraft } from '../draft';
 import type { Line } from '../lines';
 import type { Decision } from '../outcome';
+import { joinTurnSql, numberOfEventSql, turnValuesSql } from './hold';
 import { announceSql, newsOf, type News } from './news';
 
 /** What was decided for an event at one endpoint, with the facts of that moment. */
@@ -20,7 +21,13 @@ export interface OutcomeDraft {
   unmetCondition?: number;
 }
 
-function insertPendingSql(drafts: readonly DeliveryDraft[], line: Line, now: Date): Prisma.Sql {
+/** `mayBeHeld` is false only where the endpoints are known not to be ordered, which spares a look. */
+function insertPendingSql(
+  drafts: readonly DeliveryDraft[],
+  line: Line,
+  now: Date,
+  mayBeHeld = true,
+): Prisma.Sql {
   const rows = jsonRows(drafts, {
     id: 'uuid',
     organizationId: 'int',
@@ -37,37 +44,49 @@ function insertPendingSql(drafts: readonly DeliveryDraft[], line: Line, now: Dat
     bytes: 'int',
     isRepeat: 'boolean',
   });
+  const place = mayBeHeld ? turnValuesSql(line) : Prisma.sql`${line}::delivery_line, NULL, NULL`;
   return Prisma.sql`
     INSERT INTO pending_deliveries (
       id, organization_id, endpoint_id, kind, format, type, event_id, batch_event_ids,
-      window_from, window_to, body, details, bytes, is_repeat, line, due_at, created_at)
-    SELECT id, "organizationId", "endpointId", kind, format, type, "eventId", "batchEventIds",
-      "windowFrom", "windowTo", body, details, bytes, "isRepeat" IS TRUE,
-      ${line}::delivery_line, ${now}::timestamptz, ${now}::timestamptz
-    FROM ${rows} draft`;
+      window_from, window_to, body, details, bytes, is_repeat, due_at, created_at,
+      line, order_group, order_number)
+    SELECT id, "organizationId", endpoint_id, kind, format, type, event_id, batch_event_ids,
+      window_from, "windowTo", body, details, bytes, "isRepeat" IS TRUE,
+      ${now}::timestamptz, ${now}::timestamptz, ${place}
+    FROM (
+      SELECT *, "endpointId" AS endpoint_id, "eventId" AS event_id,
+        "batchEventIds" AS batch_event_ids, "windowFrom" AS window_from
+      FROM ${rows} given
+    ) draft
+    ${mayBeHeld ? joinTurnSql('draft') : Prisma.empty}`;
 }
 
 /**
  * Accepting: new events get their outcomes, and the deliveries that go with them. It is the end of
  * a statement, after the caller's own `WITH` parts and a comma. An event's own delivery says all
- * that there is to say, so `queued` is not stored.
+ * that there is to say, so `queued` is not stored. For ordered endpoints, the events must have been
+ * inserted by an earlier statement, which has given them their numbers.
  */
 export function acceptSql(
   ctx: Context,
   outcomes: readonly OutcomeDraft[],
   deliveries: readonly DeliveryDraft[],
   now: Date,
+  { isOrdered }: { isOrdered: boolean },
 ): Prisma.Sql {
   const waiting = outcomes.filter(({ decision }) => decision === 'waiting');
   const unsent = outcomes.filter(({ decision }) => decision !== 'waiting' && decision !== 'queued');
-  const parts = [Prisma.sql`new_deliveries AS (${insertPendingSql(deliveries, 'new', now)})`];
+  const parts = [
+    Prisma.sql`new_deliveries AS (${insertPendingSql(deliveries, 'new', now, isOrdered)})`,
+  ];
   const key = { eventId: 'text', endpointId: 'uuid', organizationId: 'int' };
 
   // A part costs time even when it has no rows.
   if (waiting.length > 0) {
+    const number = isOrdered ? numberOfEventSql(Prisma.sql`"eventId"`) : Prisma.sql`NULL`;
     parts.push(Prisma.sql`new_waiting AS (
-      INSERT INTO waiting_events (event_id, endpoint_id, organization_id)
-      SELECT "eventId", "endpointId", "organizationId" FROM ${jsonRows(waiting, key)} outcome
+      INSERT INTO waiting_events (event_id, endpoint_id, organization_id, order_number)
+      SELECT "eventId", "endpointId", "organizationId", ${number} FROM ${jsonRows(waiting, key)} outcome
     )`);
   }
   if (unsent.length > 0) {

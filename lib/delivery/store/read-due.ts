@@ -6,6 +6,7 @@ import { jsonRows } from '@/lib/platform/database/json-rows';
 import { timeOfEventId } from '@/lib/values/ids';
 import type { StoredContents } from '../draft';
 import type { Line, Place } from '../lines';
+import { takesTurnsSql, servedLineSql } from './hold';
 import type { News } from './news';
 import { shardOfSql } from './shards';
 import { holdsWithdrawnSql, withdrawalCountSql } from './withdrawals';
@@ -15,13 +16,14 @@ export interface LaneSettings
   extends
     Omit<SendableEndpoint, 'secrets'>,
     Pick<Row.Endpoint, 'environment' | 'urlOrigin' | 'rateLimitPerMinute'>,
-    Pick<Row.Lane, 'epoch' | 'revision' | 'lastStatus' | 'alerted'> {
+    Pick<Row.Lane, 'epoch' | 'revision' | 'lastStatus' | 'needsSorting' | 'alerted'> {
   /** Of its organization. */
   externalId: string;
   /** Paused or deleted. */
   isStopped: boolean;
   /** Its reader fetches its deliveries, so a worker sends none. */
   isPolled: boolean;
+  takesTurns: boolean;
   notBefore: string | null;
   failingSince: string | null;
   secrets: { secretEncrypted: string; prefixWhenGiven: string | null; expiresAt: string | null }[];
@@ -44,6 +46,8 @@ export interface DueDelivery extends Place, StoredContents {
   failures: number;
   scheduledAt: Date | null;
   isRepeat: boolean;
+  /** Set at an ordered endpoint. */
+  orderGroup: string | null;
   bytes: number;
   /** Whether it is within the request's limits. Only then does it come with its contents. */
   fits: boolean;
@@ -75,6 +79,7 @@ const settingsSql = Prisma.sql`(
     'isPolled', mode = 'poll',
     'isStopped', paused_at IS NOT NULL OR deleted_at IS NOT NULL,
     'externalId', organizations.external_id, 'alerted', lane.alerted,
+    'takesTurns', ${takesTurnsSql}, 'needsSorting', lane.needs_sorting,
     'epoch', lane.epoch, 'revision', lane.revision, 'lastStatus', lane.last_status,
     'notBefore', lane.not_before, 'failingSince', lane.failing_since,
     'secrets', ARRAY(
@@ -122,6 +127,7 @@ export async function readDue(
       due.id, due.due_at AS "dueAt", due.kind, due.format, due.type, due.event_id AS "eventId",
       due.batch_event_ids AS "batchEventIds", due.details, due.attempt_count AS "attemptCount",
       due.failures, due.scheduled_at AS "scheduledAt", due.is_repeat AS "isRepeat", due.bytes, due.fits,
+      due.order_group::text AS "orderGroup",
       due.id IS NOT NULL AND ${holdsWithdrawnSql('due')} AS "holdsWithdrawn",
       CASE WHEN due.fits THEN due.body END AS body, event.at AS "eventAt", event.data AS "eventData"
     FROM ${asked} asked
@@ -157,7 +163,7 @@ export async function readDue(
 }
 
 /**
- * Defines `heads`: the first delivery of every line that has any. It hops through the index, so the
+ * Defines `heads`: the first delivery of every line that has any, held lines too. It hops through the index, so the
  * cost grows with neither the depth of a backlog nor the number of idle endpoints.
  */
 export const headsSql = Prisma.sql`
@@ -193,7 +199,7 @@ export async function findWork(db: RawSql, shardNumbers: readonly number[]): Pro
     SELECT endpoint_id AS "endpointId", organization_id AS "organizationId",
       about, due_at AS "from", event_id AS "eventId", count
     FROM (
-      SELECT endpoint_id, organization_id, line::text AS about, due_at, NULL AS event_id, 1 AS count
+      SELECT endpoint_id, organization_id, (${servedLineSql})::text AS about, due_at, NULL AS event_id, 1 AS count
       FROM heads
       UNION ALL
       SELECT endpoint_id, organization_id, 'waiting', NULL, event_id, (

@@ -3,6 +3,7 @@ import type { Context } from '@/lib/context';
 import type { RawSql } from '@/lib/platform/database/database';
 import { placeAt, type Place } from '../lines';
 import { deliveryColumnsSql } from './end';
+import { joinTurnSql, turnValuesSql } from './hold';
 import { announce, announceSql, newsOf } from './news';
 
 /** Recording an attempt may have to wait for a step. */
@@ -39,14 +40,15 @@ export async function sendAgain(
       FROM removed WHERE attempt_started_at IS NOT NULL
     ),
     queued AS (
-      INSERT INTO pending_deliveries (${deliveryColumnsSql}, attempt_count, is_repeat, line, due_at, bytes)
+      INSERT INTO pending_deliveries (${deliveryColumnsSql}, attempt_count, is_repeat,
+        line, order_group, order_number, due_at, bytes)
       SELECT ${deliveryColumnsSql}, attempt_count, is_repeat OR status = 'delivered',
-        ${line}::delivery_line, ${now}::timestamptz,
+        ${turnValuesSql(line)}, ${now}::timestamptz,
         coalesce(octet_length(body), (
           SELECT sum(octet_length(data)) FROM events
           WHERE id = ANY(coalesce(batch_event_ids, ARRAY[event_id]))
         ), 0)
-      FROM removed
+      FROM removed ${joinTurnSql('removed')}
     )
     ${announceSql(ctx, newsOf([{ endpointId, organizationId }], line, now))}`;
 }

@@ -1,4 +1,5 @@
 import type { AttemptSummary, DeliveryView, AttemptView } from '../history';
+import { readBlockers } from '@/lib/delivery';
 import type { Queryable } from '@/lib/platform/database/database';
 import { readEndpointLabels } from '../read-labels';
 import { isWhollyWithdrawnSql } from '@/lib/delivery';
@@ -9,7 +10,11 @@ type AttemptColumns = Pick<AttemptSummary, 'cause' | 'error'> & { httpStatus: nu
     | { number: null; startedAt: null; durationMs: null; extra: null }
   );
 
-type DeliveryRow = Omit<DeliveryView, 'organization' | 'endpoint' | 'lastAttempt'> & AttemptColumns;
+type DeliveryRow = Omit<
+  DeliveryView,
+  'organization' | 'endpoint' | 'lastAttempt' | 'isHeld' | 'waitsFor'
+> &
+  AttemptColumns;
 
 /** Newest first. The caller has checked that the actor may see these. */
 export async function readDeliveries(
@@ -41,6 +46,8 @@ export async function readDeliveries(
     db,
     rows.map((row) => row.endpointId),
   );
+  const pendingIds = rows.filter(({ status }) => status === 'pending').map(({ id }) => id);
+  const blockers = await readBlockers(db, pendingIds);
   return rows.flatMap((row) => {
     const { number, startedAt, durationMs, extra, httpStatus, cause, error, ...delivery } = row;
     const endpoint = endpoints.get(delivery.endpointId);
@@ -49,7 +56,13 @@ export async function readDeliveries(
     const result = { status: httpStatus, cause, error };
     const lastAttempt =
       number === null ? null : { number, startedAt, durationMs, extra, ...result };
-    return { ...delivery, organization: endpoint.organization, endpoint, lastAttempt };
+    const isHeld = blockers.has(row.id);
+    const turn = {
+      isHeld,
+      waitsFor: blockers.get(row.id) ?? null,
+      nextAttemptAt: isHeld ? null : row.nextAttemptAt,
+    };
+    return { ...delivery, ...turn, organization: endpoint.organization, endpoint, lastAttempt };
   });
 }
 

@@ -1,6 +1,6 @@
 import type { EventView, Mark, OutcomeView } from '../history';
 import type { Actor } from '@/lib/access';
-import { outcomeOf, withdrawnOutcomeOf } from '@/lib/delivery';
+import { outcomeOf, readBatchBlockers, withdrawnOutcomeOf } from '@/lib/delivery';
 import { explainFiltered } from '@/lib/filters';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import { readDeliveries } from '../deliveries/read-deliveries';
@@ -28,9 +28,11 @@ async function readOutcomes(
 
   const endpointIds = rows.map((row) => row.endpointId);
   const deliveryIds = rows.flatMap((row) => row.deliveryId ?? []);
-  const [endpoints, deliveries] = await Promise.all([
+  const waitingAt = rows.filter((row) => row.decision === 'waiting').map((row) => row.endpointId);
+  const [endpoints, deliveries, batchBlockers] = await Promise.all([
     readEndpointLabels(db, endpointIds),
     readDeliveries(db, deliveryIds),
+    readBatchBlockers(db, [...new Set(waitingAt)]),
   ]);
   const deliveriesById = new Map(deliveries.map((delivery) => [delivery.id, delivery]));
 
@@ -41,7 +43,9 @@ async function readOutcomes(
     // Pruning or erasure may be removing this event between the reads.
     if (endpoint === undefined || (decision === 'queued' && delivery === null)) continue;
     const outcome = outcomeOf(decision, delivery);
-    outcomes.get(eventId)?.push({ ...facts, endpoint, delivery, outcome, filterReason: null });
+    const blocker = decision === 'waiting' ? batchBlockers.get(endpoint.id) : delivery?.waitsFor;
+    const reasons = { filterReason: null, waitsFor: blocker ?? null };
+    outcomes.get(eventId)?.push({ ...facts, ...reasons, endpoint, delivery, outcome });
   }
   return outcomes;
 }

@@ -25,6 +25,18 @@ const attempt = z
   })
   .meta({ id: 'Attempt' });
 
+export const waitsFor = z
+  .object({
+    delivery_id: z.string().describe('It can be skipped.'),
+    event_id: z.string().nullable().describe('Null for a batch or a summary.'),
+  })
+  .nullable()
+  .describe('At an ordered endpoint, what has to end before this goes.');
+
+export function toWaitsFor(blocker: DeliveryView['waitsFor']): z.infer<typeof waitsFor> {
+  return blocker && { delivery_id: blocker.deliveryId, event_id: blocker.eventId };
+}
+
 export const deliveryResource = z
   .object({
     id: z.string(),
@@ -43,6 +55,7 @@ export const deliveryResource = z
     attempt_count: z.int(),
     last_attempt: attempt.nullable(),
     next_attempt_at: time.nullable(),
+    waits_for: waitsFor,
     created_at: time,
     ended_at: time.nullable(),
   })
@@ -92,6 +105,7 @@ export function toDelivery(view: DeliveryView): z.infer<typeof deliveryResource>
     attempt_count: view.attemptCount,
     last_attempt: view.lastAttempt && toAttempt(view.lastAttempt),
     next_attempt_at: toTime(view.nextAttemptAt),
+    waits_for: toWaitsFor(view.waitsFor),
     created_at: view.createdAt.toISOString(),
     ended_at: toTime(view.endedAt),
   };

@@ -4,6 +4,7 @@ import { outcomes } from '@/lib/delivery';
 import { deliveryStatuses, environments } from '@/lib/values/vocabulary';
 import { RawJson } from '../../http/write-json';
 import { listOf, toList, time, toTime } from './common';
+import { toWaitsFor, waitsFor } from './delivery';
 import { filterReasonResource, toFilterReason } from './filter';
 
 const mark = z
@@ -20,6 +21,7 @@ const outcome = z.object({
   endpoint_id: z.string(),
   outcome: z.enum(outcomes),
   delivery_id: z.string().nullable().describe('The delivery that carries or counts the event.'),
+  waits_for: waitsFor,
   since: time
     .nullable()
     .describe(
@@ -39,6 +41,7 @@ export const eventResource = z
     at: time.describe('When it happened, as published.'),
     received_at: time,
     idempotency_key: z.string().nullable(),
+    ordering_key: z.string().nullable(),
     channels: z.array(z.string()),
     data: z
       .looseObject({})
@@ -65,6 +68,7 @@ export function toEvent(view: EventView): EventResource {
     at: view.at.toISOString(),
     received_at: view.receivedAt.toISOString(),
     idempotency_key: view.idempotencyKey,
+    ordering_key: view.orderingKey,
     channels: view.channels,
     data: new RawJson(view.data),
     withdrawn: toMark(view.withdrawn),
@@ -73,6 +77,7 @@ export function toEvent(view: EventView): EventResource {
       endpoint_id: item.endpointId,
       outcome: item.outcome,
       delivery_id: item.deliveryId,
+      waits_for: toWaitsFor(item.waitsFor),
       since: toTime(item.since),
       plan: item.plan,
       limit: item.cap,

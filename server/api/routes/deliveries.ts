@@ -1,5 +1,5 @@
 import { getDelivery, listDeliveries, listDeliveriesQuery } from '@/lib/history';
-import { resendDelivery } from '@/lib/recovery';
+import { resendDelivery, skipDelivery } from '@/lib/recovery';
 import { jsonAnswer, type Answer } from '../../http/answer';
 import { listOf, toList } from '../resources/common';
 import {
@@ -52,6 +52,22 @@ export const deliveryRoutes: RouteGroup = {
       refusals: ['endpoint_paused', 'not_resendable'],
       async handle(call: Call): Promise<Answer> {
         await resendDelivery(call.ctx, call.actor, call.params.id);
+        return answerDelivery(call);
+      },
+    },
+    {
+      operationId: 'skipDelivery',
+      method: 'POST',
+      path: '/deliveries/{id}/skip',
+      summary: 'Skip a delivery',
+      description:
+        'Cancels a pending delivery of an ordered endpoint, so that the next with its key goes. ' +
+        'It can still be resent or recovered.',
+      permission: 'manage_endpoints',
+      answers: { 200: deliveryDetailResource },
+      refusals: ['not_skippable'],
+      async handle(call: Call): Promise<Answer> {
+        await skipDelivery(call.ctx, call.actor, call.params.id);
         return answerDelivery(call);
       },
     },

@@ -11,10 +11,11 @@ export async function setScene(world: World) {
   const { ctx } = world;
   const organization = await world.addOrganization('kennmarq');
   const other = await world.addOrganization('kennmarq');
-  const endpoint = await world.addEndpoint(organization);
+  const endpoint = await world.addEndpoint(organization, { ordered: true });
   const eventId = await world.publish(organization);
   const { operationId } = await replayEndpoint(ctx, systemActor, endpoint.id, { ids: [eventId] });
   await world.work();
+  await world.publish(organization);
 
   for (const email of ['member@acme.example', 'spare@acme.example']) {
     await inviteMember(ctx, systemActor, organization, { email, role: 'member' });
@@ -56,7 +57,8 @@ export async function setScene(world: World) {
     endpoint,
     eventId,
     operationId,
-    deliveryId: (await ctx.db.delivery.findFirstOrThrow()).id,
+    deliveryId: (await ctx.db.endedDelivery.findFirstOrThrow()).id,
+    pendingId: (await ctx.db.pendingDelivery.findFirstOrThrow()).id,
     keyId: (await ctx.db.apiKey.findFirstOrThrow()).id,
   };
 }

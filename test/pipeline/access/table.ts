@@ -115,6 +115,7 @@ export const rules: Record<string, Rule> = {
   getOperation: { allowed: readers, input: ({ operationId }) => [operationId] },
   listRecentOperations: list(readers, ({ operationId }) => operationId),
   retryEndpoint: ofEndpoint([...managers, 'support']),
+  skipDelivery: { allowed: managers, input: ({ pendingId }) => [pendingId], usesUp: true },
   resendDelivery: {
     allowed: [...managers, 'support'],
     input: ({ deliveryId }) => [deliveryId],

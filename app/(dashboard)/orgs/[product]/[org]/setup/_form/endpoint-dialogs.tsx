@@ -59,6 +59,7 @@ export function EditDialog(props: { endpoint: EndpointView; onClose: () => void 
       headers:
         settings.headers?.names.map((name) => `${name}: ••••••`).join(', ') ?? t('form.noHeaders'),
       rate_limit_per_minute: rate === null ? t('form.noRate') : t('endpoint.rate', { rate }),
+      ordered: t(settings.ordered ? 'form.ordered' : 'form.unordered'),
       description: settings.description ?? t('form.empty'),
       external_id: settings.external_id ?? t('form.empty'),
       metadata:
