@@ -22,6 +22,7 @@ interface AuditDetailsProps {
 /** Details are stored in the API's words, which stand wherever the viewer's language has none. */
 export function AuditDetails({ details, product }: AuditDetailsProps): ReactNode {
   const t = useTranslations('audit');
+  const tOutcome = useTranslations('outcomes.label');
   const locale = useLocale();
   const hidden = ['endpointId', ...Object.values(formerOf)];
   const shown = Object.entries(details).filter(([name]) => !hidden.includes(name));
@@ -36,6 +37,8 @@ export function AuditDetails({ details, product }: AuditDetailsProps): ReactNode
     if (Array.isArray(value)) return value.map((each) => textOf(name, each)).join(', ') || '–';
 
     const text = String(value ?? '–');
+    const outcome = text as Parameters<typeof tOutcome>[0];
+    if (name === 'outcome' && tOutcome.has(outcome)) return tOutcome(outcome);
     if (name === 'product') return product?.name ?? text;
     if (name === 'plan' && product !== undefined) return planName(product, locale, text);
     return translate(`values.${name}.${text}`, text);

@@ -62,8 +62,8 @@ export async function getOperation(ctx: Context, actor: Actor, id: string): Prom
 const recentQuery = z.object({
   product: storableText.optional(),
   organization: storableText.optional(),
-  /** Only the replays to this endpoint, whose card tells of its recoveries by itself. */
-  replaysTo: z.guid().optional(),
+  /** Only the replays to these endpoints, whose cards tell of their recoveries by themselves. */
+  replaysTo: z.array(z.guid()).optional(),
 });
 
 /** Those that are running and the last that have ended, newest first, as far as they may bear on a place. */
@@ -79,7 +79,7 @@ export async function listRecentOperations(
   if (organization) {
     AND.push({ OR: [{ organizationId: null }, { organization: { externalId: organization } }] });
   }
-  if (replaysTo) AND.push({ kind: 'replay', endpointId: replaysTo });
+  if (replaysTo) AND.push({ kind: 'replay', endpointId: { in: replaysTo } });
 
   const read = (where: Prisma.OperationWhereInput, take: number) =>
     ctx.db.operation.findMany({ where: { AND, ...where }, include, orderBy: { id: 'desc' }, take });

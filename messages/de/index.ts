@@ -9,6 +9,7 @@ import frame from './frame.json';
 import history from './history.json';
 import keys from './keys.json';
 import mail from './mail.json';
+import operations from './operations.json';
 import outcomes from './outcomes.json';
 import overview from './overview.json';
 import people from './people.json';
@@ -30,6 +31,7 @@ export const de = {
   history,
   keys,
   mail,
+  operations,
   outcomes,
   overview,
   people,

@@ -3,10 +3,13 @@ import { systemActor } from '@/lib/access/actor';
 import { pauseEndpoint, resumeEndpoint } from '@/lib/endpoints/control-sending';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { getEvent } from '@/lib/history/events/get-event';
+import { timelineOf } from '@/lib/history/timeline';
+import { actOnList } from '@/lib/operations/act-on-list';
 import { advanceOperation } from '@/lib/operations/advance-operation';
 import { getOperation, listRecentOperations } from '@/lib/operations/read-operations';
 import { recoverEndpoint } from '@/lib/operations/recover/recover-endpoint';
 import { replayEndpoint } from '@/lib/operations/replay/replay-endpoint';
+import { withdrawEvents } from '@/lib/operations/withdraw/withdraw-events';
 import { resendDelivery } from '@/lib/recovery/resend-delivery';
 import { pruneRecords } from '@/lib/retention/prune-records';
 import { START } from '../support/world';
@@ -109,7 +112,10 @@ describe('Replay', () => {
     await world.work();
 
     expect(await world.call(recoverEndpoint, endpoint.id)).toMatchObject({ count: 0 });
-    expect(await world.call(getEvent, id)).toMatchObject({
+    const event = await world.call(getEvent, id);
+    const kinds = timelineOf(event, event.attempts).map(({ kind }) => kind);
+    expect(kinds.join(' ')).toBe('accepted queued cancelled replayed redrafted attempt');
+    expect(event).toMatchObject({
       outcomes: [{ outcome: 'delivered' }],
       replays: [{ earlier: { status: 'cancelled' }, delivery: { status: 'delivered' } }],
     });
@@ -164,7 +170,7 @@ describe('Replay', () => {
     const { operationId } = await replay(endpoint);
     await advanceOperation(await world.anotherProcess(), operationId!);
     await advanceOperation(world.ctx, operationId!);
-    expect(await world.call(listRecentOperations, { replaysTo: endpoint.id })).toMatchObject([
+    expect(await world.call(listRecentOperations, { replaysTo: [endpoint.id] })).toMatchObject([
       { status: 'running', total: 1100, done: 1000 },
     ]);
     expect(tally(await world.outcomesAt(endpoint, ids.slice(0, 1000)))).toEqual({ pending: 1000 });
@@ -258,5 +264,67 @@ describe('a selection', () => {
     for (const [input, details] of refusals) {
       await expect(replay(endpoint, input)).rejects.toMatchObject({ details });
     }
+  });
+});
+
+describe('an action on the events list', () => {
+  it('takes no more than the list showed when it was counted', async () => {
+    const made = await delivered('kennmarq', 2);
+    const paused = await publishWhilePaused(made);
+    const query = { outcome: 'paused', from: '2027-03-01', type: '', cursor: paused, limit: '1' };
+    const action = { kind: 'replay', endpointId: made.endpoint.id, query };
+    const { count, countedUntil } = await world.call(actOnList, action);
+    expect(count).toBe(1);
+
+    world.clock.advance(1);
+    await publishWhilePaused(made);
+    await world.call(actOnList, { ...action, countedUntil });
+    await world.work();
+    expect(idsAt(made.endpoint)).toEqual([paused]);
+  });
+
+  it('is refused without a filter, or with one that it cannot follow', async () => {
+    const { endpoint } = await world.setUp('kennmarq');
+    const refusals = [
+      [{ product: 'kennmarq' }, 'selection_empty'],
+      [{ from: '2027-03-01', delivery: endpoint.id }, 'selection_unfit_filter'],
+      [{ type: 'mark.*' }, 'selection_unfit_filter'],
+    ];
+    for (const [query, reason] of refusals) {
+      const asked = world.call(actOnList, { kind: 'withdraw', query });
+      await expect(asked).rejects.toMatchObject({ details: { reason } });
+    }
+  });
+});
+
+describe('a withdrawal', () => {
+  function withdraw(ids: string[]) {
+    const ctx = { ...world.ctx, config: { ...world.ctx.config, readAheadMs: 0 } };
+    return withdrawEvents(ctx, systemActor, { ids });
+  }
+
+  it('keeps its events out of a replay that is queued, under way or asked later', async () => {
+    const { endpoint, ids } = await delivered('korzen', 3);
+    await advanceOperation(world.ctx, (await replay(endpoint)).operationId!);
+    await replay(endpoint);
+    await withdraw([ids[0]!]);
+    expect(await replay(endpoint)).toMatchObject({ count: 2 });
+    await world.work();
+
+    expect(batchSizesAt(endpoint)).toEqual([2, 2, 2]);
+    expect(tally(await world.outcomesAt(endpoint, ids))).toEqual({ delivered: 3 });
+  });
+
+  it('takes a replayed event out of the open summary', async () => {
+    const settings = { mode: 'summary', summary_minutes: 5 };
+    const { organization, endpoint } = await world.setUp('korzen', settings);
+    const [first] = await world.publishMany(organization, 2);
+    await world.work(6 * 60);
+    await replay(endpoint);
+    await world.work();
+    await withdraw([first!]);
+    await world.workThrough([0, 5 * 60]);
+
+    expect(endpoint.bodies().map(({ bot }) => bot)).toEqual([2, 1]);
   });
 });

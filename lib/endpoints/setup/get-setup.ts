@@ -3,6 +3,7 @@ import { can, endpointScope, reachOrganization, type Actor } from '@/lib/access'
 import { addMs, floorTo, HOUR } from '@/lib/values/time';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import { readEndpointViews, type EndpointView } from '../endpoint-view';
+import { listRecentOperations, type OperationView } from '@/lib/operations';
 import { readQuota } from '@/lib/plans';
 import { readRecoveries, type RecoveryProgress } from './read-recoveries';
 
@@ -42,6 +43,7 @@ export async function readQueues(
 export interface SetupEndpoint extends EndpointView {
   queue: EndpointQueue;
   recoveries: RecoveryProgress[];
+  replays: OperationView[];
 }
 
 export interface PlanUse {
@@ -70,9 +72,10 @@ export async function getSetup(ctx: Context, actor: Actor, ref: OrganizationRef)
 
   const views = await readEndpointViews(ctx, actor, { ...endpointScope(actor), organizationId });
   const ids = views.map(({ id }) => id);
-  const [queues, recoveries, { plan, limit, used, dropped }] = await Promise.all([
+  const [queues, recoveries, replays, { plan, limit, used, dropped }] = await Promise.all([
     readQueues(ctx, ids),
     readRecoveries(ctx, ids),
+    listRecentOperations(ctx, actor, { replaysTo: ids }),
     readQuota(ctx, ctx.db, organizationId, now),
   ]);
 
@@ -81,6 +84,7 @@ export async function getSetup(ctx: Context, actor: Actor, ref: OrganizationRef)
       ...view,
       queue: queues.get(view.id) ?? emptyQueue,
       recoveries: recoveries.get(view.id) ?? [],
+      replays: replays.filter(({ endpointId }) => endpointId === view.id),
     })),
     planUse: { plan, limit, used, dropped, resetsAt: addMs(floorTo(now, HOUR), HOUR) },
     countLimit: COUNT_LIMIT,

@@ -86,8 +86,8 @@ export async function replaySome(
       return { eventId, deliveryId, bytes, isBeside, isMetered: true } satisfies Sendable;
     });
 
-  const { count, places } = await sendAnew(ctx, tx, endpoint, events, operation);
   const at = ctx.clock.now();
+  const { count, places } = await sendAnew(ctx, tx, endpoint, events, operation);
   const replays = events.slice(0, count).map(({ eventId, deliveryId, isBeside }) => ({
     ...{ eventId, isBeside, at, earlierDeliveryId: deliveryId, operationId: operation.id },
     ...{ endpointId: endpoint.id, organizationId: endpoint.organizationId },

@@ -112,6 +112,12 @@ export const rules: Record<string, Rule> = {
   deleteEndpoint: { ...ofEndpoint(managers), usesUp: true },
   recoverEndpoint: ofEndpoint(managers, { from: '2027-01-01T00:00:00Z' }),
   replayEndpoint: ofEndpoint(managers, { from: '2027-01-01T00:00:00Z', dry_run: true }),
+  actOnList: {
+    allowed: managers,
+    input: ({ endpoint }) => [
+      { kind: 'replay', endpointId: endpoint.id, query: { from: '2027-01-01' } },
+    ],
+  },
   getOperation: { allowed: readers, input: ({ operationId }) => [operationId] },
   listRecentOperations: list(readers, ({ operationId }) => operationId),
   retryEndpoint: ofEndpoint([...managers, 'support']),
@@ -247,6 +253,7 @@ export const rules: Record<string, Rule> = {
 /** They tell of, or change, only the one who asks. */
 export const aboutTheActor = [
   'listOwnOrganizations',
+  'offeredKinds',
   'rememberLocale',
   'cancelKeyRequest',
   'visibleProducts',

@@ -59,6 +59,10 @@ export function DeliverySentence({
     return say(status === 'pending' ? 'resending' : 'resendEnded', success.startedAt);
   }
   if (delivery.isRepeat && status !== 'delivered') {
+    // Only a replay repeats events without taking the place of an earlier delivery.
+    if (delivery.replaces === null) {
+      return say(status === 'pending' ? 'replaying' : 'replayEnded', null);
+    }
     return say(status === 'pending' ? 'repeating' : 'repeatEnded', null);
   }
   const pollState = pollStateOf(delivery);

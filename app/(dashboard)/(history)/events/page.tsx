@@ -10,6 +10,9 @@ import { PageHeader } from '@/components/ui/page-header';
 import { listEvents, shortId, visibleProducts, withoutData } from '@/lib/history';
 import { deliveryPath } from '@/lib/values/paths';
 import { capitalize, typesInHistory } from '@/lib/catalog';
+import { listRecentOperations, offeredKinds } from '@/lib/operations';
+import { OperationMenu } from '../_operations/operation-menu';
+import { RecentOperations } from '../_operations/operation-progress';
 import { Filters } from '../_parts/filters';
 import { BadFilter, ListActions } from '../_parts/list-parts';
 import { loadList } from '../_parts/load-list';
@@ -34,12 +37,29 @@ export default async function EventsPage(props: QueryProps): Promise<ReactNode> 
   const { page, choices, products } = list;
   const { delivery, reference } = query;
   const title = capitalize(await pluralFor(products.map(({ id }) => id)));
+  // An owner's only organization is in view without being named in the URL.
+  const sole = choices.organization;
+  const inView = {
+    ...query,
+    ...(sole && { product: sole.productId, organization: sole.externalId }),
+  };
+  const place = { product: inView.product, organization: inView.organization };
+  const { kinds, operations } = await loadPage(async (ctx, actor) => ({
+    kinds: offeredKinds(actor),
+    operations: await listRecentOperations(ctx, actor, place),
+  }));
+
   return (
     <>
       <PageHeader
         title={title}
         description={t('description')}
-        actions={<ListActions path="/events" query={query} />}
+        actions={
+          <>
+            <ListActions path="/events" query={query} />
+            <OperationMenu kinds={kinds} query={inView} endpoints={choices.endpoints} />
+          </>
+        }
       />
       <Filters list="events" query={query} choices={choices} />
       {delivery !== undefined && (
@@ -56,6 +76,7 @@ export default async function EventsPage(props: QueryProps): Promise<ReactNode> 
       {reference !== undefined && (
         <Notice>{t.rich('onlyReference', { reference: () => <Code>{reference}</Code> })}</Notice>
       )}
+      <RecentOperations query={place} first={operations} />
       <EventList
         label={title}
         query={query}

@@ -11,6 +11,7 @@ import { Card, CardBody, CardHeader } from '@/components/ui/card';
 import type { EventDetail, OutcomeView, WithoutData } from '@/lib/history';
 import { deliveryPath, organizationPath } from '@/lib/values/paths';
 import { remedyForOutcome, timelineOf } from '@/lib/history/browser';
+import { ReplayList } from '../../_operations/replay-list';
 import { AttemptResult } from '../../_parts/attempt-result';
 import { StaleNotice } from '../../_parts/list-parts';
 import { EndpointLink } from '../../_parts/names';
@@ -117,6 +118,7 @@ export function EventProgress(props: {
           </ul>
         )}
       </Card>
+      <ReplayList replays={event.replays} attempts={event.attempts} />
       <Timeline steps={timelineOf(event, event.attempts)} />
     </>
   );

@@ -12,7 +12,7 @@ import { hostOf } from '../../_parts/names';
 function StepText({ step }: { step: TimelineStep }): ReactNode {
   const t = useTranslations('history.timeline');
   if (step.kind === 'queued') return t('queued', { kind: step.delivery.kind });
-  if (step.kind === 'missed') return t('missed', { reason: step.reason });
+  if ('reason' in step) return t(step.kind, { reason: step.reason });
   if (step.kind === 'redrafted') {
     return t.rich('redrafted', { other: () => <DeliveryLink id={step.earlierId} /> });
   }

@@ -9,7 +9,7 @@ export interface RecoverRequest {
 }
 
 export type DialogState =
-  | { kind: 'edit' | 'rotate' | 'endOverlap' | 'pause' | 'delete' }
+  | { kind: 'edit' | 'rotate' | 'endOverlap' | 'replay' | 'pause' | 'delete' }
   | { kind: 'secret'; rotated: EndpointWithSecret }
   | RecoverRequest;
 

@@ -1,4 +1,4 @@
-import { History, Pause, Pencil, Trash2 } from 'lucide-react';
+import { History, Pause, Pencil, Repeat, Trash2 } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
@@ -22,6 +22,10 @@ export function EndpointActions({ endpoint, open }: EndpointProps): ReactNode {
             <MenuItem onSelect={() => open({ kind: 'recover' })}>
               <History />
               {t('setup.recover.action')}
+            </MenuItem>
+            <MenuItem onSelect={() => open({ kind: 'replay' })}>
+              <Repeat />
+              {t('operations.replay.confirm')}…
             </MenuItem>
             <MenuItem onSelect={() => open({ kind: 'pause' })}>
               <Pause />

@@ -5,6 +5,7 @@ import { useSetup } from '../setup-context';
 import { ConfirmStep } from './confirm-step';
 import type { DialogState, EndpointProps, OpenDialog } from './dialog-state';
 import { RecoverDialog } from './recover-dialog';
+import { ReplayDialog } from './replay-dialog';
 import { rescueFocus } from './rescue-focus';
 import { RotateDialog } from './rotate-dialog';
 import { SecretDialog } from './secret-dialog';
@@ -52,6 +53,8 @@ export function EndpointDialog(props: EndpointProps & { dialog: DialogState }): 
       );
     case 'secret':
       return <SecretDialog {...common} endpoint={dialog.rotated} />;
+    case 'replay':
+      return <ReplayDialog {...common} />;
     case 'recover':
       return <RecoverDialog {...common} request={dialog} />;
     default:

@@ -2,6 +2,7 @@
 import { Play, RotateCw } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
+import { OperationNotice } from '@/app/(dashboard)/(history)/_operations/operation-progress';
 import { useAction } from '@/components/data/use-action';
 import { ReaderStopped } from '@/components/polling/notices';
 import { Button } from '@/components/ui/button';
@@ -127,6 +128,9 @@ export function EndpointNotices(props: EndpointProps): ReactNode {
       {unreportedDropped > 0 && <Dropped count={unreportedDropped} />}
       {recoveries.map((recovery) => (
         <RecoveryNotice key={recovery.id} {...props} recovery={recovery} />
+      ))}
+      {props.endpoint.replays.map((replay) => (
+        <OperationNotice key={replay.id} operation={replay} />
       ))}
       {oldSecretsExpireAt.length > 0 && <Overlap {...props} />}
     </div>
