@@ -1,6 +1,6 @@
 // What went wrong in the last hours, and what people did about it. Between them, these stories
 // give every outcome that the products allow.
-import { addMs, HOUR } from '@/lib/values/time';
+import { addMs, HOUR, MINUTE } from '@/lib/values/time';
 import type { Context } from '@/lib/context';
 import {
   deleteEndpoint,
@@ -10,7 +10,7 @@ import {
   sendTest,
 } from '@/lib/endpoints';
 import { publishEvents } from '@/lib/publishing';
-import { recoverEndpoint } from '@/lib/operations';
+import { eraseEvents, recoverEndpoint, withdrawEvents } from '@/lib/operations';
 import type { Story } from './customers';
 import { publishSamples, type Moment } from './history';
 import { sampleEvents } from './sample-events';
@@ -44,6 +44,13 @@ function storiesOf(ctx: Context, customer: Customer, endpoint: Endpoint): Record
     return publish(3);
   }
 
+  /** No worker runs while the history is made, so there is none to wait for. */
+  function takeBackLatest(action: typeof withdrawEvents): Promise<unknown> {
+    const withoutWait = { ...ctx, config: { ...ctx.config, readAheadMs: 0 } };
+    const from = addMs(ctx.clock.now(), -2 * MINUTE).toISOString();
+    return action(withoutWait, key.actor, { organization: organization.externalId, from });
+  }
+
   function publishForUnknownCustomer(): Promise<unknown> {
     const events = sampleEvents(product, `${organization.externalId}-eu`, 1);
     return publishEvents(ctx, key.actor, JSON.stringify({ events }));
@@ -63,6 +70,11 @@ function storiesOf(ctx: Context, customer: Customer, endpoint: Endpoint): Record
       at(540, () => breakDown('gateway')),
       at(530, () => pauseEndpoint(ctx, owner, id)),
       at(500, () => publish(8)),
+      // Recover passes over the events of a bad deploy, and those of a person who is forgotten.
+      at(495, () => publish(3)),
+      at(494, () => takeBackLatest(withdrawEvents)),
+      at(485, () => publish(1)),
+      at(484, () => takeBackLatest(eraseEvents)),
       at(470, () => (receiver.outage = null)),
       at(470, () => resumeEndpoint(ctx, owner, id)),
       at(468, () => recoverEndpoint(ctx, owner, id, { from: hoursBack(ctx, 2) })),

@@ -3,8 +3,9 @@ import { toEntry, toEvent, type Entry, type PostbodeEvent } from './entry.js';
 import { PostbodeError } from './error.js';
 import { Outbox } from './outbox.js';
 import { retryDelayMs, sendBulk, toServer, type Server } from './transport.js';
+import { withdraw, type EraseSelection, type Selection, type Withdrawn } from './withdrawing.js';
 
-export { PostbodeError, type PostbodeEvent };
+export { PostbodeError, type EraseSelection, type PostbodeEvent, type Selection, type Withdrawn };
 
 export interface ClientOptions {
   /** Where Postbode runs, such as `https://hooks.example.com`. */
@@ -30,6 +31,10 @@ export interface Client {
   publish(event: PostbodeEvent): void;
   /** Resolves once the event is committed, or rejects with a `PostbodeError`. */
   publishAndWait(event: PostbodeEvent, options?: WaitOptions): Promise<{ id: string }>;
+  /** Stops published events for good. It needs an admin key, and rejects with a `PostbodeError`. */
+  withdraw(selection: Selection): Promise<Withdrawn>;
+  /** The same, and their data is removed with every copy. */
+  erase(selection: EraseSelection): Promise<Withdrawn>;
   /** Sends all that is held. What is unconfirmed after `timeoutMs` goes to `onGiveUp`. */
   close(options?: WaitOptions): Promise<void>;
 }
@@ -103,6 +108,9 @@ export function createClient(options: ClientOptions): Client {
       if (entry instanceof PostbodeError) throw entry;
       return sendNow(server, entry, waitOf(wait));
     },
+
+    withdraw: (selection) => withdraw(server, 'withdraw', selection),
+    erase: (selection) => withdraw(server, 'erase', selection),
 
     async close(wait) {
       await outbox.close(waitOf(wait));

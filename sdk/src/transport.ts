@@ -37,7 +37,7 @@ export function toServer(url: string | undefined, key: string | undefined): Serv
 }
 
 /** Of the innermost cause, as fetch itself only says that it failed. */
-function messageOf(error: unknown): string {
+export function messageOf(error: unknown): string {
   if (error instanceof AggregateError) return messageOf(error.errors[0]);
   if (!(error instanceof Error)) return String(error);
   return error.cause instanceof Error ? messageOf(error.cause) : error.message;

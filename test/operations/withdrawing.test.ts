@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { describe, expect, inject, test } from 'vitest';
+import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { systemActor, type Actor } from '@/lib/access/actor';
 import type { Context } from '@/lib/context';
 import { closeDueWindows } from '@/lib/delivery';
@@ -9,11 +9,19 @@ import { Scheduler } from '@/lib/delivery/scheduler/scheduler';
 import { allShardNumbers } from '@/lib/delivery/store/shards';
 import { getEndpoint, pauseEndpoint, resumeEndpoint } from '@/lib/endpoints';
 import { getEvent } from '@/lib/history';
-import { advanceOperation, eraseEvents, recoverEndpoint, withdrawEvents } from '@/lib/operations';
+import {
+  advanceOperation,
+  eraseEvents,
+  recoverEndpoint,
+  replayEndpoint,
+  withdrawEvents,
+} from '@/lib/operations';
 import { publishEvent } from '@/lib/publishing';
 import { resendDelivery } from '@/lib/recovery';
+import { createClient } from '@/sdk/src/client';
 import { engineWorld, eventually, holdRequests, idsSeenBy } from '../engine/fixture';
 import { KORZEN_DELAYS } from '../pipeline/fixture';
+import { serveApi } from '../support/api';
 import type { TestOrganization } from '../support/world';
 
 const world = engineWorld({
@@ -231,6 +239,49 @@ describe('withdrawing', () => {
       'withdrawn',
       'withdrawn',
     ]);
+  });
+
+  test('takes an event out of a replay that is queued, and no later one has it', async () => {
+    const { organization, endpoint, receiver } = await world.setUp('korzen', { mode: 'batch' });
+    const ids = await publishAll(organization, 'bad', 'good');
+    await world.work(5);
+    const replay = () => world.call(replayEndpoint, endpoint.id, { ids });
+    await finish(await replay());
+
+    await finish(await erase({ reference: 'bad' }));
+    await world.work();
+    expect(await replay()).toMatchObject({ count: 1 });
+    await world.work();
+
+    const carried = textsAt(receiver).map((text) => text.match(/bad|good/g));
+    expect(carried).toEqual([['bad', 'good'], ['good'], ['good']]);
+    expect(await world.outcomesAt(endpoint, ids)).toEqual(['delivered', 'delivered']);
+  });
+});
+
+test('the client withdraws and erases, and the API then shows who did, and no data', async () => {
+  const api = await serveApi(withLease(0));
+  onTestFinished(api.stop);
+  const admin = await api.client('kennmarq');
+  const client = createClient({ url: api.url, key: admin.token });
+  const { organization } = await world.setUp('kennmarq');
+  const [id] = await publishAll(organization, 'jane');
+
+  await expect(client.withdraw({})).rejects.toMatchObject({ code: 'invalid_request' });
+  await expect(client.withdraw({ ids: [id], from: new Date(NaN) })).rejects.toThrow('valid dates');
+  const withdrawnAt = world.clock.now().toISOString();
+  expect(await client.withdraw({ ids: [id] })).toMatchObject({ count: 1, arrived: 0 });
+  world.clock.advance(60);
+  const erased = await client.erase({ organization: organization.externalId, contains: 'jane' });
+  await world.work();
+
+  const operation = await admin.get(`/operations/${erased.operation_id}`);
+  expect(operation.json).toMatchObject({ status: 'finished', total: 1, done: 1, arrived: 0 });
+  expect((await admin.get(`/events/${id}`)).json).toMatchObject({
+    data: null,
+    withdrawn: { at: withdrawnAt, by: expect.any(String) },
+    erased: { at: world.clock.now().toISOString() },
+    outcomes: [{ outcome: 'withdrawn', since: withdrawnAt }],
   });
 });
 

@@ -75,13 +75,18 @@ export function unsettledSql(organizationIds: readonly number[]): Prisma.Sql {
 
 /** How many of the events of a query for `id` have arrived at an endpoint, alone or in a batch. */
 export async function countArrived(db: RawSql, events: Prisma.Sql): Promise<number> {
-  const hasArrived = sql`(status = 'delivered' OR is_repeat)`;
   const [row] = await db.$queryRaw<[{ count: number }]>`
     SELECT count(*)::int AS count FROM (${events}) event
-    WHERE (SELECT true FROM deliveries WHERE event_id = event.id AND ${hasArrived} LIMIT 1) OR (
-      SELECT true FROM stored_outcomes outcome
-      WHERE event_id = event.id
-        AND (SELECT ${hasArrived} FROM deliveries WHERE id = outcome.delivery_id LIMIT 1)
+    WHERE (
+      SELECT true FROM (
+        SELECT delivery_id, true AS is_outcome FROM outcomes WHERE event_id = event.id
+        UNION ALL
+        SELECT delivery_id, false FROM replayed_events WHERE event_id = event.id
+      ) journey
+      WHERE (
+        SELECT status = 'delivered' OR (is_repeat AND is_outcome) FROM deliveries
+        WHERE id = journey.delivery_id LIMIT 1
+      )
       LIMIT 1
     )`;
   return row.count;

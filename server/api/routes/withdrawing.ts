@@ -8,19 +8,15 @@ import {
 } from '@/lib/operations';
 import { jsonAnswer, type Answer } from '../../http/answer';
 import { readJson } from '../../http/request';
+import { startedResource, toStarted } from '../resources/operation';
 import type { Call, RouteGroup } from '../route';
 
-const withdrawnResource = z
-  .object({
-    count: z.int().describe('How many events are selected.'),
-    operation_id: z.string().nullable().describe('Null for a dry run.'),
-    arrived: z.int().describe('How many of them had arrived at an endpoint already.'),
-  })
-  .meta({ id: 'Withdrawn' });
+const withdrawnResource = startedResource.extend({
+  arrived: z.int().describe('How many of the events had arrived at an endpoint already.'),
+});
 
-function answerWith({ count, operationId, arrived }: Withdrawn): Answer {
-  const body: z.infer<typeof withdrawnResource> = { count, operation_id: operationId, arrived };
-  return jsonAnswer(200, body);
+function answerWith(result: Withdrawn): Answer {
+  return jsonAnswer(200, { ...toStarted(result), arrived: result.arrived });
 }
 
 export const withdrawingRoutes: RouteGroup = {
