@@ -44,6 +44,7 @@ const staffPages = [
   { name: 'events', href: '/events', permission: 'read' },
   { name: 'deliveries', href: '/deliveries', permission: 'read' },
   { name: 'organizations', href: '/admin/organizations', permission: 'read_installation' },
+  { name: 'alerts', href: '/admin/alerts', permission: 'manage_alerts' },
   { name: 'keys', href: '/admin/keys', permission: 'manage_installation' },
   { name: 'staff', href: '/admin/staff', permission: 'manage_installation' },
   { name: 'audit', href: '/audit', permission: 'read_audit_log' },

@@ -1,5 +1,6 @@
 // Does what a vendor and its customers do before the first event: keys, organizations, endpoints.
 import { systemActor, type Actor, type KeyActor } from '@/lib/access';
+import { createAlertEndpoint } from '@/lib/alerts';
 import type { Product } from '@/lib/catalog';
 import type { Environment, OrganizationRef } from '@/lib/values/vocabulary';
 import type { Context } from '@/lib/context';
@@ -100,6 +101,9 @@ async function addOldType(ctx: Context, product: Product): Promise<void> {
 /** A product whose file gives too little to make an event of is left without samples. */
 export async function setUpCustomers(ctx: Context, receivers: Receivers): Promise<Customer[]> {
   const products = [...ctx.products.values()].filter((product) => sampleTypes(product).length > 0);
+  const onCall = await receivers.add();
+  await createAlertEndpoint(ctx, systemActor, { url: `${onCall.origin}/on-call` });
+
   const customers: Customer[] = [];
   for (const [position, product] of products.entries()) {
     await addOldType(ctx, product);

@@ -3,6 +3,7 @@
 import { clsx } from 'clsx';
 import {
   Activity,
+  BellRing,
   Building2,
   Gauge,
   KeyRound,
@@ -25,6 +26,7 @@ const icons = {
   people: Users,
   audit: ScrollText,
   organizations: Building2,
+  alerts: BellRing,
   keys: KeyRound,
   staff: ShieldCheck,
 };

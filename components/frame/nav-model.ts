@@ -9,6 +9,7 @@ export interface NavLink {
     | 'people'
     | 'audit'
     | 'organizations'
+    | 'alerts'
     | 'keys'
     | 'staff';
   label: string;

@@ -11,5 +11,12 @@ export {
   reachProduct,
   type EndpointWithOrganization,
 } from './reach';
-export { endpointScope, organizationScope, scopeOf } from './scope';
+export {
+  endpointScope,
+  endpointScopeById,
+  isCustomer,
+  organizationScope,
+  organizationScopeById,
+  scopeOf,
+} from './scope';
 export { takeTurn } from './take-turn';

@@ -38,6 +38,7 @@ const rolesByPermission = {
   manage_organizations: ['operator', 'live_admin_key'],
   manage_event_types: ['operator', 'live_admin_key'],
   make_portal_links: ['operator', 'live_admin_key'],
+  manage_alerts: ['operator', 'admin_key'],
   /** Staff, and the keys of whole products. */
   manage_installation: ['operator'],
 } satisfies Record<string, Role[]>;

@@ -5,7 +5,7 @@ import { notFound } from '@/lib/values/refusal';
 import { isOrganizationId, type OrganizationRef } from '@/lib/values/vocabulary';
 import type { Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
-import { endpointScope, organizationScope, scopeOf } from './scope';
+import { endpointScopeById, organizationScope, scopeOf } from './scope';
 import type { Product } from '@/lib/catalog';
 
 export type EndpointWithOrganization = Row.Endpoint & { organization: Row.Organization };
@@ -59,7 +59,7 @@ export async function reachEndpoint(
   if (!isUuid(id)) throw notFound('endpoint');
 
   const endpoint = await ctx.db.endpoint.findFirst({
-    where: { id, deletedAt: includeDeleted ? undefined : null, ...endpointScope(actor) },
+    where: { id, deletedAt: includeDeleted ? undefined : null, ...endpointScopeById(actor) },
     include: { organization: true },
   });
   if (endpoint === null) throw notFound('endpoint');

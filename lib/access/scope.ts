@@ -2,6 +2,7 @@
 import type { Actor } from './actor';
 import type { Environment } from '@/lib/values/vocabulary';
 import type { Prisma } from '@/lib/platform/database/database';
+import { ALERT_PRODUCT_ID } from '@/lib/values/alerts';
 
 /** Null means no bound. */
 export interface Scope {
@@ -30,10 +31,13 @@ export function scopeOf(actor: Actor): Scope {
   }
 }
 
+/** The internal organizations, which own the alert endpoints, are in no list and no count. */
+export const isCustomer = { productId: { not: ALERT_PRODUCT_ID } };
+
 export function organizationScope(actor: Actor): Prisma.OrganizationWhereInput {
   const { productId, organizationIds } = scopeOf(actor);
   return {
-    productId: productId ?? undefined,
+    productId: productId ?? isCustomer.productId,
     id: organizationIds === null ? undefined : { in: organizationIds },
   };
 }
@@ -43,4 +47,13 @@ export function endpointScope(actor: Actor): Prisma.EndpointWhereInput {
     environment: scopeOf(actor).environment ?? undefined,
     organization: organizationScope(actor),
   };
+}
+
+/** For a look-up by id, with which staff also reach the alert endpoints and their history. */
+export function organizationScopeById(actor: Actor): Prisma.OrganizationWhereInput {
+  return { ...organizationScope(actor), productId: scopeOf(actor).productId ?? undefined };
+}
+
+export function endpointScopeById(actor: Actor): Prisma.EndpointWhereInput {
+  return { ...endpointScope(actor), organization: organizationScopeById(actor) };
 }

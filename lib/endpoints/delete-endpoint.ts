@@ -2,12 +2,22 @@ import { reachEndpoint, type Actor } from '@/lib/access';
 import type { Context } from '@/lib/context';
 import { cancelQueued, closeWindowEarly, lockEndpoint, stopSending } from '@/lib/delivery';
 import { recordEndpointChange } from '@/lib/audit';
+import type { Row } from '@/lib/platform/database/database';
 import { sealUrl } from './seal-settings';
 
-/** The history stays. Of the URL only the origin does, and no header or secret. */
 export async function deleteEndpoint(ctx: Context, actor: Actor, id: string): Promise<void> {
-  const reached = await reachEndpoint(ctx, actor, id, 'manage_endpoints');
+  await removeEndpoint(ctx, actor, await reachEndpoint(ctx, actor, id, 'manage_endpoints'));
+}
 
+/**
+ * The history stays. Of the URL only the origin does, and no header or secret. The caller has
+ * authorized the actor.
+ */
+export async function removeEndpoint(
+  ctx: Context,
+  actor: Actor,
+  reached: Row.Endpoint,
+): Promise<void> {
   await ctx.db.$transaction(async (tx) => {
     const { endpoint } = await lockEndpoint(tx, reached);
     const now = ctx.clock.now();

@@ -9,7 +9,7 @@ export {
   refuseIfFull,
   type NewEndpoint,
 } from './create-endpoint';
-export { deleteEndpoint } from './delete-endpoint';
+export { deleteEndpoint, removeEndpoint } from './delete-endpoint';
 export type { EditableSettings } from './editable-settings';
 export {
   chooseOffered,
@@ -17,8 +17,13 @@ export {
   usualSummaryMinutes,
   type EndpointSettings,
 } from './endpoint-settings';
-export type { EndpointView, EndpointWithSecret, LastAttempt } from './endpoint-view';
 export { withPlainDefaults } from './plain-settings';
+export {
+  readEndpointViews,
+  type EndpointView,
+  type EndpointWithSecret,
+  type LastAttempt,
+} from './endpoint-view';
 export {
   getEndpoint,
   hasStatus,

@@ -3,10 +3,14 @@ import { organizationScope, scopeOf, type Actor } from '@/lib/access';
 import { Prisma } from '@/lib/platform/database/database';
 import type { Product } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
+import { ALERT_PRODUCT_ID } from '@/lib/values/alerts';
 
 export interface OrganizationFilter {
   product?: string;
   organization?: string;
+  /** Alerts show only where their endpoint or delivery is asked for. */
+  endpoint?: string;
+  delivery?: string;
 }
 
 /** `AND <condition>`, or nothing where there is no value to compare with. */
@@ -17,8 +21,9 @@ export function andIf(value: unknown, condition: Prisma.Sql): Prisma.Sql {
 /** Starting from this table also hides the rows that an erased organization has left behind. */
 export function visibleOrganizationIds(actor: Actor, filter: OrganizationFilter = {}): Prisma.Sql {
   const { productId, organizationIds } = scopeOf(actor);
+  const isById = (filter.endpoint ?? filter.delivery) !== undefined;
   return Prisma.sql`
-    SELECT id FROM organizations WHERE true
+    SELECT id FROM organizations WHERE (${isById} OR product_id <> ${ALERT_PRODUCT_ID})
     ${andIf(productId, Prisma.sql`product_id = ${productId}`)}
     ${andIf(organizationIds, Prisma.sql`id = ANY(${organizationIds}::int[])`)}
     ${andIf(filter.product, Prisma.sql`product_id = ${filter.product}`)}
@@ -26,10 +31,7 @@ export function visibleOrganizationIds(actor: Actor, filter: OrganizationFilter 
 }
 
 /** Deleted endpoints too, as their history stays. */
-export function visibleEndpointIds(
-  actor: Actor,
-  filter: OrganizationFilter & { endpoint?: string },
-): Prisma.Sql {
+export function visibleEndpointIds(actor: Actor, filter: OrganizationFilter): Prisma.Sql {
   const { environment } = scopeOf(actor);
   return Prisma.sql`
     SELECT id FROM endpoints WHERE organization_id IN (${visibleOrganizationIds(actor, filter)})

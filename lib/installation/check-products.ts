@@ -12,6 +12,7 @@ import {
 } from '@/lib/catalog';
 import { maySendTo } from '@/lib/destinations';
 import type { Context } from '@/lib/context';
+import { ALERT_PRODUCT_ID } from '@/lib/values/alerts';
 
 const NAMES_SHOWN = 5;
 
@@ -40,6 +41,7 @@ function readUses(db: Queryable): Promise<Use[]> {
       FROM endpoints e JOIN organizations o ON o.id = e.organization_id
       WHERE e.deleted_at IS NULL
     ) uses
+    WHERE product_id <> ${ALERT_PRODUCT_ID}
     GROUP BY 1, 2, 3 ORDER BY 1, 2, 3`;
 }
 

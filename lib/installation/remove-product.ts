@@ -1,4 +1,5 @@
-import { authorize, type Actor } from '@/lib/access';
+import { authorize, isCustomer, type Actor } from '@/lib/access';
+import { eraseAlertEndpoints } from '@/lib/alerts';
 import { changeCatalog } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
 import { removeOrganization } from '@/lib/organizations';
@@ -15,7 +16,7 @@ export async function countProductData(
 ): Promise<ProductData> {
   authorize(actor, 'manage_installation');
   return {
-    organizations: await ctx.db.organization.count({ where: { productId } }),
+    organizations: await ctx.db.organization.count({ where: { productId, AND: isCustomer } }),
     keys: await ctx.db.apiKey.count({ where: { productId } }),
   };
 }
@@ -25,9 +26,11 @@ export async function removeProduct(ctx: Context, actor: Actor, productId: strin
   authorize(actor, 'manage_installation');
   // The keys go first, so that the vendor's backend cannot make organizations meanwhile.
   await ctx.db.apiKey.deleteMany({ where: { productId } });
-  for (const organization of await ctx.db.organization.findMany({ where: { productId } })) {
+  const where = { productId, AND: isCustomer };
+  for (const organization of await ctx.db.organization.findMany({ where })) {
     await removeOrganization(ctx, actor, organization);
   }
+  await eraseAlertEndpoints(ctx, productId);
   await ctx.db.refusedPublish.deleteMany({ where: { productId } });
   await changeCatalog(ctx, (tx) => tx.addedType.deleteMany({ where: { productId } }));
 }

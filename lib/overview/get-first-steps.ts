@@ -1,4 +1,4 @@
-import { authorize, type Actor } from '@/lib/access';
+import { authorize, isCustomer, type Actor } from '@/lib/access';
 import type { Context } from '@/lib/context';
 import { toOrganizationView, type OrganizationView } from '@/lib/organizations';
 
@@ -15,8 +15,8 @@ export async function getFirstSteps(ctx: Context, actor: Actor): Promise<FirstSt
     return null;
 
   const [organization, endpoint, key] = await Promise.all([
-    ctx.db.organization.findFirst({ orderBy: { id: 'desc' } }),
-    ctx.db.endpoint.findFirst({ where: { deletedAt: null } }),
+    ctx.db.organization.findFirst({ where: isCustomer, orderBy: { id: 'desc' } }),
+    ctx.db.endpoint.findFirst({ where: { deletedAt: null, organization: isCustomer } }),
     ctx.db.apiKey.findFirst({ where: { role: { not: 'read' } } }),
   ]);
   return {

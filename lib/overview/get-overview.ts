@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { pageNumber, readListing, type Listing } from '@/lib/values/page';
 import { parseInput } from '@/lib/values/parse-input';
-import { authorize, can, type Actor } from '@/lib/access';
+import { authorize, can, isCustomer, type Actor } from '@/lib/access';
 import type { FailureCause } from '@/lib/destinations';
 import {
   findRefusedPublishes,
@@ -24,6 +24,7 @@ const isPausedByFailures = {
   ...hasStatus.paused,
   pauseReason: 'failures',
   deletedAt: null,
+  organization: isCustomer,
 } as const;
 
 /** The page of each list. */
@@ -67,7 +68,7 @@ async function listEndpoints(
   orderBy: Prisma.EndpointOrderByWithRelationInput,
   page: number,
 ): Promise<Listing<TroubledEndpoint>> {
-  const where = { ...condition, deletedAt: null };
+  const where = { ...condition, deletedAt: null, organization: isCustomer };
   const total = await ctx.db.endpoint.count({ where });
   const listing = await readListing({ total, page, pageSize: PAGE_SIZE }, (rows) =>
     ctx.db.endpoint.findMany({
@@ -123,7 +124,7 @@ export async function getOverview(
   authorize(actor, 'read_installation');
   const pages = parseInput(overviewQuery, query);
   const [organizations, queue, failing, paused, atLimit, refusedPublishes] = await Promise.all([
-    ctx.db.organization.count(),
+    ctx.db.organization.count({ where: isCustomer }),
     readQueueHealth(ctx),
     listEndpoints(ctx, hasStatus.failing, { lane: { failingSince: 'desc' } }, pages.failing),
     listEndpoints(ctx, hasStatus.paused, { pausedAt: 'desc' }, pages.paused),

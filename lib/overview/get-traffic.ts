@@ -1,6 +1,6 @@
 // All customers' attempts over time: how many, how many succeeded, how late, and why not.
 import { z } from 'zod';
-import { authorize, type Actor } from '@/lib/access';
+import { authorize, isCustomer, type Actor } from '@/lib/access';
 import type { Context } from '@/lib/context';
 import { delayOfStep } from '@/lib/delivery';
 import type { FailureCause } from '@/lib/destinations';
@@ -94,7 +94,10 @@ async function readFailures(ctx: Context, from: Date | undefined): Promise<Failu
   });
   const failing = await ctx.db.lane.groupBy({
     by: ['lastCause', 'lastStatus'],
-    where: { failingSince: { not: null }, endpoint: { pausedAt: null, deletedAt: null } },
+    where: {
+      failingSince: { not: null },
+      endpoint: { pausedAt: null, deletedAt: null, organization: isCustomer },
+    },
     _count: true,
   });
   return groups.map(({ cause, status, _sum }) => ({

@@ -1,4 +1,4 @@
-import { authorize, authorizeKey, endpointScope, type Actor } from '@/lib/access';
+import { authorize, authorizeKey, endpointScopeById, type Actor } from '@/lib/access';
 import type { Context } from '@/lib/context';
 import type { Row } from '@/lib/platform/database/database';
 import { isUuid } from '@/lib/values/ids';
@@ -18,7 +18,7 @@ export async function reachEndpointOf(
   if (delivery === null) throw notFound('delivery');
 
   const endpoint = await ctx.db.endpoint.findFirst({
-    where: { id: delivery.endpointId, ...endpointScope(actor) },
+    where: { id: delivery.endpointId, ...endpointScopeById(actor) },
   });
   if (endpoint === null) throw notFound('delivery');
   authorize(actor, permission, endpoint.organizationId);

@@ -1,6 +1,8 @@
 import { addMs, DAY } from '@/lib/values/time';
 import type { Context } from '@/lib/context';
 import { foldTraffic } from '@/lib/delivery';
+import { ALERT_PRODUCT_ID } from '@/lib/values/alerts';
+import { productById } from '@/lib/catalog';
 
 export const REFUSAL_NOTE_DAYS = 7;
 const SENT_MAIL_DAYS = 7;
@@ -27,7 +29,8 @@ export async function pruneRecords(ctx: Context): Promise<void> {
     DELETE FROM operation_events
     WHERE operation_id NOT IN (SELECT id FROM operations WHERE status = 'running')`;
 
-  for (const { id: productId, retentionDays } of ctx.products.values()) {
+  const products = [...ctx.products.values(), productById(ctx.products, ALERT_PRODUCT_ID)];
+  for (const { id: productId, retentionDays } of products) {
     const old = daysAgo(retentionDays);
     const organization = { productId };
     await db.quotaUsage.deleteMany({ where: { organization, hour: old } });

@@ -1,9 +1,13 @@
 // Where things are in the dashboard, for its own links and for those in e-mail and chat.
+import { ALERT_PRODUCT_ID } from './alerts';
 import type { OrganizationRef } from './vocabulary';
 
 export type OrganizationPage = 'setup' | 'people' | 'audit';
 
+const ALERTS_PATH = '/admin/alerts';
+
 export function organizationPath(organization: OrganizationRef, page: OrganizationPage): string {
+  if (organization.productId === ALERT_PRODUCT_ID) return ALERTS_PATH;
   return `/orgs/${organization.productId}/${organization.externalId}/${page}`;
 }
 
@@ -30,6 +34,7 @@ export function activityPath(endpointId: string): string {
 }
 
 export function historyPath(list: 'events' | 'deliveries', organization: OrganizationRef): string {
+  if (organization.productId === ALERT_PRODUCT_ID) return ALERTS_PATH;
   return `/${list}?product=${organization.productId}&organization=${organization.externalId}`;
 }
 

@@ -1,5 +1,6 @@
 import activity from './activity.json';
 import admin from './admin.json';
+import alerts from './alerts.json';
 import audit from './audit.json';
 import catalog from './catalog.json';
 import causes from './causes.json';
@@ -22,6 +23,7 @@ import signing from './signing.json';
 export const en = {
   activity,
   admin,
+  alerts,
   audit,
   catalog,
   causes,

@@ -66,3 +66,25 @@ export function toWebhook(body: UnknownBody): Webhook {
   }
   return { kind: 'unknown', body };
 }
+
+/** What an alert endpoint gets. `readWebhook` gives it the kind `event`. */
+export interface AlertBody extends EventBody {
+  type:
+    | 'endpoint.failing'
+    | 'endpoint.recovered'
+    | 'endpoint.paused'
+    | 'delivery.failed'
+    | 'quota.exceeded';
+  data: Data & {
+    product: string;
+    organization: string;
+    /** Both null for `quota.exceeded`. */
+    endpoint_id: string | null;
+    origin: string | null;
+    /** A code, and the same in plain English. Both null for `endpoint.recovered`. */
+    cause: string | null;
+    error: string | null;
+    /** Of the endpoint's answer, if there was one. */
+    status: number | null;
+  };
+}

@@ -1,4 +1,5 @@
 import type { RouteGroup } from './route';
+import { alertRoutes } from './routes/alerts';
 import { deliveryRoutes } from './routes/deliveries';
 import { endpointRoutes } from './routes/endpoints';
 import { eventTypeRoutes } from './routes/event-types';
@@ -23,4 +24,5 @@ export const routeGroups: RouteGroup[] = [
   eventRoutes,
   withdrawingRoutes,
   deliveryRoutes,
+  alertRoutes,
 ];

@@ -1,4 +1,4 @@
-import { authorizeKey, can, endpointScope, type Actor } from '@/lib/access';
+import { authorizeKey, can, endpointScopeById, type Actor } from '@/lib/access';
 import type { AttemptView, DeliveryView } from '../history';
 import { isUuid } from '@/lib/values/ids';
 import { productById } from '@/lib/catalog';
@@ -38,7 +38,7 @@ export async function findDeliveryRow(
 ): Promise<Row.Delivery | null> {
   const delivery = isUuid(id) ? await db.delivery.findUnique({ where: { id } }) : null;
   if (delivery === null) return null;
-  const where = { id: delivery.endpointId, ...endpointScope(actor) };
+  const where = { id: delivery.endpointId, ...endpointScopeById(actor) };
   return (await db.endpoint.count({ where })) === 0 ? null : delivery;
 }
 

@@ -1,5 +1,5 @@
-import { authorizeKey, can, organizationScope, scopeOf, type Actor } from '@/lib/access';
 import type { AttemptView, EventView, ReplayView } from '../history';
+import { authorizeKey, can, organizationScopeById, scopeOf, type Actor } from '@/lib/access';
 import { isEventId } from '@/lib/values/ids';
 import { notFound } from '@/lib/values/refusal';
 import type { Context } from '@/lib/context';
@@ -27,7 +27,7 @@ async function reachEvent(ctx: Context, actor: Actor, id: string): Promise<numbe
   });
   if (event === null) throw notFound('event');
 
-  const where = { AND: [{ id: event.organizationId }, organizationScope(actor)] };
+  const where = { AND: [{ id: event.organizationId }, organizationScopeById(actor)] };
   if ((await ctx.db.organization.count({ where })) === 0) throw notFound('event');
   return event.organizationId;
 }

@@ -1,4 +1,5 @@
 import { systemActor } from '@/lib/access/actor';
+import { createAlertEndpoint } from '@/lib/alerts';
 import { createOrganizationKey } from '@/lib/identity/keys/create-key';
 import { inviteMember } from '@/lib/identity/people/invite-member';
 import { setStaff } from '@/lib/identity/people/staff';
@@ -59,6 +60,7 @@ export async function setScene(world: World) {
     operationId,
     deliveryId: (await ctx.db.endedDelivery.findFirstOrThrow()).id,
     pendingId: (await ctx.db.pendingDelivery.findFirstOrThrow()).id,
+    alertEndpoint: await createAlertEndpoint(ctx, actors.adminKey, { url: endpoint.url }),
     keyId: (await ctx.db.apiKey.findFirstOrThrow()).id,
   };
 }

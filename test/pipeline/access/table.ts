@@ -212,6 +212,22 @@ export const rules: Record<string, Rule> = {
   revokeKey: { allowed: ['owner', 'operator'], input: ({ keyId }) => [keyId], usesUp: true },
   createKey: ofInstallation(['operator'], { product: 'korzen', environment: 'live', role: 'read' }),
 
+  createAlertEndpoint: {
+    ...ofInstallation([...vendor, 'testKey', 'otherProductKey']),
+    input: ({ endpoint }) => [{ url: endpoint.url }],
+  },
+  listAlertEndpoints: {
+    ...ofInstallation(vendor),
+    shows: ({ alertEndpoint }) => alertEndpoint.id,
+    exceptions: { testKey: 'nothing', otherProductKey: 'nothing' },
+  },
+  deleteAlertEndpoint: {
+    ...ofInstallation(vendor),
+    input: ({ alertEndpoint }) => [alertEndpoint.id],
+    exceptions: { testKey: 'not_found', otherProductKey: 'not_found' },
+    usesUp: true,
+  },
+
   listEventTypes: ofProduct(typeReaders, {}),
   getEventType: ofProduct(typeReaders, 'mark.failed'),
   putEventType: ofProduct(vendor, 'mark.queued', '{"description":"A file waits its turn."}'),
