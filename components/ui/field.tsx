@@ -69,20 +69,30 @@ export function FieldGroup({ name, label, hint, className, children }: FieldProp
 
 // Phones zoom in on a control whose text is under 16px.
 const controlClass = clsx(
-  'h-9 w-full min-w-0 rounded-lg border border-line-strong bg-surface px-3 text-base shadow-xs',
+  'w-full min-w-0 rounded-lg border border-line-strong bg-surface px-3 text-base shadow-xs',
   'placeholder:text-muted focus-visible:-outline-offset-1 disabled:opacity-55 sm:text-sm',
   'aria-invalid:border-danger aria-invalid:outline-danger',
 );
 
+/** For names and code, which a browser should neither complete nor correct. */
+export const plainText = { autoComplete: 'off', autoCapitalize: 'off', spellCheck: false };
+
 export function Input({ className, ...props }: ComponentProps<'input'>): ReactNode {
-  return <input className={clsx(controlClass, className)} {...use(ControlContext)} {...props} />;
+  return (
+    <input className={clsx(controlClass, 'h-9', className)} {...use(ControlContext)} {...props} />
+  );
+}
+
+export function TextArea({ className, ...props }: ComponentProps<'textarea'>): ReactNode {
+  const classes = clsx(controlClass, 'py-2 font-mono', className);
+  return <textarea className={classes} {...use(ControlContext)} {...props} />;
 }
 
 export function Select({ className, ...props }: ComponentProps<'select'>): ReactNode {
   return (
     <div className={clsx('relative min-w-0', className)}>
       <select
-        className={clsx(controlClass, 'appearance-none truncate pr-8')}
+        className={clsx(controlClass, 'h-9 appearance-none truncate pr-8')}
         {...use(ControlContext)}
         {...props}
       />

@@ -6,6 +6,7 @@ import catalog from './catalog.json';
 import causes from './causes.json';
 import common from './common.json';
 import errors from './errors.json';
+import filters from './filters.json';
 import frame from './frame.json';
 import history from './history.json';
 import keys from './keys.json';
@@ -29,6 +30,7 @@ export const de = {
   causes,
   common,
   errors,
+  filters,
   frame,
   history,
   keys,

@@ -24,7 +24,7 @@ type Event = WithoutData<EventDetail>;
 
 /** An endpoint that was never meant to get the event is rarely the one that is asked about. */
 function wasPassedOver({ outcome }: OutcomeView): number {
-  return Number(outcome === 'not_subscribed' || outcome === 'other_environment');
+  return Number(['not_subscribed', 'filtered', 'other_environment'].includes(outcome));
 }
 
 function OutcomeItem(props: OutcomeProps): ReactNode {

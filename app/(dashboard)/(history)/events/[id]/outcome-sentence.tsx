@@ -1,5 +1,6 @@
 import { useTranslations } from 'next-intl';
 import type { ReactNode } from 'react';
+import { FilteredSentence } from '@/components/filters/filter-words';
 import { Code } from '@/components/ui/code-block';
 import { Time } from '@/components/ui/time';
 import type { EventDetail, OutcomeView, WithoutData } from '@/lib/history';
@@ -39,6 +40,8 @@ export function OutcomeSentence({ event, view, planNames }: OutcomeProps): React
       return t(endpoint.status === 'failing' ? 'waitingForRecovery' : 'waiting');
     case 'not_subscribed':
       return t.rich('notSubscribed', { type: () => <Code>{event.type}</Code> });
+    case 'filtered':
+      return <FilteredSentence reason={view.filterReason} channels={event.channels} />;
     case 'other_environment':
       return t('otherEnvironment', { environment: event.environment });
     case 'over_quota':

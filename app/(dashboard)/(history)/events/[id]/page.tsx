@@ -49,6 +49,11 @@ export default async function EventPage({ params }: Props): Promise<ReactNode> {
             <Code>{references.join(', ')}</Code>
           </Fact>
         )}
+        {event.channels.length > 0 && (
+          <Fact label={t('history.fields.channels')}>
+            <Code>{event.channels.join(', ')}</Code>
+          </Fact>
+        )}
         <Fact label={t('history.fields.received')}>
           <Time value={event.receivedAt} format="full" withUtc />
         </Fact>

@@ -3,6 +3,7 @@ import { useTranslations } from 'next-intl';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { EndpointActivity } from '@/components/endpoint-activity';
+import { FilterFacts } from '@/components/filters/filter-words';
 import { Fact } from '@/components/ui/facts';
 import { DueTime, RelativeTime } from '@/components/ui/time';
 import { deliveryPath } from '@/lib/values/paths';
@@ -25,6 +26,7 @@ function Subscription({ endpoint }: FactProps): ReactNode {
     <Fact label={t('gets')}>
       {t(`mode.${mode}`, { minutes: summaryMinutes ?? 0 })}
       <p className={`${detail} line-clamp-6`}>{eventTypes?.join(', ') ?? t('allTypes')}</p>
+      <FilterFacts endpoint={endpoint} className={detail} />
       {rate !== null && <p className={detail}>{t('rate', { rate })}</p>}
       {headerNames.length > 0 && (
         <p className={detail}>{t('headers', { names: headerNames.join(', ') })}</p>

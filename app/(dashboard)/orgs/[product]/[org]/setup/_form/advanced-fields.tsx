@@ -1,12 +1,16 @@
 import { ChevronRight } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
-import { Field, FieldGroup, Input } from '@/components/ui/field';
+import { filterText } from '@/components/filters/filter-draft';
+import { FilterFields } from '@/components/filters/filter-fields';
+import { Field, FieldGroup, Input, plainText } from '@/components/ui/field';
 import { useFieldError } from '@/components/ui/form';
 import { destinationOf } from '@/lib/destinations/browser';
+import type { Environment } from '@/lib/values/vocabulary';
+import { useSetup } from '../setup-context';
 import type { DraftProps } from './draft';
 import { HeadersField } from './headers-field';
-import { NamedRows, plainText } from './named-rows';
+import { NamedRows } from './named-rows';
 
 /** What tells an endpoint apart, and changes nothing about its deliveries. */
 function NoteFields({ draft, change }: DraftProps): ReactNode {
@@ -41,16 +45,25 @@ function NoteFields({ draft, change }: DraftProps): ReactNode {
 }
 
 export function AdvancedFields(
-  props: DraftProps & { savedHeaderNames: string[]; isPolled: boolean },
+  props: DraftProps & { savedHeaderNames: string[]; isPolled: boolean; environment: Environment },
 ): ReactNode {
   const t = useTranslations('setup');
   const { draft, change, savedHeaderNames } = props;
+  const { organization } = useSetup();
   const [isOpen, setOpen] = useState(
-    [savedHeaderNames, draft.rateLimit, draft.description, draft.externalId, draft.metadata].some(
-      ({ length }) => length > 0,
-    ),
+    [
+      savedHeaderNames,
+      draft.channels,
+      filterText(draft.filter) ?? '',
+      draft.rateLimit,
+      draft.description,
+      draft.externalId,
+      draft.metadata,
+    ].some(({ length }) => length > 0),
   );
   const errors = [
+    useFieldError('filter'),
+    useFieldError('channels'),
     useFieldError('headers'),
     useFieldError('rate_limit_per_minute'),
     useFieldError('description'),
@@ -77,6 +90,14 @@ export function AdvancedFields(
         <span className="font-normal text-muted">{t('form.advancedText')}</span>
       </summary>
       <div className="mt-4 flex flex-col gap-5">
+        <FilterFields
+          organization={organization}
+          environment={props.environment}
+          types={draft.allTypes ? [] : draft.types}
+          filter={draft.filter}
+          channels={draft.channels}
+          onChange={change}
+        />
         {!props.isPolled && (
           <>
             <HeadersField {...props} />

@@ -1,5 +1,11 @@
 // An endpoint's settings while they are being typed.
 import { isWorthSearching } from '@/components/catalog/type-groups';
+import {
+  channelsOf,
+  filterText,
+  startFilterDraft,
+  type FilterDraft,
+} from '@/components/filters/filter-draft';
 import { orderChoices } from '@/lib/values/type-choice';
 import { destinationOf, suggestFormat } from '@/lib/destinations/browser';
 import type { EndpointFormat, EndpointMode, Environment } from '@/lib/values/vocabulary';
@@ -23,6 +29,8 @@ export type Draft = {
   summaryMinutes: number | null;
   allTypes: boolean;
   types: string[];
+  filter: FilterDraft;
+  channels: string;
   /** Null keeps the saved ones, if any, whose values never come back from the server. */
   headers: NamedRow[] | null;
   rateLimit: string;
@@ -48,6 +56,8 @@ export function startDraft(product: ProductOffer, saved: EditableSettings | null
     summaryMinutes: saved?.summary_minutes ?? product.usualSummaryMinutes,
     allTypes: !saved?.event_types,
     types: orderChoices(saved?.event_types ?? ticked, offeredTypes),
+    filter: startFilterDraft(saved?.filter ?? null),
+    channels: saved?.channels.join(', ') ?? '',
     headers: null,
     rateLimit: String(saved?.rate_limit_per_minute ?? ''),
     description: saved?.description ?? '',
@@ -97,6 +107,8 @@ export function toInput(product: ProductOffer, typed: Draft): Fields {
     mode: modeOf(product, draft),
     summary_minutes: draft.summaryMinutes,
     event_types: draft.allTypes ? null : draft.types,
+    filter: filterText(draft.filter),
+    channels: channelsOf(draft.channels),
     headers: draft.headers ? Object.fromEntries(filledRows(draft.headers)) : undefined,
     rate_limit_per_minute: draft.rateLimit.trim() === '' ? null : readWholeNumber(draft.rateLimit),
     description: draft.description.trim() || null,

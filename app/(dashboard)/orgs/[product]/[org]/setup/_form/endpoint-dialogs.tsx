@@ -81,6 +81,7 @@ export function EditDialog(props: { endpoint: EndpointView; onClose: () => void 
       <EndpointForm
         saved={edit.seen}
         savedHeaderNames={endpoint.headerNames}
+        savedEnvironment={endpoint.environment}
         state={edit}
         onSubmit={(input) => edit.save(toInput(product, startDraft(product, edit.seen)), input)}
         onCancel={onClose}

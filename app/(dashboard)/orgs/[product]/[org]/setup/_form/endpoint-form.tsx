@@ -3,12 +3,14 @@ import { useState, type ReactNode } from 'react';
 import type { ShownError } from '@/components/data/action-result';
 import type { ActionState } from '@/components/data/use-action';
 import { useDraft } from '@/components/data/use-edit';
+import { findRowFault } from '@/components/filters/filter-draft';
 import { DialogActions } from '@/components/ui/dialog';
 import { Form, SubmitButton } from '@/components/ui/form';
 import { Notice } from '@/components/ui/notice';
 import { isChatFormat } from '@/lib/destinations/browser';
 import type { EditableSettings } from '@/lib/endpoints';
 import type { Fields } from '@/lib/values/edit';
+import type { Environment } from '@/lib/values/vocabulary';
 import { useSetup } from '../setup-context';
 import { AdvancedFields } from './advanced-fields';
 import { ChatPreview } from './chat-preview';
@@ -21,6 +23,7 @@ interface EndpointFormProps {
   saved: EditableSettings | null;
   /** As they are now, which may be more than `saved` knows of. */
   savedHeaderNames?: string[];
+  savedEnvironment?: Environment;
   state: ActionState;
   onSubmit: (input: Fields) => void;
   onCancel: () => void;
@@ -36,6 +39,12 @@ export function EndpointForm(props: EndpointFormProps): ReactNode {
   const isPolled = modeOf(product, draft) === 'poll';
 
   function submit(): void {
+    const row = findRowFault(draft.filter);
+    if (row !== null) {
+      const message = t(`filters.faults.${row.fault}`, { number: row.number });
+      setOwnError({ code: 'invalid_request', field: 'filter', message });
+      return;
+    }
     for (const field of ['headers', 'metadata'] as const) {
       const name = findRepeatedName(draft[field]);
       if (name === undefined) continue;
@@ -64,7 +73,12 @@ export function EndpointForm(props: EndpointFormProps): ReactNode {
       {!isPolled && isChatFormat(draft.format) && (
         <ChatPreview draft={draft} format={draft.format} />
       )}
-      <AdvancedFields {...fields} savedHeaderNames={savedHeaderNames} isPolled={isPolled} />
+      <AdvancedFields
+        {...fields}
+        environment={props.savedEnvironment ?? draft.environment}
+        savedHeaderNames={savedHeaderNames}
+        isPolled={isPolled}
+      />
       <DialogActions onCancel={onCancel}>
         <SubmitButton>{t(saved === null ? 'setup.add' : 'common.save')}</SubmitButton>
       </DialogActions>

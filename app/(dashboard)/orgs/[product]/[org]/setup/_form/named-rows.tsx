@@ -2,11 +2,9 @@ import { Plus, X } from 'lucide-react';
 import { useTranslations } from 'next-intl';
 import { useRef, type ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
-import { Input } from '@/components/ui/field';
+import { Input, plainText } from '@/components/ui/field';
 import { useFieldError } from '@/components/ui/form';
 import type { NamedRow } from './draft';
-
-export const plainText = { autoComplete: 'off', autoCapitalize: 'off', spellCheck: false };
 
 const placeholders = {
   headers: { name: 'Authorization', value: 'Bearer …' },
