@@ -84,7 +84,9 @@ export class KnownKeys {
     if (first.type !== type) return conflictWith(first, 'another type');
     if (first.data === ERASED_DATA) return first.id;
     if (first.channels.join() !== channels.join()) return conflictWith(first, 'other channels');
-    if (first.orderingKey !== orderingKey) return conflictWith(first, 'another ordering_key');
+    if (first.orderingKey !== orderingKey && !isErasedKey(first.orderingKey)) {
+      return conflictWith(first, 'another ordering_key');
+    }
     return isSameJson(first.data, data) ? first.id : conflictWith(first, 'other data');
   }
 

@@ -241,6 +241,39 @@ describe('withdrawing', () => {
     ]);
   });
 
+  test.each(['event', 'batch'])(
+    'lets the next of a key go at an ordered %s endpoint',
+    async (mode) => {
+      const { organization, receiver } = await world.setUp('korzen', { mode, ordered: true });
+      receiver.respond = ({ body }) => (body.includes('bad') ? 500 : 200);
+      const { advance, rest, faults } = await world.runScheduler();
+      for (const request_id of ['bad', 'good-1', 'bad', 'good-2']) {
+        await world.publish(organization, {
+          data: { request_id, class: 'bot' },
+          ordering_key: 'a',
+        });
+      }
+      await rest();
+      await advance(5);
+      await rest();
+      expect(receiver.requests).toHaveLength(1);
+
+      await finish(await withdraw({ reference: 'bad' }));
+      await rest();
+      // A batch that is made again keeps the time of its retry.
+      if (mode === 'batch') await advance(30);
+      await rest();
+
+      expect(
+        textsAt(receiver)
+          .slice(1)
+          .join()
+          .match(/bad|good-\d/g),
+      ).toEqual(['good-1', 'good-2']);
+      expect(faults).toEqual([]);
+    },
+  );
+
   test('takes an event out of a replay that is queued, and no later one has it', async () => {
     const { organization, endpoint, receiver } = await world.setUp('korzen', { mode: 'batch' });
     const ids = await publishAll(organization, 'bad', 'good');
@@ -355,13 +388,16 @@ describe('erasing', () => {
     const event = {
       data: { request_id: 'jane-doe', class: 'bot' },
       idempotency_key: 'for-jane-doe',
+      ordering_key: 'jane-doe',
       channels: ['jane-doe'],
     };
     const erased = await world.publish(organization, event);
-    const other = await world.publish(organization, {
+    const otherEvent = {
       data: { request_id: 'kept', class: 'bot' },
       idempotency_key: 'after-jane-doe',
-    });
+      ordering_key: 'jane-doe',
+    };
+    const other = await world.publish(organization, otherEvent);
     await expect(world.publish(organization, { ...event, type: 'unknown' })).rejects.toThrow();
     await world.workThrough([5, ...KORZEN_DELAYS]);
     await finish(await withdraw({ reference: 'jane-doe' }));
@@ -371,6 +407,7 @@ describe('erasing', () => {
     expect(started).toMatchObject({ count: 1, arrived: 1 });
     await finish(started);
     expect(await world.publish(organization, event)).toBe(erased);
+    expect(await world.publish(organization, otherEvent)).toBe(other);
     expect(await dump()).not.toMatch(/jane.doe/i);
 
     expect(await world.call(getEvent, erased)).toMatchObject({

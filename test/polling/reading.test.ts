@@ -4,6 +4,7 @@ import { pruneHistory } from '@/lib/retention/prune-history';
 import { expectProblem, markEventText } from '../api/fixture';
 import { apiClient, serveApi } from '../support/api';
 import { sharedPolling } from './fixture';
+import { advanceOperation, withdrawEvents } from '@/lib/operations';
 
 const { world, api, addPolled, readerOf, outcomeOf, untilRead } = sharedPolling();
 const DAY = 86_400;
@@ -254,4 +255,27 @@ test('owners hear once of a stopped reader, and see what failed before it is pru
   expect((await api.kennmarq.get(path)).json.status).toBe('active');
   await pruneAfter(7);
   expect((await api.kennmarq.get(`/events/${lost}`)).status).toBe(404);
+});
+
+test('a withdrawn event is never handed out again, and is delivered only if a cursor covers it', async () => {
+  const { organization, read } = await addPolled();
+  const [arrived, lost, queued, good] = await world.publishMany(organization, 4);
+  const first = await read({ limit: 1 });
+  expect((await read({ limit: 2 })).ids).toEqual([arrived, lost]);
+
+  const withoutWait = { ...world.ctx, config: { ...world.ctx.config, readAheadMs: 0 } };
+  const withdraw = (ids: string[]) => withdrawEvents(withoutWait, world.key('kennmarq'), { ids });
+  await advanceOperation(world.ctx, (await withdraw([arrived, lost])).operationId);
+  await withdraw([queued]);
+
+  const page = await read({ cursor: first.cursor });
+  expect(page.ids).toEqual([good]);
+  await read({ cursor: page.cursor });
+  const outcomes = await Promise.all([arrived, lost, queued, good].map(outcomeOf));
+  expect(outcomes.map(({ outcome }) => outcome)).toEqual([
+    'delivered',
+    'withdrawn',
+    'withdrawn',
+    'delivered',
+  ]);
 });

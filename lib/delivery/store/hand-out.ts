@@ -8,6 +8,7 @@ import { Prisma, type RawSql } from '@/lib/platform/database/database';
 import type { StoredContents } from '../draft';
 import { countAttemptsSql } from './attempts';
 import { ROWS_PER_STEP, toHistorySql } from './end';
+import { acknowledgeWithdrawnSql } from './withdraw';
 import { holdsWithdrawnSql } from './withdrawals';
 
 const { sql } = Prisma;
@@ -35,6 +36,7 @@ export async function acknowledge(
       WHERE endpoint_id = ${endpointId}::uuid AND poll_position <= ${position}::bigint RETURNING *
     ),
     ended AS (${toHistorySql(ending, now)}),
+    withdrawn AS (${acknowledgeWithdrawnSql(endpointId, position, now)}),
     attempt AS (
       SELECT id, endpoint_id AS lane, ${now}::timestamptz AS started, NULL::text AS cause, 0 AS ms
       FROM removed WHERE kind <> 'test'

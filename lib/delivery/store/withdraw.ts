@@ -36,6 +36,7 @@ export async function endWithdrawn(
     cancel_reason: sql`'withdrawn'::cancel_reason`,
     attempt_count: sql`attempt_count`,
     is_replaced: sql`true`,
+    poll_position: sql`poll_position`,
   };
   await tx.$executeRaw`
     WITH removed AS (
@@ -50,6 +51,24 @@ export async function endWithdrawn(
       WHERE endpoint_id = unreported.id AND unreported.count > 0
     )
     ${toHistorySql(ending, now)}`;
+}
+
+/**
+ * A part of a statement that acknowledges a reader's cursor. What was withdrawn after it had been
+ * handed out has arrived if this cursor covers it. If not, the reader has lost that page.
+ */
+export function acknowledgeWithdrawnSql(
+  endpointId: string,
+  position: number,
+  now: Date,
+): Prisma.Sql {
+  const hasArrived = sql`poll_position <= ${position}::bigint`;
+  return sql`
+    UPDATE ended_deliveries SET poll_position = NULL,
+      status = CASE WHEN ${hasArrived} THEN 'delivered' ELSE status END,
+      cancel_reason = CASE WHEN NOT ${hasArrived} THEN cancel_reason END,
+      ended_at = CASE WHEN ${hasArrived} THEN ${now}::timestamptz ELSE ended_at END
+    WHERE endpoint_id = ${endpointId}::uuid AND poll_position IS NOT NULL`;
 }
 
 /** Taking over: the successors of replaced deliveries get their places and retry schedules. */
