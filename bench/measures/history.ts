@@ -16,6 +16,8 @@ import { fillHistory, RARE_TYPE, SPAN_MS } from '../rig/fill-history';
 import type { Rig } from '../rig/rig';
 import { countEvents, runSql } from '../rig/sql';
 import { effortOf, type Effort } from './pruning';
+import { getTraffic } from '@/lib/overview/get-traffic';
+import { listFailures } from '@/lib/overview/list-failures';
 
 const WARM_UPS = 3;
 const RUNS = 60;
@@ -62,6 +64,12 @@ async function queriesOf(ctx: Context): Promise<Queries> {
       'events that were delivered': events({ outcome: 'delivered' }),
       'a search that is cut short': events({ outcome: 'not_subscribed' }),
       overview: () => getOverview(ctx, systemActor),
+    },
+    traffic: {
+      'an hour': () => getTraffic(ctx, systemActor, { range: 'hour' }),
+      'a month': () => getTraffic(ctx, systemActor, { range: 'month' }),
+      'the attempts of a cause': () =>
+        listFailures(ctx, systemActor, { range: 'month', cause: 'status', status: 500 }),
     },
     search: {
       'an event id': find(eventId),

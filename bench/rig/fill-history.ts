@@ -89,7 +89,14 @@ const history = `
   SELECT endpoint_id, date_trunc('hour', at), count(*),
     count(*) FILTER (WHERE status = 'delivered'), count(*) FILTER (WHERE status = 'failed'),
     40 * count(*), 40
-  FROM samples GROUP BY 1, 2`;
+  FROM samples GROUP BY 1, 2;
+
+  INSERT INTO traffic_counts (at, minutes, result, cause, status, delay_step, attempts)
+  SELECT date_trunc('hour', at), 60,
+    CASE status WHEN 'pending' THEN 'retried' ELSE status::text END::traffic_result,
+    CASE WHEN status <> 'delivered' THEN 'status' END, CASE WHEN status <> 'delivered' THEN 500 END,
+    CASE WHEN status = 'delivered' THEN 15 + n % 41 END, count(*)
+  FROM samples GROUP BY 1, 3, 4, 5, 6`;
 
 /** Building an index at the end is several times as fast as keeping it up. */
 async function insertWithoutIndexes(client: pg.Client, inserts: string): Promise<void> {

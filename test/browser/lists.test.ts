@@ -41,6 +41,39 @@ describeInBrowser('numbers and lists', () => {
     await see(figure, /^0$/);
   });
 
+  test('the overview leads from a cause to its attempts, and resumes many endpoints', async () => {
+    const [byHand, ...byFailures] = [
+      await stories.paused(world),
+      await stories.paused(world),
+      await stories.paused(world),
+    ];
+    await world.ctx.db.endpoint.updateMany({
+      where: { id: { in: byFailures.map(({ endpoint }) => endpoint.id) } },
+      data: { pauseReason: 'failures' },
+    });
+    const stillPaused = () =>
+      world.ctx.db.endpoint.findMany({ where: { pausedAt: { not: null } } });
+    const page = await openAs('operator@vendor.example', {}, 'operator');
+    const dialog = page.getByRole('dialog');
+    async function resume(button: string, result: string) {
+      await page.getByRole('button', { name: button }).click();
+      await dialog.getByRole('button', { name: 'Resume' }).click();
+      await see(dialog, result);
+      await dialog.getByRole('button', { name: 'Done' }).click();
+    }
+
+    await visit(page, '/overview?range=week');
+    await resume('Resume 2 paused by failures', '2 endpoints are resumed');
+    expect(await stillPaused()).toMatchObject([{ id: byHand.endpoint.id }]);
+    await see(page, '0 failing, 1 paused');
+    await page.getByRole('checkbox').check();
+    await resume('Resume 1 selected', '1 endpoint is resumed');
+    expect(await stillPaused()).toEqual([]);
+
+    await page.getByRole('link', { name: /answered with status 500/ }).click();
+    await see(page.getByRole('table', { name: 'Failed attempts' }), 'Attempt 8');
+  });
+
   test('a page says so while the browser is offline', async () => {
     const page = await openAsSupport();
     await page.waitForURL('**/overview');

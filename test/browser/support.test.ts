@@ -143,6 +143,8 @@ describeInBrowser('answering a ticket', () => {
     const shown = await page.getByRole('group', { name: 'data' }).innerText();
     expect(shown.replace(/\n\s*/g, '').replaceAll('": ', '":')).toBe(data);
     await page.getByRole('link', { name: markup }).waitFor();
+    await page.getByRole('button', { name: 'Contents of line 1', exact: true }).click();
+    await see(page.getByRole('group', { name: 'data' }), /^\{ … \}$/);
 
     await page.getByRole('link', { name: 'View delivery' }).click();
     await see(page.getByRole('group', { name: 'Start of the answer' }), markup);
@@ -182,6 +184,13 @@ describeInBrowser('answering a ticket', () => {
     expect(await page.getByLabel('From').inputValue()).toBe('2020-02-02');
     expect(await page.getByLabel('Time').first().inputValue()).toBe('09:00');
     await expectRows(1);
+
+    await page.getByRole('button', { name: 'Period' }).click();
+    await page.getByRole('menuitem', { name: 'Last 7 days' }).click();
+    await page.waitForURL((url) => !url.searchParams.get('from')!.startsWith('2020'));
+    const daysBack =
+      (Date.now() - Date.parse(new URL(page.url()).searchParams.get('from')!)) / 864e5;
+    expect(daysBack).toBeCloseTo(7, 1);
 
     const newer = await world.publish(organization, { type: 'mark.failed' });
     await expectRows(2);

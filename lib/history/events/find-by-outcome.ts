@@ -151,14 +151,14 @@ export async function searchByOutcome(
   db: Queryable,
   selection: Selection,
   filter: OutcomeFilter,
-  findCandidates: (selection: Selection) => Promise<string[]>,
+  findCandidates: (selection: Selection, round: number) => Promise<string[]>,
 ): Promise<SearchedPage<string>> {
   const found: string[] = [];
   let { ceiling } = selection;
   for (let round = 0; round < MAX_ROUNDS; round += 1) {
     // The first candidates often all match, so that round takes no more than the page needs.
     const count = round === 0 ? selection.count : CANDIDATES_PER_ROUND;
-    const candidates = await findCandidates({ ...selection, ceiling, count });
+    const candidates = await findCandidates({ ...selection, ceiling, count }, round);
     const isMatch = sql`id = ANY(${candidates}::text[]) AND ${hasOutcomeSql(filter)}`;
     found.push(...(await idsWhere(db, selection, isMatch)));
 

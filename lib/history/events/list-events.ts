@@ -71,8 +71,11 @@ async function findPage(
   }
   if (isUnusual(outcome) && delivery === undefined && reference === undefined) {
     const endpointIds = await queryIds(ctx.db, visibleEndpointIds(actor, filter));
-    return searchByOutcome(ctx.db, selection, filter, (part) =>
-      candidatesFor(ctx.db, part, outcome, endpointIds),
+    // Either the outcome or the type may be the rarer one, so they take turns to skip ahead.
+    return searchByOutcome(ctx.db, selection, filter, (part, round) =>
+      filter.type !== undefined && round % 2 === 1
+        ? newestIds(ctx.db, part)
+        : candidatesFor(ctx.db, part, outcome, endpointIds),
     );
   }
   return searchByOutcome(ctx.db, selection, filter, (part) => findIds(ctx, actor, filter, part));
