@@ -10,6 +10,7 @@ import { countAttemptsSql } from './attempts';
 import { ROWS_PER_STEP, toHistorySql } from './end';
 import { acknowledgeWithdrawnSql } from './withdraw';
 import { holdsWithdrawnSql } from './withdrawals';
+import { countPolledSql } from './traffic';
 
 const { sql } = Prisma;
 
@@ -41,6 +42,7 @@ export async function acknowledge(
       SELECT id, endpoint_id AS lane, ${now}::timestamptz AS started, NULL::text AS cause, 0 AS ms
       FROM removed WHERE kind <> 'test'
     ),
+    traffic AS (${countPolledSql('delivered', null, now)}),
     statistics AS (${countAttemptsSql(sql`false`)})
     UPDATE lanes SET
       polled_at = ${now},
@@ -155,6 +157,7 @@ async function failUnfetched(
       SELECT endpoint_id AS lane, ${now}::timestamptz AS started, 'unfetched' AS cause, 0 AS ms
       FROM removed WHERE kind <> 'test'
     ),
+    traffic AS (${countPolledSql('failed', unfetchedFailure.cause, now)}),
     statistics AS (${countAttemptsSql(sql`true`)})
     SELECT id, NOT is_repeat AND kind <> 'test' AS "isLoss" FROM removed`;
 }

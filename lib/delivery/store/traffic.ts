@@ -53,6 +53,21 @@ export function countTrafficSql(isLoss: Prisma.Sql): Prisma.Sql {
     GROUP BY 1, 2, 3, 4, 5`;
 }
 
+/**
+ * The same for polling, where a statement has only `removed`. A customer polls as seldom as it
+ * likes, so its delay is not counted.
+ */
+export function countPolledSql(
+  result: 'delivered' | 'failed',
+  cause: string | null,
+  now: Date,
+): Prisma.Sql {
+  return sql`
+    INSERT INTO traffic_counts (at, result, cause, attempts)
+    SELECT date_trunc('minute', ${now}::timestamptz), ${result}::traffic_result, ${cause}::text, count(*)
+    FROM removed WHERE kind <> 'test' HAVING count(*) > 0`;
+}
+
 /** Adds up what recording has left, and forgets what no chart shows any more. */
 export async function foldTraffic(db: RawSql, now: Date): Promise<void> {
   const byHourBefore = floorTo(addMs(now, -BY_MINUTE_MS), HOUR);
