@@ -26,6 +26,7 @@ import {
   measureLatency,
   measureSecondBurst,
 } from './measures/latency';
+import { measureOrdering } from './measures/ordering';
 import { measureOutbox } from './measures/outbox';
 import { measurePruning } from './measures/pruning';
 import { measureBatches, measurePublishing, measureSpreadBulk } from './measures/publishing';
@@ -61,6 +62,7 @@ const usualMeasures: Record<string, Measure> = {
   idle: measureIdle,
   pruning: measurePruning,
   outbox: measureOutbox,
+  ordering: measureOrdering,
 };
 
 /** These take minutes to fill their database, and run only when they are named. */

@@ -30,7 +30,10 @@ export async function publishSamples(
 /** When the next retry or summary is due. */
 async function findNextWork(ctx: Context): Promise<number> {
   const [deliveries, endpoints] = await Promise.all([
-    ctx.db.delivery.aggregate({ where: { status: 'pending' }, _min: { dueAt: true } }),
+    ctx.db.pendingDelivery.aggregate({
+      where: { line: { notIn: ['held', 'held_recovered'] } },
+      _min: { dueAt: true },
+    }),
     ctx.db.endpoint.aggregate({ _min: { windowTo: true } }),
   ]);
   return Math.min(

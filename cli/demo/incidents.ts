@@ -15,6 +15,7 @@ import type { Story } from './customers';
 import { publishSamples, type Moment } from './history';
 import { sampleEvents } from './sample-events';
 import type { Customer, Endpoint } from './set-up';
+import { jamOneKey } from './stuck-key';
 
 /** A higher limit is not shown being reached, as that would hold up the start. */
 const LARGEST_BURST = 2000;
@@ -79,6 +80,7 @@ function storiesOf(ctx: Context, customer: Customer, endpoint: Endpoint): Record
       at(470, () => resumeEndpoint(ctx, owner, id)),
       at(468, () => recoverEndpoint(ctx, owner, id, { from: hoursBack(ctx, 2) })),
       at(35, publishForUnknownCustomer),
+      at(25, () => jamOneKey(ctx, customer, endpoint)),
     ],
     deleted: [at(300, () => breakDown('gone')), at(290, () => deleteEndpoint(ctx, owner, id))],
     // Its receiver works again, so Resume and Recover can be tried.

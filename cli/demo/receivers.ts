@@ -7,12 +7,15 @@ import { startReceiver, type Received, type Receiver, type Reply } from '../rece
 
 const ACCEPTED: Reply = { status: 200, text: '{"received":true}' };
 const BUSY: Reply = { status: 503, text: 'All workers are busy. Try again later.' };
+const CHOKED: Reply = { status: 500, text: '{"error":"unknown currency"}' };
 
 export interface SampleReceiver extends Receiver {
   /** While this is set, it is the answer to everything. */
   outage: Reply | null;
   /** The share of requests that it fails at random. */
   flakiness: number;
+  /** It fails every body that holds this text. */
+  chokesOn?: string;
 }
 
 export interface Tally {
@@ -40,7 +43,7 @@ export class Receivers {
       if (faultOf(received) !== null) secrets = await this.readSecrets(server.origin);
       const fault = faultOf(received);
       await sleep(randomInt(12));
-      return this.answer(receiver, fault);
+      return this.answer(receiver, received, fault);
     });
     const receiver: SampleReceiver = { ...server, outage: null, flakiness: 0 };
     this.started.push(receiver);
@@ -63,12 +66,17 @@ export class Receivers {
     return rows.map((row) => cipher.decrypt(row.secretEncrypted));
   }
 
-  private answer({ outage, flakiness }: SampleReceiver, fault: string | null): Reply {
+  private answer(
+    { outage, flakiness, chokesOn }: SampleReceiver,
+    { body }: Received,
+    fault: string | null,
+  ): Reply {
     if (fault !== null) {
       this.tally.badlySigned += 1;
       return { status: 401, text: fault };
     }
-    const failure = outage ?? (Math.random() < flakiness ? BUSY : null);
+    const choked = chokesOn !== undefined && body.includes(chokesOn) ? CHOKED : null;
+    const failure = outage ?? choked ?? (Math.random() < flakiness ? BUSY : null);
     this.tally[failure === null ? 'verified' : 'failedOnPurpose'] += 1;
     return failure ?? ACCEPTED;
   }

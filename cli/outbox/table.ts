@@ -18,6 +18,9 @@ CREATE TABLE IF NOT EXISTS postbode_outbox (
   error text
 );
 
+-- This also brings a table from an earlier release up to date.
+ALTER TABLE postbode_outbox ADD COLUMN IF NOT EXISTS ordering_key text;
+
 CREATE INDEX IF NOT EXISTS postbode_outbox_unsent ON postbode_outbox (id) WHERE error IS NULL;
 `;
 
@@ -72,7 +75,8 @@ export class OutboxTable {
 
   /**
    * The oldest rows, and at least one. It always starts at the beginning: an id is given out before
-   * its commit, so a cursor would skip a transaction that commits late.
+   * its commit, so a cursor would skip a transaction that commits late. In a table from before
+   * there were ordering keys, that name finds the null beside it.
    */
   async read(limit: number, maxBytes: number): Promise<OutboxRow[]> {
     const { rows } = await this.connection.query<OutboxRow>(
@@ -80,9 +84,10 @@ export class OutboxTable {
         `SELECT id::text, json
        FROM (
          SELECT id, json, sum(octet_length(json)) OVER (ORDER BY id) AS bytes
-         FROM (
+         FROM (SELECT NULL::text AS ordering_key) absent, LATERAL (
            SELECT id, json_build_object(
              'organization', organization, 'type', type, 'data', data, 'at', at,
+             'ordering_key', ordering_key,
              'idempotency_key', coalesce(idempotency_key, row_key::text))::text AS json
            FROM postbode_outbox WHERE error IS NULL ORDER BY id LIMIT $1
          ) oldest

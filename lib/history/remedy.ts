@@ -24,6 +24,7 @@ export function remedyForDelivery(delivery: DeliveryView): Remedy | null {
   if (kind === 'test' || delivery.isReplaced || delivery.isWithdrawn) return null;
   if (endpoint.status === 'deleted') return hasArrived ? null : 'endpointGone';
   if (endpoint.status === 'paused') return hasArrived ? null : 'resumeFirst';
+  if (delivery.isHeld) return null;
   if (status === 'pending') return lastAttempt?.cause && endpoint.mode !== 'poll' ? 'retry' : null;
   // Resend would send it in a mode that the endpoint has left, and Recover in the present one.
   if (kind !== kindOfMode(endpoint.mode) && !hasArrived) return 'recover';

@@ -36,6 +36,15 @@ function wholeNumber(value: unknown): unknown {
   return typeof value === 'string' ? readWholeNumber(value.replace(/\.0$/, '')) : value;
 }
 
+const answers = new Map([
+  ...['true', 't', 'yes', 'y', '1'].map((word) => [word, true] as const),
+  ...['false', 'f', 'no', 'n', '0'].map((word) => [word, false] as const),
+]);
+
+function yesOrNo(value: unknown): unknown {
+  return answers.get(String(choice(value))) ?? value;
+}
+
 /** Takes `a, b` with any usual separator, JSON's `["a","b"]` and PostgreSQL's `{a,b}`. */
 function list(value: unknown, name: string): unknown {
   if (typeof value !== 'string') return value;
@@ -83,6 +92,7 @@ const members = new Map<string, Member>([
   ['format', { read: choice }],
   ['summary_minutes', { read: wholeNumber }],
   ['rate_limit_per_minute', { read: wholeNumber, mayBeNone: true }],
+  ['ordered', { read: yesOrNo }],
   ['environment', { read: choice }],
 ]);
 

@@ -12,6 +12,7 @@ import history from './history.json';
 import keys from './keys.json';
 import mail from './mail.json';
 import operations from './operations.json';
+import ordering from './ordering.json';
 import outcomes from './outcomes.json';
 import overview from './overview.json';
 import people from './people.json';
@@ -36,6 +37,7 @@ export const nl = {
   keys,
   mail,
   operations,
+  ordering,
   outcomes,
   overview,
   people,

@@ -13,6 +13,8 @@ export interface PostbodeEvent {
   at?: Date | string;
   /** Default: a random one, so that the client's own retries make no second event. */
   idempotency_key?: string;
+  /** At an ordered endpoint, events with the same key arrive one at a time, in order. */
+  ordering_key?: string;
 }
 
 /** An event as it will be sent. The caller may go on changing the objects that it passed. */

@@ -27,6 +27,13 @@ const dump = async () =>
   (await dumpDatabase(world.ctx.db)).filter((line) => !line.startsWith('pgboss.'));
 
 describe('a first import', () => {
+  it('reads `ordered` as spreadsheets and databases write it', async () => {
+    const spellings = [' TRUE', 't', 1, 'no', ''];
+    await run(...spellings.map((ordered, index) => ({ ...acme, url: `${url}/${index}`, ordered })));
+    const endpoints = await world.ctx.db.endpoint.findMany({ orderBy: { id: 'asc' } });
+    expect(endpoints.map(({ ordered }) => ordered)).toEqual([true, true, true, false, false]);
+  });
+
   it('delivers with the secret and the password that the receiver has, and mails nobody', async () => {
     // The verifier refuses a time that is far from its own.
     world.clock.set(new Date());

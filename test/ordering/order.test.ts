@@ -2,7 +2,12 @@ import { describe, expect, it } from 'vitest';
 import { systemActor } from '@/lib/access';
 import { pauseEndpoint, resumeEndpoint, retryEndpoint, updateEndpoint } from '@/lib/endpoints';
 import { getDelivery, getEvent } from '@/lib/history';
-import { advanceOperation, recoverEndpoint } from '@/lib/operations';
+import {
+  advanceOperation,
+  recoverEndpoint,
+  replayEndpoint,
+  withdrawEvents,
+} from '@/lib/operations';
 import { readQueueHealth } from '@/lib/overview';
 import { resendDelivery, skipDelivery } from '@/lib/recovery';
 import { engineWorld, eventually, holdRequests, idsSeenBy } from '../engine/fixture';
@@ -12,6 +17,7 @@ const world = engineWorld({
   products: {
     kennmarq: {
       modes: ['event', 'batch'],
+      batchIdField: 'event_id',
       retryDelaysSeconds: [60, 60],
       pauseAfterSeconds: null,
     },
@@ -206,6 +212,54 @@ describe('an ordered endpoint', () => {
     await world.work(60);
     expect(await batchesOf(endpoint.id)).toEqual([[...first, backdated[0]], backdated.slice(1)]);
     expect(seen().at(-1)).toBe(last[0]);
+  });
+
+  it('replays in the order of acceptance, behind live events', async () => {
+    const { endpoint, seen, publish } = await setUp();
+    const first = await publish('a', 2);
+    world.clock.advance(-5);
+    const second = await publish('a', 2);
+    await world.work(10);
+
+    await replayEndpoint(world.ctx, systemActor, endpoint.id, { ids: [...first, ...second] });
+    const live = await publish('a', 1);
+    await world.work();
+    expect(seen().slice(4)).toEqual([...live, ...first, ...second]);
+  });
+
+  it.each(['event', 'batch'])('goes on in order after a withdrawal, in mode %s', async (mode) => {
+    const { organization, endpoint, publish } = await setUp({ mode });
+    const { receiver } = endpoint;
+    receiver.respond = () => 500;
+    const [withdrawn, ...rest] = await publish('a', 3);
+    await world.work(1);
+    const later = await publish('a', 1);
+    world.clock.advance(60);
+
+    const ctx = { ...world.ctx, config: { ...world.ctx.config, readAheadMs: 0 } };
+    const selection = { organization: organization.externalId, ids: [withdrawn] };
+    await withdrawEvents(ctx, world.key('kennmarq'), selection);
+    receiver.respond = () => 200;
+    await world.work();
+
+    const bodies = receiver.requests.slice(1).map(({ body }) => body.toString());
+    expect(bodies.join().match(/evt_\w+/g)).toEqual([...rest, ...later]);
+  });
+
+  it('passes the turn on when the first of a key expires', async () => {
+    const { endpoint, seen, publish } = await setUp({ rate_limit_per_minute: 1 });
+    endpoint.receiver.respond = () => 500;
+    await publish('a', 1);
+    await world.work();
+    const [expired, held] = await publish('b', 2);
+
+    const { rest, advance } = await world.runScheduler();
+    await rest();
+    await advance(1000);
+    await rest();
+    expect(seen()).not.toContain(expired);
+    expect((await outcomeOf(expired)).outcome).toBe('failed');
+    expect((await outcomeOf(held)).delivery).toMatchObject({ status: 'pending', isHeld: false });
   });
 
   it.each([1, 2])(

@@ -2,7 +2,8 @@
 import type { AttemptResult, Outgoing } from '@/lib/destinations';
 import { SECOND } from '@/lib/values/time';
 import { nextStep } from '../retry';
-import type { DeliveryInHand, Lane, LaneAttempt, OpenSettings } from './lane';
+import type { DeliveryInHand, Lane, LaneAttempt } from './lane';
+import type { OpenSettings } from './open-settings';
 import { NetworkWatch } from './network-watch';
 import type { Recorder } from './recorder';
 import type { Surroundings } from './scheduler';

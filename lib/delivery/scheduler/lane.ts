@@ -5,15 +5,8 @@
 // it a second time: ready (read, with its body), under way, and ended (waiting to be recorded).
 // Whatever leaves the hand without being recorded is still in the queue, and its line's head goes
 // back to it. So losing a lane, or the whole worker, loses nothing.
-import { productById, type Product } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
-import {
-  BATCH_WAIT_MS,
-  destinationOf,
-  MAX_BATCH_EVENTS,
-  openEndpoint,
-  type OpenEndpoint,
-} from '@/lib/destinations';
+import { BATCH_WAIT_MS, MAX_BATCH_EVENTS } from '@/lib/destinations';
 import { dueFrom, earlierPlace, lines, placeAt, type Line, type Place } from '../lines';
 import type { Schedule } from '../retry';
 import type { EndedAttempt } from '../store/attempts';
@@ -22,6 +15,7 @@ import type { News } from '../store/news';
 import type { LaneSettings } from '../store/read-due';
 import type { Shard } from '../store/shards';
 import { Pace, type Limiter, type Standing } from './limiter';
+import { openSettings, type OpenSettings } from './open-settings';
 import { Turns } from './turns';
 
 /** Sending goes on while results are written, but a crash repeats no more than this at an endpoint. */
@@ -45,25 +39,6 @@ export interface DeliveryInHand extends Place, Schedule {
 
 export interface LaneAttempt extends EndedAttempt {
   delivery: DeliveryInHand;
-}
-
-export interface OpenSettings extends Pick<
-  LaneSettings,
-  | 'productId'
-  | 'format'
-  | 'environment'
-  | 'urlOrigin'
-  | 'epoch'
-  | 'revision'
-  | 'isStopped'
-  | 'takesTurns'
-  | 'needsSorting'
-> {
-  product: Product;
-  /** Of its organization. */
-  externalId: string;
-  /** Null in poll mode, where a worker sends nothing. */
-  endpoint: OpenEndpoint | null;
 }
 
 /** Events that are in no batch yet. */
@@ -183,17 +158,8 @@ export class Lane implements HeldLane {
   }
 
   adopt(ctx: Context, fresh: LaneSettings): void {
-    const { productId, format, environment, urlOrigin, epoch, revision, isStopped } = fresh;
-    const secrets = fresh.secrets.map(({ expiresAt, ...secret }) => ({
-      ...secret,
-      expiresAt: expiresAt === null ? null : new Date(expiresAt),
-    }));
-    const endpoint = fresh.isPolled ? null : openEndpoint(ctx, { ...fresh, secrets });
-    const product = productById(ctx.products, productId);
-
-    const limits = [fresh.rateLimitPerMinute, destinationOf(format).ratePerMinute];
-    const lowest = Math.min(...limits.map((limit) => limit ?? Infinity));
-    const rate = lowest === Infinity ? null : lowest;
+    const settings = openSettings(ctx, fresh);
+    const { epoch, ratePerMinute: rate } = settings;
     const isNewEpoch = epoch !== this.settings?.epoch;
     if (isNewEpoch || rate !== this.pace.ratePerMinute) {
       this.pace.restart(rate, fresh.notBefore === null ? 0 : Date.parse(fresh.notBefore));
@@ -209,10 +175,8 @@ export class Lane implements HeldLane {
 
     this.putBackReady();
     this.isHeld = false;
-    const facts = { productId, format, environment, urlOrigin, epoch, revision, isStopped };
-    const { externalId, takesTurns, needsSorting } = fresh;
-    this.settings = { ...facts, externalId, takesTurns, needsSorting, product, endpoint };
-    this.turns.restart(takesTurns && !needsSorting);
+    this.settings = settings;
+    this.turns.restart(settings.takesTurns && !settings.needsSorting);
   }
 
   /** How many more deliveries it could use. */

@@ -8,6 +8,7 @@ import { Prisma, type RawSql } from '@/lib/platform/database/database';
 import type { StoredContents } from '../draft';
 import { countAttemptsSql } from './attempts';
 import { ROWS_PER_STEP, toHistorySql } from './end';
+import { sharedGroupSql } from './hold';
 import { acknowledgeWithdrawnSql } from './withdraw';
 import { holdsWithdrawnSql } from './withdrawals';
 import { countPolledSql } from './traffic';
@@ -88,7 +89,7 @@ export function handOut(
          ORDER BY due_at, id LIMIT ${limit})
         UNION
         (SELECT ${columns} FROM pending_deliveries
-         WHERE ${isOrdered} AND endpoint_id = ${endpointId}::uuid AND order_group = 1
+         WHERE ${isOrdered} AND endpoint_id = ${endpointId}::uuid AND order_group = ${sharedGroupSql}
            AND line = each_line AND poll_position IS NULL
          ORDER BY order_number, id LIMIT ${limit})
       ) first

@@ -6,6 +6,7 @@ import { Time } from '@/components/ui/time';
 import type { AttemptSummary, DeliveryView } from '@/lib/history';
 import { deliveryPath } from '@/lib/values/paths';
 import { shortId } from '@/lib/history/browser';
+import { HeldSentence } from './turn';
 
 interface DeliverySentenceProps {
   delivery: DeliveryView;
@@ -74,10 +75,12 @@ export function DeliverySentence({
       return say(wasResent ? 'deliveredAgain' : 'delivered', lastAttempt?.startedAt);
     }
     case 'pending':
+      if (delivery.isHeld) return <HeldSentence waitsFor={delivery.waitsFor} />;
       return say(lastAttempt === null ? 'queued' : 'retrying', delivery.nextAttemptAt);
     case 'failed':
       return say(lastAttempt?.cause === 'expired' ? 'expired' : 'failed', lastAttempt?.startedAt);
     case 'cancelled':
+      if (delivery.cancelReason === 'skipped') return say('skipped', delivery.endedAt);
       return say(delivery.cancelReason === 'paused' ? 'paused' : 'deleted', delivery.endedAt);
   }
 }

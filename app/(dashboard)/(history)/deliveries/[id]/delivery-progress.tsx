@@ -21,6 +21,7 @@ import { IdLine } from '../../_parts/id-line';
 import { StaleNotice } from '../../_parts/list-parts';
 import { DeliveryTitle, EndpointLink, OrganizationLink } from '../../_parts/names';
 import { RemedyLine } from '../../_parts/remedy';
+import { SkipLine } from '../../_parts/turn';
 import { Attempts } from './attempts';
 
 type Delivery = WithoutBody<DeliveryReport>;
@@ -113,6 +114,7 @@ export function DeliveryProgress({
           <p aria-live="polite" className="text-base font-medium">
             <DeliverySentence delivery={delivery} attempts={delivery.attempts} />
           </p>
+          <SkipLine waitsFor={delivery.waitsFor} maySkip={delivery.mayManage} />
           {remedy !== null && (
             <RemedyLine
               remedy={remedy}

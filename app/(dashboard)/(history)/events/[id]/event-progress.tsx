@@ -17,6 +17,7 @@ import { StaleNotice } from '../../_parts/list-parts';
 import { EndpointLink } from '../../_parts/names';
 import { OutcomeBadge } from '../../_parts/outcome-badge';
 import { RemedyLine } from '../../_parts/remedy';
+import { SkipLine } from '../../_parts/turn';
 import { OutcomeSentence, type OutcomeProps } from './outcome-sentence';
 import { Timeline } from './timeline';
 
@@ -56,6 +57,7 @@ function OutcomeItem(props: OutcomeProps): ReactNode {
           <AttemptResult attempt={delivery.lastAttempt} />.
         </p>
       )}
+      <SkipLine waitsFor={view.waitsFor} maySkip={event.mayManage} />
       {remedy !== null && (
         <RemedyLine
           remedy={remedy}

@@ -5,6 +5,7 @@ import { Code } from '@/components/ui/code-block';
 import { Time } from '@/components/ui/time';
 import type { EventDetail, OutcomeView, WithoutData } from '@/lib/history';
 import { DeliverySentence } from '../../_parts/delivery-sentence';
+import { HeldSentence } from '../../_parts/turn';
 
 export interface OutcomeProps {
   event: WithoutData<EventDetail>;
@@ -37,6 +38,7 @@ export function OutcomeSentence({ event, view, planNames }: OutcomeProps): React
         status: delivery.status,
       });
     case 'waiting':
+      if (view.waitsFor !== null) return <HeldSentence waitsFor={view.waitsFor} />;
       return t(endpoint.status === 'failing' ? 'waitingForRecovery' : 'waiting');
     case 'not_subscribed':
       return t.rich('notSubscribed', { type: () => <Code>{event.type}</Code> });

@@ -57,6 +57,11 @@ export default async function EventPage({ params }: Props): Promise<ReactNode> {
         <Fact label={t('history.fields.received')}>
           <Time value={event.receivedAt} format="full" withUtc />
         </Fact>
+        {event.orderingKey !== null && (
+          <Fact label={t('ordering.key')}>
+            <Code>{event.orderingKey}</Code>
+          </Fact>
+        )}
         {idempotencyKey !== null && (
           <Fact label={t('history.fields.idempotencyKey')}>
             <Code>{idempotencyKey}</Code>

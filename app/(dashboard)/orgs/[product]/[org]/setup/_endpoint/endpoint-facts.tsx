@@ -27,6 +27,7 @@ function Subscription({ endpoint }: FactProps): ReactNode {
       {t(`mode.${mode}`, { minutes: summaryMinutes ?? 0 })}
       <p className={`${detail} line-clamp-6`}>{eventTypes?.join(', ') ?? t('allTypes')}</p>
       <FilterFacts endpoint={endpoint} className={detail} />
+      {endpoint.ordered && <p className={detail}>{t('ordered')}</p>}
       {rate !== null && <p className={detail}>{t('rate', { rate })}</p>}
       {headerNames.length > 0 && (
         <p className={detail}>{t('headers', { names: headerNames.join(', ') })}</p>

@@ -3,12 +3,13 @@ import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
 import { filterText } from '@/components/filters/filter-draft';
 import { FilterFields } from '@/components/filters/filter-fields';
+import { OrderField } from '@/components/ordering/order-field';
 import { Field, FieldGroup, Input, plainText } from '@/components/ui/field';
 import { useFieldError } from '@/components/ui/form';
 import { destinationOf } from '@/lib/destinations/browser';
 import type { Environment } from '@/lib/values/vocabulary';
 import { useSetup } from '../setup-context';
-import type { DraftProps } from './draft';
+import { modeOf, type DraftProps } from './draft';
 import { HeadersField } from './headers-field';
 import { NamedRows } from './named-rows';
 
@@ -49,17 +50,18 @@ export function AdvancedFields(
 ): ReactNode {
   const t = useTranslations('setup');
   const { draft, change, savedHeaderNames } = props;
-  const { organization } = useSetup();
+  const { organization, product } = useSetup();
   const [isOpen, setOpen] = useState(
-    [
-      savedHeaderNames,
-      draft.channels,
-      filterText(draft.filter) ?? '',
-      draft.rateLimit,
-      draft.description,
-      draft.externalId,
-      draft.metadata,
-    ].some(({ length }) => length > 0),
+    draft.ordered ||
+      [
+        savedHeaderNames,
+        draft.channels,
+        filterText(draft.filter) ?? '',
+        draft.rateLimit,
+        draft.description,
+        draft.externalId,
+        draft.metadata,
+      ].some(({ length }) => length > 0),
   );
   const errors = [
     useFieldError('filter'),
@@ -112,6 +114,11 @@ export function AdvancedFields(
             </Field>
           </>
         )}
+        <OrderField
+          mode={modeOf(product, draft)}
+          ordered={draft.ordered}
+          onChange={(ordered) => change({ ordered })}
+        />
         <NoteFields {...props} />
       </div>
     </details>

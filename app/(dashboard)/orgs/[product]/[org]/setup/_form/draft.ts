@@ -34,6 +34,7 @@ export type Draft = {
   /** Null keeps the saved ones, if any, whose values never come back from the server. */
   headers: NamedRow[] | null;
   rateLimit: string;
+  ordered: boolean;
   description: string;
   externalId: string;
   metadata: NamedRow[];
@@ -60,6 +61,7 @@ export function startDraft(product: ProductOffer, saved: EditableSettings | null
     channels: saved?.channels.join(', ') ?? '',
     headers: null,
     rateLimit: String(saved?.rate_limit_per_minute ?? ''),
+    ordered: saved?.ordered ?? false,
     description: saved?.description ?? '',
     externalId: saved?.external_id ?? '',
     metadata: Object.entries(saved?.metadata ?? {}).map(([name, value], key) => ({
@@ -111,6 +113,7 @@ export function toInput(product: ProductOffer, typed: Draft): Fields {
     channels: channelsOf(draft.channels),
     headers: draft.headers ? Object.fromEntries(filledRows(draft.headers)) : undefined,
     rate_limit_per_minute: draft.rateLimit.trim() === '' ? null : readWholeNumber(draft.rateLimit),
+    ordered: draft.ordered,
     description: draft.description.trim() || null,
     external_id: draft.externalId.trim() || null,
     metadata: Object.fromEntries(filledRows(draft.metadata)),
