@@ -18,6 +18,7 @@ import {
   measureEventsAtOwnHosts,
   measureSlowAnswers,
 } from './measures/events';
+import { measureFilters } from './measures/filters';
 import { measureHistory } from './measures/history';
 import { measureAwaitingRetries, measureIdle } from './measures/idle';
 import {
@@ -47,6 +48,7 @@ const usualMeasures: Record<string, Measure> = {
   backlog: measureBacklogCost,
   'bulk-spread': measureSpreadBulk,
   publishing: measurePublishing,
+  filters: measureFilters,
   drain: (rig) => measureDrain(rig, 10),
   'first-delivery': measureFirstDelivery,
   'beside-hanging': measureBesideHanging,

@@ -1,7 +1,7 @@
 // The sample customers of a product, each with a story. All of it follows from the product file.
 import type { Product } from '@/lib/catalog';
 import type { EndpointMode, Environment } from '@/lib/values/vocabulary';
-import { sampleTypes } from './sample-events';
+import { sampleFilter, sampleTypes } from './sample-events';
 
 /** What becomes of an endpoint: see `incidents.ts`. */
 export type Story =
@@ -15,6 +15,8 @@ export interface SampleEndpoint {
     environment?: Environment;
     format?: 'slack';
     event_types?: string[];
+    channels?: string[];
+    filter?: object | null;
     summary_minutes?: number;
     headers?: Record<string, string>;
     description?: string;
@@ -65,6 +67,16 @@ function showcaseEndpoints(product: Product, mode: EndpointMode): SampleEndpoint
       story: 'paused',
       path: '/warehouse/ingest',
       settings: { mode, description: 'Data warehouse' },
+    },
+    {
+      story: 'healthy',
+      path: '/europe',
+      settings: {
+        mode,
+        description: 'European desk',
+        channels: ['europe'],
+        filter: sampleFilter(product),
+      },
     },
     { story: 'flaky', path: '/alerts', settings: { mode, event_types: lastType } },
     { story: 'healthy', path: `/webhooks/${product.id}`, settings: { mode, headers, ...notes } },

@@ -8,6 +8,7 @@ export interface SampleEvent {
   organization: string;
   type: string;
   data: Record<string, unknown>;
+  channels: string[];
 }
 
 /** The type's example with references of its own, so that each event can be searched for. */
@@ -29,11 +30,25 @@ export function sampleTypes(product: Product): string[] {
   return [...product.eventTypes.keys()].filter((type) => sampleData(product, type) !== undefined);
 }
 
+/** Asks for the first type's value in a field where another type has another, if there is one. */
+export function sampleFilter(product: Product): Record<string, unknown> | null {
+  const [first = {}, ...others] = sampleTypes(product).map((type) => sampleData(product, type));
+  const telling = Object.entries(first).find(
+    ([name, value]) =>
+      typeof value === 'string' &&
+      /^\w+$/.test(name) &&
+      !product.referenceFields.includes(name) &&
+      others.some((other) => (other?.[name] ?? value) !== value),
+  );
+  return telling === undefined ? null : Object.fromEntries([telling]);
+}
+
 /** Most are of the product's first type, as one type tends to dominate. */
 export function sampleEvents(product: Product, organization: string, count: number): SampleEvent[] {
   const types = sampleTypes(product);
   return Array.from({ length: count }, () => {
     const type = types[Math.random() < 0.6 ? 0 : randomInt(types.length)] ?? '';
-    return { organization, type, data: sampleData(product, type) ?? {} };
+    const channels = [Math.random() < 0.7 ? 'europe' : 'americas'];
+    return { organization, type, data: sampleData(product, type) ?? {}, channels };
   });
 }

@@ -8,6 +8,7 @@ const MAX_CHANNELS = 10;
 const channel = z
   .string()
   .trim()
+  .normalize()
   .refine((name) => /^[\p{L}\p{M}\p{N}_.:+/@#=-]{1,128}$/u.test(name), {
     error: 'must be 1 to 128 letters, digits or any of _ . : + / @ # = -',
   })

@@ -11,7 +11,8 @@ export interface Value {
 export function toValue(json: string): Value {
   switch (json[0]) {
     case '"':
-      return { json, parsed: decodeString(json) };
+      // An é may be one character or two, and nobody can see which.
+      return { json, parsed: decodeString(json).normalize() };
     case '{':
     case '[':
       return { json, parsed: undefined };

@@ -58,6 +58,31 @@ describeInBrowser('forms that two people use at once, or that lose an answer', (
     return { dialog, rate, url: dialog.getByLabel('URL', { exact: true }) };
   }
 
+  test('an owner builds a filter, and reads why it held an event back', async () => {
+    const organization = await world.addOrganization('kennmarq');
+    const publish = (bytes: number) =>
+      world.publish(organization, { data: { mark_id: 'm', bytes } });
+    await Promise.all([publish(5), publish(500)]);
+    await world.addEndpoint(organization);
+    const page = await open(organizationPath(organization, 'setup'), organization.ownerEmail);
+
+    const { dialog } = await openEdit(page);
+    await button(dialog, 'Add a condition').click();
+    await dialog.locator('datalist option[value="error.code"]').waitFor({ state: 'attached' });
+    await dialog.getByLabel('Field of condition 1').fill('bytes');
+    await dialog.getByLabel('Comparison of condition 1').selectOption('is at least');
+    await dialog.getByLabel('Value of condition 1').fill('1,000');
+    await button(dialog, 'Save').click();
+    await see(dialog, 'Condition 1 needs a number');
+    await dialog.getByLabel('Value of condition 1').fill('99.000000000000000001');
+    await see(dialog, '1 of your last 2 events of these types would pass.');
+    await save(dialog);
+    await see(page, 'Only if: bytes is at least 99.000000000000000001');
+
+    await visit(page, `/events/${await publish(99)}`);
+    await see(page, 'condition that bytes is at least 99.000000000000000001. Its bytes is 99.');
+  });
+
   test('two people edit one endpoint, and one of them deletes it', async () => {
     const organization = await world.addOrganization('kennmarq');
     await world.addEndpoint(organization, { url: `${HOOKS}/old` });

@@ -2,7 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
 import { getEvent } from '@/lib/history/events/get-event';
 import { remedyForOutcome } from '@/lib/history/remedy';
+import { eraseEvents } from '@/lib/operations';
 import { expectProblem, markEvent, markEventText, sharedApi } from '../api/fixture';
+import { dumpDatabase } from '../pipeline/fixture';
 
 const { world, api } = sharedApi();
 
@@ -155,6 +157,28 @@ describe('channels', () => {
       expectProblem(await publish(faulty), 422, 'invalid_request', 'channels');
     }
   });
+});
+
+test('Replay sends what a wider filter lets through, and Erase leaves no value', async () => {
+  const { organization, org, endpoint, client, path, outcomeOf } = await setUp('kennmarq', {
+    filter: { kind: 'picture' },
+  });
+  const clip = await world.publish(organization, mark({ kind: 'clip' }));
+  const sound = await world.publish(organization, mark({ kind: 'a-private-sound' }));
+  await client.patch(path, { filter: { kind: { $in: ['picture', 'clip'] } } });
+  expect((await client.post(`${path}/replay`, { ids: [clip, sound] })).json.count).toBe(1);
+  await world.work();
+  expect(endpoint.bodies()).toMatchObject([{ id: clip }]);
+  expect(await outcomeOf(clip)).toMatchObject({ outcome: 'delivered', filtered_by: null });
+
+  const ctx = { ...world.ctx, config: { ...world.ctx.config, readAheadMs: 0 } };
+  await eraseEvents(ctx, world.key('kennmarq'), { organization: org, ids: [sound] });
+  await world.work();
+  expect(await outcomeOf(sound)).toMatchObject({
+    outcome: 'filtered',
+    filtered_by: { condition: { kind: 'picture' }, found: null },
+  });
+  expect((await dumpDatabase(world.ctx.db)).join()).not.toContain('a-private-sound');
 });
 
 describe('Recover', () => {

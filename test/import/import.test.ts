@@ -26,6 +26,23 @@ const run = (...rows: object[]) => importText(world, jsonLines(...rows));
 const dump = async () =>
   (await dumpDatabase(world.ctx.db)).filter((line) => !line.startsWith('pgboss.'));
 
+it('keeps the digits of a filter, and adds one to what was imported before there were any', async () => {
+  await run(acme);
+  const { db, cipher } = world.ctx;
+  const { id, digestsEncrypted } = await db.importedEndpoint.findFirstOrThrow();
+  const older = { ...JSON.parse(cipher.decrypt(digestsEncrypted)), filter: undefined };
+  const data = { digestsEncrypted: cipher.encrypt(JSON.stringify(older)) };
+  await db.importedEndpoint.update({ where: { id }, data });
+
+  const filter = '{"bytes":{"$gt":9007199254740993}}';
+  const csv = `organization;url;filter;channels\nacme;${url};${filter};us, eu`;
+  expect(await importText(world, csv)).toMatchObject({ said: [], endpoints: { changed: 1 } });
+  expect(await endpointsOf(world, 'acme')).toMatchObject([{ filter, channels: ['eu', 'us'] }]);
+
+  const line = `{"organization": "acme", "url": "${url}", "Filter": ${filter}}`;
+  expect(await importText(world, line)).toMatchObject({ said: [], endpoints: { unchanged: 1 } });
+});
+
 describe('a first import', () => {
   it('reads `ordered` as spreadsheets and databases write it', async () => {
     const spellings = [' TRUE', 't', 1, 'no', ''];
