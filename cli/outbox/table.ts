@@ -19,7 +19,9 @@ CREATE TABLE IF NOT EXISTS postbode_outbox (
 );
 
 -- This also brings a table from an earlier release up to date.
-ALTER TABLE postbode_outbox ADD COLUMN IF NOT EXISTS ordering_key text;
+ALTER TABLE postbode_outbox
+  ADD COLUMN IF NOT EXISTS ordering_key text,
+  ADD COLUMN IF NOT EXISTS channels text[];
 
 CREATE INDEX IF NOT EXISTS postbode_outbox_unsent ON postbode_outbox (id) WHERE error IS NULL;
 `;
@@ -76,7 +78,7 @@ export class OutboxTable {
   /**
    * The oldest rows, and at least one. It always starts at the beginning: an id is given out before
    * its commit, so a cursor would skip a transaction that commits late. In a table from before
-   * there were ordering keys, that name finds the null beside it.
+   * there were ordering keys or channels, such a name finds the null beside it.
    */
   async read(limit: number, maxBytes: number): Promise<OutboxRow[]> {
     const { rows } = await this.connection.query<OutboxRow>(
@@ -84,10 +86,10 @@ export class OutboxTable {
         `SELECT id::text, json
        FROM (
          SELECT id, json, sum(octet_length(json)) OVER (ORDER BY id) AS bytes
-         FROM (SELECT NULL::text AS ordering_key) absent, LATERAL (
+         FROM (SELECT NULL::text AS ordering_key, NULL::text[] AS channels) absent, LATERAL (
            SELECT id, json_build_object(
              'organization', organization, 'type', type, 'data', data, 'at', at,
-             'ordering_key', ordering_key,
+             'ordering_key', ordering_key, 'channels', channels,
              'idempotency_key', coalesce(idempotency_key, row_key::text))::text AS json
            FROM postbode_outbox WHERE error IS NULL ORDER BY id LIMIT $1
          ) oldest

@@ -157,22 +157,23 @@ it('reads fewer rows at a time when many take too long', async () => {
   expect(await published()).toHaveLength(25);
 });
 
-it('takes ordering keys once a table from before them has been brought up to date', async () => {
-  await vendor.query('ALTER TABLE postbode_outbox DROP COLUMN ordering_key');
+it('takes ordering keys and channels once a table from before them has been brought up to date', async () => {
+  await vendor.query('ALTER TABLE postbode_outbox DROP COLUMN ordering_key, DROP COLUMN channels');
   void startRelay();
   await insertMany(1);
   await untilRelayed();
 
   await vendor.query(OUTBOX_SQL);
   await vendor.query(
-    `INSERT INTO postbode_outbox (organization, type, data, ordering_key)
-     VALUES ($1, 'mark.completed', '{"mark_id": "2"}', 'invoice 7')`,
+    `INSERT INTO postbode_outbox (organization, type, data, ordering_key, channels)
+     VALUES ($1, 'mark.completed', '{"mark_id": "2"}', 'invoice 7', '{eu}')`,
     [organization.externalId],
   );
   await untilRelayed();
   const where = { organizationId: organization.id };
   const events = await world.ctx.db.event.findMany({ where, orderBy: { id: 'asc' } });
   expect(events.map(({ orderingKey }) => orderingKey)).toEqual([null, 'invoice 7']);
+  expect(events.map(({ channels }) => channels)).toEqual([[], ['eu']]);
 });
 
 it('blames no row for a wrong key or a missing table, and names the setting', async () => {

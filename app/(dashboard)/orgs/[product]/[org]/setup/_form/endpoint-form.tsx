@@ -38,8 +38,11 @@ export function EndpointForm(props: EndpointFormProps): ReactNode {
   const fields = { draft, change };
   const isPolled = modeOf(product, draft) === 'poll';
 
+  const row = findRowFault(draft.filter);
+  // The count of passing events returns as soon as a row is mended, so its error goes then too.
+  const isMended = ownError?.field === 'filter' && row === null;
+
   function submit(): void {
-    const row = findRowFault(draft.filter);
     if (row !== null) {
       const message = t(`filters.faults.${row.fault}`, { number: row.number });
       setOwnError({ code: 'invalid_request', field: 'filter', message });
@@ -61,7 +64,7 @@ export function EndpointForm(props: EndpointFormProps): ReactNode {
 
   return (
     <Form
-      state={{ pending: state.pending, error: ownError ?? state.error }}
+      state={{ pending: state.pending, error: (isMended ? null : ownError) ?? state.error }}
       onSubmit={submit}
       className="gap-5"
     >
