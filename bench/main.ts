@@ -28,6 +28,7 @@ import {
   measureSecondBurst,
 } from './measures/latency';
 import { measureOrdering } from './measures/ordering';
+import { measureOperations } from './measures/operations';
 import { measureOutbox } from './measures/outbox';
 import { measurePruning } from './measures/pruning';
 import { measureBatches, measurePublishing, measureSpreadBulk } from './measures/publishing';
@@ -69,6 +70,7 @@ const usualMeasures: Record<string, Measure> = {
 
 /** These take minutes to fill their database, and run only when they are named. */
 const longMeasures: Record<string, Measure> = {
+  operations: measureOperations,
   'deep-backlog': measureDeepBacklog,
   queries: (rig) => measureHistory(rig, 1_000_000),
   'large-history': (rig) => measureHistory(rig, 10_000_000),

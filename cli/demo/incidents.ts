@@ -10,7 +10,7 @@ import {
   sendTest,
 } from '@/lib/endpoints';
 import { publishEvents } from '@/lib/publishing';
-import { eraseEvents, recoverEndpoint, withdrawEvents } from '@/lib/operations';
+import { eraseEvents, recoverEndpoint, replayEndpoint, withdrawEvents } from '@/lib/operations';
 import type { Story } from './customers';
 import { publishSamples, type Moment } from './history';
 import { sampleEvents } from './sample-events';
@@ -79,6 +79,9 @@ function storiesOf(ctx: Context, customer: Customer, endpoint: Endpoint): Record
       at(470, () => (receiver.outage = null)),
       at(470, () => resumeEndpoint(ctx, owner, id)),
       at(468, () => recoverEndpoint(ctx, owner, id, { from: hoursBack(ctx, 2) })),
+      // The customer has restored a backup, and asks for the last hour once more.
+      at(120, () => publish(3)),
+      at(110, () => replayEndpoint(ctx, owner, id, { from: hoursBack(ctx, 1) })),
       at(35, publishForUnknownCustomer),
       at(25, () => jamOneKey(ctx, customer, endpoint)),
     ],

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { toEntry, toEvent, type Entry, type PostbodeEvent } from './entry.js';
 import { PostbodeError } from './error.js';
+import { operationsAt, type Operations } from './operations.js';
 import { Outbox } from './outbox.js';
 import { retryDelayMs, sendBulk, toServer, type Server } from './transport.js';
-import { withdraw, type EraseSelection, type Selection, type Withdrawn } from './withdrawing.js';
 
-export { PostbodeError, type EraseSelection, type PostbodeEvent, type Selection, type Withdrawn };
+export { PostbodeError, type PostbodeEvent };
+export type { EraseSelection, Operation, Selection, Started, Withdrawn } from './operations.js';
 
 export interface ClientOptions {
   /** Where Postbode runs, such as `https://hooks.example.com`. */
@@ -26,15 +27,11 @@ export interface WaitOptions {
   timeoutMs?: number;
 }
 
-export interface Client {
+export interface Client extends Operations {
   /** Returns at once, and never throws. */
   publish(event: PostbodeEvent): void;
   /** Resolves once the event is committed, or rejects with a `PostbodeError`. */
   publishAndWait(event: PostbodeEvent, options?: WaitOptions): Promise<{ id: string }>;
-  /** Stops published events for good. It needs an admin key, and rejects with a `PostbodeError`. */
-  withdraw(selection: Selection): Promise<Withdrawn>;
-  /** The same, and their data is removed with every copy. */
-  erase(selection: EraseSelection): Promise<Withdrawn>;
   /** Sends all that is held. What is unconfirmed after `timeoutMs` goes to `onGiveUp`. */
   close(options?: WaitOptions): Promise<void>;
 }
@@ -109,8 +106,7 @@ export function createClient(options: ClientOptions): Client {
       return sendNow(server, entry, waitOf(wait));
     },
 
-    withdraw: (selection) => withdraw(server, 'withdraw', selection),
-    erase: (selection) => withdraw(server, 'erase', selection),
+    ...operationsAt(server),
 
     async close(wait) {
       await outbox.close(waitOf(wait));

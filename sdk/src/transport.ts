@@ -2,12 +2,14 @@ import type { Entry } from './entry.js';
 import { PostbodeError } from './error.js';
 
 const REQUEST_TIMEOUT_MS = 10_000;
+/** A million events take about this long to be marked and counted. */
+const CALL_TIMEOUT_MS = 120_000;
 const FIRST_RETRY_MS = 250;
 /** Keeps an event's wait within 10 s of the server's return. */
 const LONGEST_RETRY_MS = 5000;
 
 export interface Server {
-  bulkUrl: string;
+  apiUrl: string;
   key: string;
 }
 
@@ -33,21 +35,26 @@ export function toServer(url: string | undefined, key: string | undefined): Serv
   if (!/^[!-~]+$/.test(token)) throw new TypeError('key must be a Postbode API key.');
 
   const base = parsed.pathname.replace(/(\/api\/v1)?\/?$/, '');
-  return { bulkUrl: `${parsed.origin}${base}/api/v1/events/bulk`, key: token };
+  return { apiUrl: `${parsed.origin}${base}/api/v1`, key: token };
 }
 
 /** Of the innermost cause, as fetch itself only says that it failed. */
-export function messageOf(error: unknown): string {
+function messageOf(error: unknown): string {
   if (error instanceof AggregateError) return messageOf(error.errors[0]);
   if (!(error instanceof Error)) return String(error);
   return error.cause instanceof Error ? messageOf(error.cause) : error.message;
 }
 
+function headersFor({ key }: Server): Record<string, string> {
+  return { Authorization: `Bearer ${key}`, 'Content-Type': 'application/json' };
+}
+
+function unreachable(reason: string, cause?: unknown): PostbodeError {
+  return new PostbodeError('unreachable', `Postbode is not available: ${reason}.`, { cause });
+}
+
 function outage(reason: string, retryAfterMs = 0, cause?: unknown): Reply {
-  const error = new PostbodeError('unreachable', `Postbode is not available: ${reason}.`, {
-    cause,
-  });
-  return { kind: 'outage', error, retryAfterMs };
+  return { kind: 'outage', error: unreachable(reason, cause), retryAfterMs };
 }
 
 function toReply({ status, headers }: Response, body: AnswerBody | null, count: number): Reply {
@@ -86,9 +93,9 @@ export async function sendBulk(
   stop.addEventListener('abort', abort);
 
   try {
-    const response = await fetch(server.bulkUrl, {
+    const response = await fetch(`${server.apiUrl}/events/bulk`, {
       method: 'POST',
-      headers: { Authorization: `Bearer ${server.key}`, 'Content-Type': 'application/json' },
+      headers: headersFor(server),
       body: `{"events":[${entries.map((entry) => entry.json).join(',')}]}`,
       redirect: 'manual',
       signal: request.signal,
@@ -101,6 +108,27 @@ export async function sendBulk(
     clearTimeout(deadline);
     stop.removeEventListener('abort', abort);
   }
+}
+
+/** One try of a call: a POST of `json`, or without that a GET. */
+export async function callApi<Answer>(
+  server: Server,
+  path: string,
+  json?: string,
+): Promise<Answer> {
+  const response = await fetch(server.apiUrl + path, {
+    method: json === undefined ? 'GET' : 'POST',
+    headers: headersFor(server),
+    body: json,
+    redirect: 'manual',
+    signal: AbortSignal.timeout(CALL_TIMEOUT_MS),
+  }).catch((cause: unknown) => {
+    throw unreachable(messageOf(cause), cause);
+  });
+  const body = (await response.json().catch(() => null)) as (Answer & AnswerBody) | null;
+  if (response.status === 200 && body !== null) return body;
+  if (typeof body?.code === 'string') throw new PostbodeError(body.code, body.detail ?? body.code);
+  throw unreachable(`the answer was ${response.status}`);
 }
 
 /** Doubles with each failure, with jitter so that many publishers do not return together. */

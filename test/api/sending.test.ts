@@ -1,4 +1,5 @@
 import Stripe from 'stripe';
+import { createClient } from '@/sdk/src/client';
 import { describe, expect, test } from 'vitest';
 import type { Receiver } from '../support/receiver';
 import { expectProblem, sharedApi } from './fixture';
@@ -215,4 +216,21 @@ test('replay answers with an operation to follow, and the event shows both journ
     outcomes: [{ outcome: 'delivered', delivery_id: deliveryId }],
     replays: [{ operation_id, endpoint_id: endpoint.id, status: 'delivered' }],
   });
+});
+
+test('the Node client starts and follows operations, and never drops a condition', async () => {
+  const { endpoint, org: organization, eventId } = await addHistory();
+  const client = createClient({ url: api.url, key: api.kennmarq.token });
+  const { operation_id } = await client.replay(endpoint.id, { from: new Date(0) });
+  expect(await client.getOperation(operation_id!)).toMatchObject({ kind: 'replay', total: 1 });
+  expect(await client.recover(endpoint.id)).toMatchObject({ count: 0 });
+
+  for (const action of [client.withdraw, client.erase]) {
+    expect(await action({ ids: [eventId], dry_run: true })).toMatchObject({ count: 1, arrived: 1 });
+    for (const lost of [{ reference: undefined }, { from: new Date('soon') }]) {
+      const asked = action({ organization, ...lost });
+      await expect(asked).rejects.toMatchObject({ code: 'invalid_request' });
+    }
+  }
+  await expect(client.getOperation('unknown')).rejects.toMatchObject({ code: 'not_found' });
 });

@@ -1,5 +1,6 @@
 import type { Page } from 'playwright-core';
 import { beforeAll, expect, test } from 'vitest';
+import { advanceOperation } from '@/lib/operations/advance-operation';
 import * as stories from '../history/stories';
 import {
   describeInBrowser,
@@ -122,6 +123,70 @@ describeInBrowser('what became of an event', () => {
     await see(page, 'Success rate');
     await page.getByRole('link', { name: '7 days' }).click();
     await see(page, '0 of 8 attempts');
+  });
+
+  /** By the web process's clock, which shows an operation only for a while after its end. */
+  async function finishOperations() {
+    const ctx = { ...world.ctx, clock: { now: () => new Date() } };
+    for (const { id } of await ctx.db.operation.findMany({ where: { status: 'running' } })) {
+      let hasMore = true;
+      while (hasMore) hasMore = await advanceOperation(ctx, id);
+    }
+    await world.work();
+  }
+
+  test('an operator replays and erases from the list, after its count and sample', async () => {
+    const organization = await world.addOrganization('kennmarq');
+    const eventId = await world.publish(organization, { data: { mark_id: 'jo@example.com' } });
+    await world.publish(organization);
+    await world.publish(organization, { type: 'mark.failed' });
+    const endpoint = await world.addEndpoint(organization);
+    const page = await openAs('operator@vendor.example', {}, 'operator');
+    const dialog = page.getByRole('dialog');
+    async function choose(action: string) {
+      await page.getByRole('button', { name: 'Act on these' }).click();
+      await page.getByRole('menuitem', { name: action }).click();
+    }
+
+    await visit(page, `/events?organization=${organization.externalId}&type=mark.completed`);
+    await choose('Replay');
+    await see(dialog, '2 will be sent.');
+    await see(dialog, 'jo@example.com');
+    await expectAccessible(page);
+    await dialog.getByRole('button', { name: 'Replay' }).click();
+    await see(page, 'Replaying: 0 of 2');
+    await finishOperations();
+    expect(endpoint.bodies()).toHaveLength(2);
+    await visit(page, page.url());
+    await see(page, 'Replay finished: 2 queued for sending.');
+
+    await choose('Erase');
+    await dialog.getByLabel('contains').fill('JO@example.com');
+    await see(dialog, '1 will be erased.');
+    await see(dialog, '1 of them has already arrived');
+    await dialog.getByRole('button', { name: 'Erase' }).click();
+    await see(page, 'Erasing: 0 of 1');
+    await finishOperations();
+    await visit(page, `/events/${eventId}`);
+    await see(page, 'Replays');
+    expect(await page.content()).not.toContain('jo@example.com');
+  });
+
+  test("an owner replays from an endpoint's card, and is offered no withdrawal", async () => {
+    const organization = await world.addOrganization('kennmarq');
+    await world.publish(organization);
+    await world.addEndpoint(organization);
+    const page = await openAs(organization.ownerEmail);
+    await page.getByRole('button', { name: 'Actions for https' }).click();
+    await page.getByRole('menuitem', { name: 'Replay' }).click();
+    await see(page, '1 will be sent.');
+    await page.getByRole('button', { name: 'Replay' }).click();
+    await see(page, 'Replaying: 0 of 1');
+
+    await visit(page, '/events');
+    await page.getByRole('button', { name: 'Act on these' }).click();
+    await see(page, 'Replay…');
+    expect(await page.getByRole('menuitem').allInnerTexts()).toEqual(['Recover…', 'Replay…']);
   });
 
   test('every page is accessible in both themes, and fits a phone', async () => {

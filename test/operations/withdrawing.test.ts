@@ -301,7 +301,7 @@ test('the client withdraws and erases, and the API then shows who did, and no da
   const [id] = await publishAll(organization, 'jane');
 
   await expect(client.withdraw({})).rejects.toMatchObject({ code: 'invalid_request' });
-  await expect(client.withdraw({ ids: [id], from: new Date(NaN) })).rejects.toThrow('valid dates');
+  await expect(client.withdraw({ ids: [id], from: new Date(NaN) })).rejects.toThrow('valid value');
   const withdrawnAt = world.clock.now().toISOString();
   expect(await client.withdraw({ ids: [id] })).toMatchObject({ count: 1, arrived: 0 });
   world.clock.advance(60);

@@ -121,6 +121,14 @@ describe('Replay', () => {
     });
   });
 
+  it('keeps the order of a key at an ordered endpoint, through a retry', async () => {
+    const { endpoint, receiver, ids } = await delivered('kennmarq', 5, { ordered: true });
+    receiver.respond = () => (receiver.requests.length === 2 ? 500 : 200);
+    await replay(endpoint);
+    await world.workThrough([0, HOUR]);
+    expect(idsAt(endpoint)).toEqual([ids[0], ids[1], ...ids.slice(1)]);
+  });
+
   it('leaves both batches as they were for Resend', async () => {
     const { endpoint, ids } = await delivered('korzen', 2);
     await replay(endpoint);

@@ -279,3 +279,15 @@ test('a withdrawn event is never handed out again, and is delivered only if a cu
     'delivered',
   ]);
 });
+
+test('a replay hands out once more what was acknowledged, oldest first', async () => {
+  const { organization, read, path } = await addPolled();
+  const ids = await world.publishMany(organization, 3);
+  const { cursor } = await read();
+  await read({ cursor });
+  await api.kennmarq.post(`${path}/replay`, { ids });
+  await world.work();
+
+  expect((await read({ cursor })).ids).toEqual(ids);
+  expect((await outcomeOf(ids[0])).outcome).toBe('delivered');
+});
