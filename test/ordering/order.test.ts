@@ -21,6 +21,7 @@ const world = engineWorld({
       retryDelaysSeconds: [60, 60],
       pauseAfterSeconds: null,
     },
+    korzen: { modes: ['event'], retryDelaysSeconds: [60], pauseAfterSeconds: 0 },
   },
 });
 
@@ -79,6 +80,20 @@ describe('an ordered endpoint', () => {
     await world.work(1000);
     expect(seen().slice(4)).toEqual([stuck[0], ...stuck]);
     expect((await outcomeOf(stuck[0])).outcome).toBe('failed');
+  });
+
+  it('is paused only when the event behind one that failed for good has failed too', async () => {
+    const organization = await world.addOrganization('korzen');
+    const { receiver } = await world.addEndpoint(organization, { ordered: true });
+    receiver.respond = () => 500;
+    const ids = await world.publishMany(organization, 3);
+    const outcomes = () => Promise.all(ids.map(async (id) => (await outcomeOf(id)).outcome));
+
+    await world.work();
+    await world.work(60);
+    expect(await outcomes()).toEqual(['failed', 'pending', 'pending']);
+    await world.work(60);
+    expect(await outcomes()).toEqual(['failed', 'failed', 'paused']);
   });
 
   it('goes by acceptance when the clocks of the web processes differ', async () => {

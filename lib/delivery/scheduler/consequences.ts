@@ -17,6 +17,7 @@ import {
 } from '../store/attempts';
 import { expireSome } from '../store/end';
 import { lockAsHolder, type LockedEndpoint } from '../store/locks';
+import { hasFailedAlone } from '../store/turns';
 import { markSuccessorsRepeats, readFates } from '../store/withdraw';
 import type { Lane, LaneAttempt } from './lane';
 import { expiredFailure } from '@/lib/destinations';
@@ -91,7 +92,10 @@ async function answerFailures(
   const hasRecovered = lane.ended
     .slice(lane.ended.indexOf(last))
     .some(({ next }) => next.kind === 'delivered');
-  const isOver = last.next.kind === 'gone' || shouldPause(lane.settings.product, failingSince, now);
+  const isOver =
+    last.next.kind === 'gone' ||
+    (shouldPause(lane.settings.product, failingSince, now) &&
+      !(await hasFailedAlone(tx, lane.id, last.delivery, failingSince)));
 
   const loss = failures.findLast(({ delivery }) => !delivery.isRepeat);
   if (loss !== undefined) {

@@ -181,3 +181,23 @@ export async function readBatchBlockers(
     WHERE first.line <> 'held_recovered'`;
   return toBlockers(rows);
 }
+
+/**
+ * Whether the endpoint's failure began with this delivery, while it held others up. Those might have
+ * arrived, so that the endpoint would not be failing at all.
+ */
+export async function hasFailedAlone(
+  tx: RawSql,
+  endpointId: string,
+  delivery: { id: string; orderGroup: string | null },
+  failingSince: Date | null,
+): Promise<boolean> {
+  if (delivery.orderGroup === null) return false;
+  const rows = await tx.$queryRaw<{ id: string }[]>`
+    SELECT id FROM ${firstOfGroupSql(sql`${endpointId}::uuid`, sql`${delivery.orderGroup}::bigint`)} next
+    WHERE EXISTS (
+      SELECT FROM stored_attempts
+      WHERE delivery_id = ${delivery.id}::uuid AND started_at <= ${failingSince}::timestamptz
+    )`;
+  return rows.length > 0;
+}
