@@ -81,7 +81,7 @@ export function Chart({
           </div>
         ))}
       </dl>
-      <div className="mt-auto grid grid-cols-[minmax(2.25rem,auto)_minmax(0,1fr)] gap-2 text-xs text-muted">
+      <div className="mt-auto grid grid-cols-[minmax(2.75rem,auto)_minmax(0,1fr)] gap-2 text-xs text-muted">
         <div
           aria-hidden
           className="-my-2 flex flex-col items-end justify-between whitespace-nowrap tabular-nums"

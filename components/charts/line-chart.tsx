@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Chart, type ChartProps } from './chart';
 import { HEIGHT, Plot } from './plot';
+import { DAY, HOUR, MINUTE, SECOND } from '@/lib/values/time';
 
 export interface Scale {
   /** The values at the top, the middle and the bottom. */
@@ -19,14 +20,40 @@ export function rateScale(rates: readonly number[]): Scale {
   };
 }
 
-/** Logarithmic, as one retry takes a thousand times as long as a usual delivery. */
+/** Round durations, each some six to ten times the one before. */
+const rungs = [
+  1,
+  10,
+  100,
+  SECOND,
+  10 * SECOND,
+  MINUTE,
+  10 * MINUTE,
+  HOUR,
+  6 * HOUR,
+  2 * DAY,
+  14 * DAY,
+  90 * DAY,
+];
+
+/** Where a duration lies among the rungs, as an index with a fraction. */
+function rungOf(ms: number): number {
+  const below = Math.max(
+    0,
+    rungs.findLastIndex((rung) => rung <= ms),
+  );
+  const [low = 1, high = Infinity] = rungs.slice(below);
+  return below + Math.log(Math.max(ms, low) / low) / Math.log(high / low);
+}
+
+/** Nearly logarithmic, as one retry takes a thousand times as long as a usual delivery. */
 export function durationScale(durations: readonly number[]): Scale {
-  const bottom = Math.floor(Math.log10(Math.max(1, Math.min(100, ...durations))));
-  const longest = Math.log10(Math.max(1000, ...durations));
-  const half = Math.ceil((longest - bottom) / 2);
+  const lowest = Math.floor(rungOf(Math.min(100, ...durations)));
+  const half = Math.ceil((rungOf(Math.max(SECOND, ...durations)) - lowest) / 2);
+  const bottom = Math.max(0, Math.min(lowest, rungs.length - 1 - 2 * half));
   return {
-    ticks: [2, 1, 0].map((halves) => 10 ** (bottom + halves * half)),
-    heightOf: (ms) => (Math.log10(Math.max(1, ms)) - bottom) / (2 * half),
+    ticks: [2, 1, 0].map((halves) => rungs[bottom + halves * half] ?? 365 * DAY),
+    heightOf: (ms) => (rungOf(ms) - bottom) / (2 * half),
   };
 }
 

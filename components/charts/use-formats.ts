@@ -4,8 +4,8 @@ import { DAY, HOUR, MINUTE, SECOND } from '@/lib/values/time';
 /** Each unit, from the duration on at which it reads best. */
 const units = [
   { unit: 'day', size: DAY, from: 2 * DAY },
-  { unit: 'hour', size: HOUR, from: 2 * HOUR },
-  { unit: 'minute', size: MINUTE, from: 2 * MINUTE },
+  { unit: 'hour', size: HOUR, from: HOUR },
+  { unit: 'minute', size: MINUTE, from: MINUTE },
   { unit: 'second', size: SECOND, from: SECOND },
 ];
 

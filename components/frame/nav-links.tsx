@@ -71,7 +71,7 @@ export function NavLinks({ links }: { links: NavLink[] }): ReactNode {
 export function NavTabs({ label, links }: { label: string; links: NavLink[] }): ReactNode {
   const pathname = usePathname();
   return (
-    <nav aria-label={label} className="flex gap-5 overflow-x-auto">
+    <nav aria-label={label} className="flex gap-3.5 sm:gap-5 overflow-x-auto">
       {links.map((link) => (
         <Link
           key={link.href}

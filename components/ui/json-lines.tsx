@@ -48,7 +48,7 @@ export function JsonLines({ json }: { json: string }): ReactNode {
     const foldedUpTo = folded.includes(index) ? line.closedAt : undefined;
     next = (foldedUpTo ?? index) + 1;
     shown.push(
-      <span key={index} className="relative block pl-4">
+      <span key={index} className="relative block pl-4 max-sm:whitespace-pre">
         {line.closedAt !== undefined && (
           <button
             type="button"

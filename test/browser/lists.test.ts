@@ -70,7 +70,7 @@ describeInBrowser('numbers and lists', () => {
     await resume('Resume 1 selected', '1 endpoint is resumed');
     expect(await stillPaused()).toEqual([]);
 
-    await page.getByRole('link', { name: /answered with status 500/ }).click();
+    await page.getByRole('link', { name: /^Status 500/ }).click();
     await see(page.getByRole('table', { name: 'Failed attempts' }), 'Attempt 8');
   });
 

@@ -19,7 +19,7 @@ interface FigureProps {
 
 export function Figure({ label, value, hint, isAlarming = false }: FigureProps): ReactNode {
   return (
-    <div className="min-w-0 rounded-xl border bg-surface p-4 wrap-anywhere shadow-xs">
+    <div className="row-span-3 grid min-w-0 grid-rows-subgrid gap-0 rounded-xl border bg-surface p-4 wrap-anywhere shadow-xs">
       <dt className="text-muted">{label}</dt>
       <dd
         className={clsx(

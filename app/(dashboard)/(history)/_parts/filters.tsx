@@ -1,8 +1,9 @@
 'use client';
 
+import { clsx } from 'clsx';
 import { useTranslations } from 'next-intl';
 import { usePathname, useRouter } from 'next/navigation';
-import { startTransition, useOptimistic, type ReactNode } from 'react';
+import { startTransition, useOptimistic, useState, type ReactNode } from 'react';
 import { Field, Select } from '@/components/ui/field';
 import { outcomes } from '@/lib/delivery/browser';
 import { deliveryStatuses } from '@/lib/values/vocabulary';
@@ -27,6 +28,8 @@ export function Filters({ list, choices, ...props }: FiltersProps): ReactNode {
   const router = useRouter();
   const pathname = usePathname();
   const [query, showQuery] = useOptimistic(props.query);
+  const [isCustom, setCustom] = useState(false);
+  const showsTimes = isCustom || Boolean(query.from || query.to);
 
   function change(changes: ListQuery): void {
     const next = { ...query, ...changes, cursor: '' };
@@ -78,17 +81,17 @@ export function Filters({ list, choices, ...props }: FiltersProps): ReactNode {
         choices.types.map((type) => ({ value: type, label: type })),
       )}
       <div className="flex grow basis-[42rem] flex-wrap items-end gap-3">
+        <TimePresets onChange={change} onCustom={() => setCustom(true)} />
         {(['from', 'to'] as const).map((name) => (
           <Field
             key={name}
             name={name}
             label={t(`history.fields.${name}`)}
-            className="grow basis-64"
+            className={clsx('grow basis-64', !showsTimes && 'max-sm:hidden')}
           >
             <TimeFilter value={query[name] ?? ''} onChange={(value) => change({ [name]: value })} />
           </Field>
         ))}
-        <TimePresets onChange={change} />
       </div>
     </div>
   );

@@ -25,8 +25,14 @@ const presets = {
   yesterday: () => ({ from: midnight(1), to: midnight(0) }),
 };
 
+interface TimePresetsProps {
+  onChange: (changes: ListQuery) => void;
+  /** Asks for the fields of the times, which a phone hides until they are needed. */
+  onCustom: () => void;
+}
+
 /** A preset fills in fixed times, so that a pasted link shows the same tomorrow. */
-export function TimePresets({ onChange }: { onChange: (changes: ListQuery) => void }): ReactNode {
+export function TimePresets({ onChange, onCustom }: TimePresetsProps): ReactNode {
   const t = useTranslations('history.presets');
 
   function choose({ from, to }: { from?: Date; to?: Date }): void {
@@ -48,6 +54,9 @@ export function TimePresets({ onChange }: { onChange: (changes: ListQuery) => vo
         </MenuItem>
       ))}
       <MenuSeparator />
+      <div className="sm:hidden">
+        <MenuItem onSelect={onCustom}>{t('custom')}</MenuItem>
+      </div>
       <MenuItem onSelect={() => choose({})}>{t('any')}</MenuItem>
     </Menu>
   );

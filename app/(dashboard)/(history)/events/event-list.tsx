@@ -34,7 +34,13 @@ export function EventList({
     initialData: firstPage,
     refetchInterval: REFRESH_MS,
   });
-  const { items, nextCursor, searchedBackTo } = page;
+  const { nextCursor, searchedBackTo } = page;
+  // With an endpoint chosen, the outcomes at the others would only mislead.
+  const endpoint = query.endpoint?.trim().toLowerCase();
+  const items = page.items.map((event) => ({
+    ...event,
+    outcomes: event.outcomes.filter(({ endpointId }) => !endpoint || endpointId === endpoint),
+  }));
 
   return (
     <>

@@ -6,5 +6,6 @@ import type { FailureGroup } from '@/lib/overview';
 export function CauseName({ cause, status }: Pick<FailureGroup, 'cause' | 'status'>): ReactNode {
   const t = useTranslations();
   if (cause === 'timeout') return t('overview.timeout');
+  if (cause === 'status') return t('overview.answered', { status: String(status) });
   return t(`causes.${cause}`, { status: String(status), seconds: 0 });
 }

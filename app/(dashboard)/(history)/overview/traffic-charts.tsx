@@ -14,6 +14,7 @@ import type { Traffic } from '@/lib/overview';
 import { withQuery } from '@/lib/values/with-query';
 import { StaleNotice } from '../_parts/list-parts';
 import { CauseName } from './cause-name';
+import { Badge } from '@/components/ui/badge';
 
 function FailuresByCause({ traffic: { failures, range } }: { traffic: Traffic }): ReactNode {
   const t = useTranslations('overview');
@@ -38,12 +39,10 @@ function FailuresByCause({ traffic: { failures, range } }: { traffic: Traffic })
                 className="block rounded-lg px-2 py-2 -outline-offset-2 hover:bg-subtle/60"
               >
                 <span className="flex items-center gap-2">
-                  <span className="min-w-0 grow">
-                    <CauseName cause={cause} status={status} />{' '}
+                  <span className="flex min-w-0 grow flex-wrap items-center gap-x-2">
+                    <CauseName cause={cause} status={status} />
                     {endpoints > 0 && (
-                      <span className="text-xs whitespace-nowrap text-danger">
-                        {t('failingNow', { count: endpoints })}
-                      </span>
+                      <Badge tone="danger">{t('failingNow', { count: endpoints })}</Badge>
                     )}
                   </span>
                   <span className="font-medium tabular-nums">{format.number(attempts)}</span>
