@@ -12,6 +12,7 @@ import * as stories from './stories';
 import { getTraffic } from '@/lib/overview/get-traffic';
 import { listFailures } from '@/lib/overview/list-failures';
 import { pruneRecords } from '@/lib/retention/prune-records';
+import { createAlertEndpoint } from '@/lib/alerts';
 
 describe('the overview', () => {
   test('lists what is failing, paused and at its limit, until that is over', async () => {
@@ -40,6 +41,8 @@ describe('the overview', () => {
     const world = await freshWorld();
     const traffic = (range: string) => getTraffic(world.ctx, systemActor, { range });
     const failures = (query: object) => listFailures(world.ctx, systemActor, query);
+    const onCall = await world.addReceiver();
+    await createAlertEndpoint(world.ctx, world.key('korzen'), { url: `${onCall.origin}/alerts` });
     // Its batch fails twice with 503, and arrives 92 seconds after its events.
     await stories.deliveredInBatch(world);
     const { organization, endpoint } = await stories.customer(world, 'kennmarq');
@@ -50,6 +53,7 @@ describe('the overview', () => {
     await world.publishMany(organization, 51);
     await world.work();
 
+    expect(onCall.requests, 'alerts, which are no traffic').not.toEqual([]);
     const { total, bars, failures: groups } = await traffic('hour');
     expect(total).toMatchObject({ attempts: 63, delivered: 10, retried: 53, successRate: 10 / 63 });
     expect(bars.slice(-2)).toMatchObject([

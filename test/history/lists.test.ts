@@ -7,6 +7,7 @@ import { listEvents } from '@/lib/history/events/list-events';
 import { listFilterChoices } from '@/lib/history/list-filter-choices';
 import { sharedWorld, START } from '../support/world';
 import { customer } from './stories';
+import { withdrawEvents } from '@/lib/operations';
 
 const world = sharedWorld();
 const minute = (count: number) => new Date(START.getTime() + count * 60_000).toISOString();
@@ -90,6 +91,18 @@ describe('events', () => {
       .trim()
       .split('\n');
     expect(rows).toEqual(Array(6).fill(expect.stringContaining('"not_subscribed"')));
+  });
+
+  test('are found as withdrawn at once, and no longer as what they were', async () => {
+    const { organization } = await customer(world, 'kennmarq');
+    const [kept, withdrawn] = await world.publishMany(organization, 2);
+    const ctx = { ...world.ctx, config: { ...world.ctx.config, readAheadMs: 0 } };
+    await withdrawEvents(ctx, systemActor, { ids: [withdrawn] });
+
+    const query = { organization: organization.externalId };
+    const withOutcome = (outcome) => allPages(listEvents, systemActor, { ...query, outcome });
+    expect(await withOutcome('withdrawn')).toMatchObject([{ id: withdrawn }]);
+    expect(await withOutcome('pending')).toMatchObject([{ id: kept }]);
   });
 
   test('a page is not shifted by what is published meanwhile', async () => {
