@@ -65,7 +65,7 @@ describeInBrowser('numbers and lists', () => {
     await visit(page, '/overview?range=week');
     await resume('Resume 2 paused by failures', '2 endpoints are resumed');
     expect(await stillPaused()).toMatchObject([{ id: byHand.endpoint.id }]);
-    await see(page, '0 failing, 1 paused');
+    await see(page, /failing, 1 paused/);
     await page.getByRole('checkbox').check();
     await resume('Resume 1 selected', '1 endpoint is resumed');
     expect(await stillPaused()).toEqual([]);

@@ -120,6 +120,7 @@ describeInBrowser('what became of an event', () => {
     await see(page.getByRole('table', { name: 'Paused endpoints' }), 'Paused by hand');
     const failing = page.getByRole('row', { name: 'status 500' });
     await failing.getByRole('link').click();
+    await page.waitForURL('**/endpoints/*');
     await see(page, 'Success rate');
     await page.getByRole('link', { name: '7 days' }).click();
     await see(page, '0 of 8 attempts');
