@@ -30,6 +30,7 @@ import {
 import { measureOrdering } from './measures/ordering';
 import { measureOperations } from './measures/operations';
 import { measureOutbox } from './measures/outbox';
+import { measurePolling } from './measures/polling';
 import { measurePruning } from './measures/pruning';
 import { measureBatches, measurePublishing, measureSpreadBulk } from './measures/publishing';
 import { measureBulkMemory, measureDisk, measureHangingMemory } from './measures/size';
@@ -66,6 +67,7 @@ const usualMeasures: Record<string, Measure> = {
   pruning: measurePruning,
   outbox: measureOutbox,
   ordering: measureOrdering,
+  polling: measurePolling,
 };
 
 /** These take minutes to fill their database, and run only when they are named. */

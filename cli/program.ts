@@ -2,6 +2,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { environments, keyRoles, staffRoles } from '@/lib/values/vocabulary';
 import { description, version } from '@/package.json';
+import type { ForwardOptions } from './commands/forward';
 import type { ImportOptions } from './commands/import';
 import type { ListenOptions } from './commands/listen';
 
@@ -168,6 +169,9 @@ function wholeNumber(min: number, max: number): (text: string) => number {
 }
 
 function addTools(program: Command, stopping: AbortSignal): void {
+  const fetching = (flags: string, text: string): Option =>
+    new Option(flags, text).conflicts(['port', 'product', 'status', 'delay']);
+
   program
     .command('listen')
     .description('receive deliveries on this machine, verify them and print them')
@@ -176,7 +180,12 @@ function addTools(program: Command, stopping: AbortSignal): void {
     .option('--product <id>', 'whose signatures to verify; by default, told from the headers')
     .option('--status <code>', 'the status to answer with', wholeNumber(200, 599), 200)
     .option('--delay <ms>', 'how long to wait before answering', wholeNumber(0, 600_000), 0)
-    .action(async (options: ListenOptions) => {
+    .addOption(fetching('--from <url>', 'fetch from this poll URL instead of opening a port'))
+    .addOption(fetching('--forward <url>', 'with --from, where to POST each event, signed'))
+    .action(async (options: ListenOptions & ForwardOptions) => {
+      if ((options.from ?? options.forward) !== undefined) {
+        return (await import('./commands/forward')).forward(stopping, options);
+      }
       await (await import('./commands/listen')).listen(stopping, options);
     });
 

@@ -28,6 +28,7 @@ export async function withPart<Result>(
   name: 'web' | 'worker',
   databaseUrl: string,
   use: (part: Part) => Promise<Result>,
+  env: Record<string, string> = {},
 ): Promise<Result> {
   const port = await reservePort();
   const started = spawnPostbode([name], {
@@ -40,6 +41,7 @@ export async function withPart<Result>(
       POSTBODE_ALLOWED_ORIGINS: rig.receiver.origins.join(','),
       NODE_EXTRA_CA_CERTS: rig.authority,
       OPENSSL_CONF: process.env.OPENSSL_CONF,
+      ...env,
     },
   });
   try {

@@ -13,6 +13,7 @@ import { printTallies, printWelcome } from '../demo/announce';
 import { HISTORY_MS, makeHistory } from '../demo/history';
 import { incidents } from '../demo/incidents';
 import { startMailSink } from '../demo/mail-sink';
+import { addReader } from '../demo/reader';
 import { Receivers } from '../demo/receivers';
 import { sampleTypes } from '../demo/sample-events';
 import { setUpCustomers } from '../demo/set-up';
@@ -59,6 +60,7 @@ async function runDemo(
       console.error('Making a day of history…');
       const spare = await receivers.add();
       const customers = await setUpCustomers(ctx, receivers);
+      const runReader = await addReader(ctx, customers);
       const moments = [...pastTraffic(ctx, customers), ...incidents(ctx, customers)];
       await makeHistory(ctx, clock, moments, stopping);
       receivers.resetTally();
@@ -76,6 +78,7 @@ async function runDemo(
         await printWelcome(ctx, customers, spare.origin, vendorPage.origin);
         await Promise.all([
           runTraffic(`http://${config.host}:${config.port}`, customers, ending),
+          runReader(`http://${config.host}:${config.port}`, ending),
           printTallies(receivers, ending),
         ]);
       });

@@ -95,7 +95,8 @@ function showcaseEndpoints(product: Product, mode: EndpointMode): SampleEndpoint
 
 /** `position` is the product's among the installation's, by which it gets names of its own. */
 export function sampleCustomers(product: Product, position: number): SampleCustomer[] {
-  const mode = product.modes.find((offered) => offered !== 'summary') ?? 'summary';
+  const mode =
+    product.modes.find((offered) => offered === 'event' || offered === 'batch') ?? 'summary';
   const plans = plansBySize(product);
   const [smallest = '', modest = smallest] = plans;
   const largest = plans.at(-1) ?? smallest;

@@ -83,6 +83,17 @@ export async function startVendorPage(): Promise<VendorPage> {
   };
 }
 
+/** A product that has one of these two modes gets both, so that the demo can show both. */
+function withPolling(productText: string): string {
+  const { modes } = JSON.parse(productText) as { modes: string[] };
+  if (!modes.includes('event') && !modes.includes('poll')) return productText;
+  return withMember(
+    productText,
+    'modes',
+    JSON.stringify([...new Set([...modes, 'event', 'poll'])]),
+  );
+}
+
 /** Copies of checked product files, with a public catalog, which the vendor's page may frame. */
 export async function copyForFraming(from: string, to: string, origin: string): Promise<void> {
   await rm(to, { recursive: true, force: true });
@@ -91,7 +102,7 @@ export async function copyForFraming(from: string, to: string, origin: string): 
     if (!/^[^.].*\.json$/i.test(name)) continue;
     const read = readLogoInto(new TextDecoder().decode(await readFile(join(from, name))), from);
     if ('faults' in read) throw new Error(`The logo of ${name} cannot be read.`);
-    const framed = withMember(read.text, 'embedOrigins', JSON.stringify([origin]));
+    const framed = withMember(withPolling(read.text), 'embedOrigins', JSON.stringify([origin]));
     await writeFile(join(to, name), withMember(framed, 'publicCatalog', 'true'));
   }
 }

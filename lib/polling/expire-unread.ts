@@ -1,7 +1,14 @@
 // What follows when nobody reads: first the owners hear of it, and in the end the events fail.
 import { productById } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
-import { cancelQueued, expireUnfetched, headsSql, lockEndpoint } from '@/lib/delivery';
+import {
+  alertOfLoss,
+  alertOfReader,
+  cancelQueued,
+  expireUnfetched,
+  headsSql,
+  lockEndpoint,
+} from '@/lib/delivery';
 import { unfetchedFailure } from '@/lib/destinations';
 import { notifyOwners, notifyOwnersOnceADay } from '@/lib/notifications';
 import { Prisma, type Row } from '@/lib/platform/database/database';
@@ -11,6 +18,8 @@ import { addMs, DAY, HOUR } from '@/lib/values/time';
 const PATIENCE_MS = 25 * HOUR;
 /** How long an event that has expired stays, so that its owners can see it and recover it. */
 const KEPT_AFTER_EXPIRY_DAYS = 7;
+
+const UNFETCHED = { ...unfetchedFailure, status: null };
 
 interface Unread extends Pick<Row.Endpoint, 'id' | 'organizationId'> {
   productId: string;
@@ -48,6 +57,19 @@ async function tellIfStopped(ctx: Context, unread: Unread, cutoff: Date): Promis
     const since = unread.oldestAt.toISOString();
     const mail = { kind: 'reader_stopped', endpointId, since } as const;
     await notifyOwners(tx, endpoint.organizationId, mail, ctx.clock.now());
+    await alertOfReader(ctx, tx, { endpoint, lane }, UNFETCHED);
+  });
+}
+
+/** Ends the alerts about an endpoint whose reader has acknowledged something since. */
+export async function tellIfBack(
+  ctx: Context,
+  reached: Pick<Unread, 'id' | 'organizationId'>,
+): Promise<void> {
+  await ctx.db.$transaction(async (tx) => {
+    const locked = await lockEndpoint(tx, reached, { includeDeleted: true });
+    const isWell = locked.endpoint.pausedAt === null && locked.lane.failingSince === null;
+    if (isWell) await alertOfReader(ctx, tx, locked, null);
   });
 }
 
@@ -63,6 +85,7 @@ function expireSome(ctx: Context, unread: Unread, cutoff: Date): Promise<boolean
     if (loss !== undefined) {
       const mail = { kind: 'unread_expired', endpointId: endpoint.id } as const;
       await notifyOwnersOnceADay(tx, endpoint.organizationId, mail, now);
+      await alertOfLoss(ctx, tx, endpoint, { ...UNFETCHED, deliveryId: loss.id });
     }
     return expired.length > 0;
   });

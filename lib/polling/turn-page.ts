@@ -60,7 +60,7 @@ function turnPages(ctx: Context, turns: Turn[]): Promise<(HandedOut[] | null)[]>
     return Promise.all(
       turns.map((turn) => {
         const isAsAdmitted = revisions.get(turn.endpoint.id) === turn.endpoint.revision;
-        return isAsAdmitted ? turnLocked(ctx, tx, turn) : null;
+        return isAsAdmitted ? turnLocked(ctx, tx, turn) : Promise.resolve(null);
       }),
     );
   });

@@ -7,6 +7,7 @@ import { retryDelayMs, sendBulk, toServer, type Server } from './transport.js';
 
 export { PostbodeError, type PostbodeEvent };
 export type { EraseSelection, Operation, Selection, Started, Withdrawn } from './operations.js';
+export { poll, type PolledMessage, type PollOptions } from './poll.js';
 
 export interface ClientOptions {
   /** Where Postbode runs, such as `https://hooks.example.com`. */

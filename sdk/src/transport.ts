@@ -39,7 +39,7 @@ export function toServer(url: string | undefined, key: string | undefined): Serv
 }
 
 /** Of the innermost cause, as fetch itself only says that it failed. */
-function messageOf(error: unknown): string {
+export function messageOf(error: unknown): string {
   if (error instanceof AggregateError) return messageOf(error.errors[0]);
   if (!(error instanceof Error)) return String(error);
   return error.cause instanceof Error ? messageOf(error.cause) : error.message;
@@ -57,6 +57,11 @@ function outage(reason: string, retryAfterMs = 0, cause?: unknown): Reply {
   return { kind: 'outage', error: unreachable(reason, cause), retryAfterMs };
 }
 
+/** Even then only Postbode's own "no" counts, as a proxy may answer anything during a deploy. */
+export function isFinal(status: number): boolean {
+  return status >= 400 && status < 500 && status !== 408 && status !== 429;
+}
+
 function toReply({ status, headers }: Response, body: AnswerBody | null, count: number): Reply {
   if (status === 200 && body?.results?.length === count) {
     const results = body.results.map(
@@ -69,9 +74,7 @@ function toReply({ status, headers }: Response, body: AnswerBody | null, count: 
     return { kind: 'too_large', error };
   }
 
-  // Only Postbode's own "no" is final: a proxy may answer anything during a deploy.
-  const isFinal = status >= 400 && status < 500 && status !== 408 && status !== 429;
-  if (isFinal && typeof body?.code === 'string') {
+  if (isFinal(status) && typeof body?.code === 'string') {
     const error = new PostbodeError(body.code, body.detail ?? `Refused with status ${status}.`);
     const results = Array.from({ length: count }, () => error);
     return { kind: 'answered', results, ofWholeRequest: error };

@@ -1,10 +1,20 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { forward } from '@/cli/commands/forward';
+import { startReceiver } from '@/cli/receiver';
+import { systemActor } from '@/lib/access/actor';
+import { createAlertEndpoint } from '@/lib/alerts';
+import { advanceOperation, withdrawEvents } from '@/lib/operations';
 import { readQueueHealth } from '@/lib/overview/read-queue-health';
 import { pruneHistory } from '@/lib/retention/prune-history';
+import { poll } from '@/sdk/src/client';
+import { findFault } from '@/sdk/src/verify';
+import { listen } from '@/server/http/listen';
+import { createWebHandler } from '@/server/web-handler';
 import { expectProblem, markEventText } from '../api/fixture';
+import { endpointsOf, importText, jsonLines } from '../import/support';
 import { apiClient, serveApi } from '../support/api';
+import { reservePort } from '../support/ports';
 import { sharedPolling } from './fixture';
-import { advanceOperation, withdrawEvents } from '@/lib/operations';
 
 const { world, api, addPolled, readerOf, outcomeOf, untilRead } = sharedPolling();
 const DAY = 86_400;
@@ -102,12 +112,15 @@ describe('an answer', () => {
   });
 
   test('of an ordered endpoint goes by acceptance, whatever the clocks say', async () => {
-    const { organization, endpoint, read } = await addPolled();
-    await world.ctx.db.endpoint.update({ where: { id: endpoint.id }, data: { ordered: true } });
-    const ids = [await world.publish(organization)];
-    world.clock.advance(-5);
-    ids.push(await world.publish(organization));
-    world.clock.advance(5);
+    const { organization, read } = await addPolled({ ordered: true });
+    const ids: string[] = [];
+    for (const key of ['a', 'b', 'a']) {
+      ids.push(await world.publish(organization, { ordering_key: key }));
+      world.clock.advance(-5);
+    }
+    world.clock.advance(15);
+    await world.work();
+    expect((await read({ limit: 1 })).ids).toEqual(ids.slice(0, 1));
     expect((await read()).ids).toEqual(ids);
   });
 });
@@ -205,6 +218,35 @@ describe('with the rest of an endpoint', () => {
     expect(endpoint.bodies()).toEqual(expect.arrayContaining(data));
   });
 
+  test('an ordered endpoint that leaves poll mode sends the rest in order', async () => {
+    const { organization, read, path } = await addPolled({ ordered: true });
+    const ids = await world.publishMany(organization, 4);
+    await read({ cursor: (await read({ limit: 1 })).cursor, limit: 2 });
+    const receiver = await world.addReceiver();
+    await api.kennmarq.patch(path, { mode: 'event', url: receiver.origin });
+    await world.work();
+    expect(receiver.requests.map(({ headers }) => headers['webhook-id'])).toEqual(ids.slice(1));
+  });
+
+  test('what is filtered or withdrawn is not handed out, and a replay is', async () => {
+    const { organization, read, path } = await addPolled({ filter: { mark_id: { $ne: 'no' } } });
+    const from = world.clock.now().toISOString();
+    await world.publish(organization, { data: { mark_id: 'no' } });
+    const [wrong, right] = await world.publishMany(organization, 2);
+    await read();
+    const ctx = { ...world.ctx, config: { ...world.ctx.config, readAheadMs: 0 } };
+    await withdrawEvents(ctx, world.key('kennmarq'), { ids: [wrong] });
+    const { ids, cursor } = await read();
+    expect(ids).toEqual([right]);
+    await read({ cursor });
+    expect((await outcomeOf(wrong)).outcome).toBe('withdrawn');
+
+    world.clock.advance(1);
+    expect((await api.kennmarq.post(`${path}/replay`, { from })).json).toMatchObject({ count: 1 });
+    await world.work();
+    expect((await read({ cursor })).ids).toEqual([right]);
+  });
+
   test('settings for sending are refused', async () => {
     const { path } = await addPolled();
     const given = { url: 'https://a.example', format: 'slack', headers: { 'X-A': 'b' } };
@@ -212,6 +254,14 @@ describe('with the rest of an endpoint', () => {
       const answer = await api.kennmarq.patch(path, { [field]: value });
       expectProblem(answer, 422, 'invalid_request', field);
     }
+  });
+
+  test('an import takes a row without a URL, and knows it the next time', async () => {
+    const text = jsonLines({ organization: 'closed', mode: 'poll', secret: 'whsec_of-old' });
+    for (let run = 0; run < 2; run += 1) expect((await importText(world, text)).said).toEqual([]);
+    const endpoints = await endpointsOf(world, 'closed');
+    expect(endpoints).toMatchObject([{ mode: 'poll', url: '' }]);
+    expect((await readerOf({ ...endpoints[0], secret: 'whsec_of-old' }).read()).ids).toEqual([]);
   });
 
   test('a test waits for the reader', async () => {
@@ -230,6 +280,8 @@ describe('with the rest of an endpoint', () => {
 test('owners hear once of a stopped reader, and see what failed before it is pruned', async () => {
   const { organization, read, path } = await addPolled();
   const [lost] = await world.publishMany(organization, 1);
+  const operator = await world.addReceiver();
+  await createAlertEndpoint(world.ctx, systemActor, { url: operator.origin });
   async function pruneAfter(days: number) {
     world.clock.advance(days * DAY);
     await pruneHistory(world.ctx);
@@ -253,6 +305,14 @@ test('owners hear once of a stopped reader, and see what failed before it is pru
   expect(ids).toEqual([kept]);
   await read({ cursor });
   expect((await api.kennmarq.get(path)).json.status).toBe('active');
+  await world.work();
+  const alerts = operator.requests.map(({ body }) => body.toString());
+  const own = alerts.filter((body) => body.includes(organization.externalId));
+  expect(own.map((body) => JSON.parse(body).type).sort()).toEqual([
+    'delivery.failed',
+    'endpoint.failing',
+    'endpoint.recovered',
+  ]);
   await pruneAfter(7);
   expect((await api.kennmarq.get(`/events/${lost}`)).status).toBe(404);
 });
@@ -290,4 +350,56 @@ test('a replay hands out once more what was acknowledged, oldest first', async (
 
   expect((await read({ cursor })).ids).toEqual(ids);
   expect((await outcomeOf(ids[0])).outcome).toBe('delivered');
+});
+
+describe('the client and listen --from', () => {
+  test('forward signed POSTs, and acknowledge only what the receiver took', async () => {
+    const { organization, endpoint, read } = await addPolled();
+    const ids = await world.publishMany(organization, 3);
+    const stopping = new AbortController();
+    const statuses = [200, 500, 200, 500];
+    const forwarded: string[] = [];
+    const receiver = await startReceiver(0, async (received) => {
+      const fault = findFault({ ...received, secret: endpoint.secret, now: world.clock.now() });
+      forwarded.push(fault ?? JSON.parse(received.body.toString()).id);
+      if (statuses.length === 1) stopping.abort();
+      return { status: statuses.shift()!, text: '' };
+    });
+    const log = vi.spyOn(console, 'log').mockImplementation(() => {});
+    onTestFinished(() => (log.mockRestore(), receiver.close()));
+
+    const from = `${api.url}/api/v1/poll/${endpoint.id}`;
+    await forward(stopping.signal, { from, secret: [endpoint.secret], forward: receiver.origin });
+
+    expect(forwarded).toEqual([ids[0], ids[1], ids[1], ids[2]]);
+    expect((await read()).ids).toEqual([ids[2]]);
+
+    const refused = forward(new AbortController().signal, { from, secret: ['x'], forward: from });
+    await expect(refused).rejects.toThrow(/--from: No endpoint has this id and secret/);
+  });
+
+  test('ride out an outage', async () => {
+    const { organization, endpoint } = await addPolled();
+    const id = await world.publish(organization);
+    const port = await reservePort();
+    const stopping = new AbortController();
+    const handler = createWebHandler(world.ctx, {
+      isReady: () => true,
+      handlePage: async () => {},
+      stopping: stopping.signal,
+    });
+
+    let starting: ReturnType<typeof listen> | undefined;
+    onTestFinished(async () => (await starting)?.stop());
+    await poll({
+      url: `http://127.0.0.1:${port}/api/v1/poll/${endpoint.id}`,
+      secret: endpoint.secret,
+      signal: stopping.signal,
+      onError: () =>
+        (starting ??= listen(handler, { host: '127.0.0.1', port, log: world.ctx.log })),
+      onMessage: () => stopping.abort(),
+    });
+    expect(starting).toBeDefined();
+    expect((await outcomeOf(id)).outcome).toBe('delivered');
+  });
 });

@@ -7,6 +7,7 @@ import type { RawSql, Row } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 import type { Lane, LaneAttempt } from '../scheduler/lane';
 import { recordAttempts, type LaneReport, type RecordedLane } from '../store/attempts';
+import type { LockedEndpoint } from '../store/locks';
 import {
   isWatching,
   raiseAlerts,
@@ -150,4 +151,21 @@ export async function alertOfLoss(
   const facts = { cause, error, status, delivery_id: deliveryId };
   const alert: Alert = { type: 'delivery.failed', subject: subjectOf(endpoint), facts };
   await raiseAlerts(ctx, tx, await readListeners(tx), [alert]);
+}
+
+/** In poll mode: its reader has stopped, or with null is back. Needs `lockEndpoint`. */
+export async function alertOfReader(
+  ctx: Context,
+  tx: RawSql,
+  { endpoint, lane: { alerted } }: LockedEndpoint,
+  facts: Cause | null,
+): Promise<void> {
+  if (facts === null && alerted.length === 0) return;
+  const subject = subjectOf(endpoint);
+  const recovered: Alert = { type: 'endpoint.recovered', subject, facts: NO_CAUSE, ends: alerted };
+  const change =
+    facts === null
+      ? { alert: recovered, alerted: [] }
+      : addTrouble(alerted, { type: 'endpoint.failing', subject, facts });
+  await applyChanges(ctx, tx, await readListeners(tx), [change]);
 }
