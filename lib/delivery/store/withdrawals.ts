@@ -38,7 +38,7 @@ export function holdsErasedSql(delivery: string): Prisma.Sql {
 }
 
 export async function readWithdrawalCount(db: RawSql): Promise<number> {
-  const [row] = await db.$queryRaw<[{ count: number }]>`SELECT ${withdrawalCountSql} AS count`;
+  const [row] = await db.$queryRaw<[{ count: number }]>`SELECT count FROM withdrawal_counter`;
   return row.count;
 }
 
