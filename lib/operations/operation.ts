@@ -25,7 +25,10 @@ export interface Started {
 
 type Plan = Pick<Row.Operation, 'kind'> & Partial<Pick<Row.Operation, 'endpointId' | 'usesQuota'>>;
 
-/** One with nothing to do is stored as finished, so that a caller can follow every answer alike. */
+/**
+ * One with nothing to do is stored as finished, so that a caller can follow every answer alike. Its
+ * row holds off the organization's deletion, so a caller who needs `lockEndpoint` takes that first.
+ */
 export function createOperation(
   ctx: Context,
   tx: Queryable,

@@ -89,18 +89,19 @@ export async function recoverEndpoint(
     // Two who ask at once count in turn. Publishing does not wait for this lock, nor for the count.
     await lockHistory(tx, reached.organizationId);
     const counted = await countRecoverable(ctx, tx, reached, selection, usesQuota);
-    const operation = await createOperation(ctx, tx, actor, {
-      ...{ id: newUuid(ctx.clock.now()), kind: 'recover', total: counted.count },
-      ...{ ...events.bounds, endpointId: reached.id, usesQuota },
-    });
-    if (counted.count === 0) return { counted, operation };
-
-    if (isNarrowed) await pinEvents(tx, operation.id, events);
-    const { among: _among, ...range } = selection;
-    await tx.recovery.create({ data: { ...range, isNarrowed, id: operation.id } });
+    const operationId = newUuid(ctx.clock.now());
+    if (isNarrowed && counted.count > 0) await pinEvents(tx, operationId, events);
 
     const { endpoint } = await lockEndpoint(tx, reached);
     refuseIfPaused(endpoint);
+    const operation = await createOperation(ctx, tx, actor, {
+      ...{ id: operationId, kind: 'recover', total: counted.count },
+      ...{ ...events.bounds, endpointId: endpoint.id, usesQuota },
+    });
+    if (counted.count === 0) return { counted, operation };
+
+    const { among: _among, ...range } = selection;
+    await tx.recovery.create({ data: { ...range, isNarrowed, id: operationId } });
     await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_recovered', {
       to: selection.rangeTo.toISOString(),
       ...auditDetailsOf(operation, wanted),

@@ -3,11 +3,11 @@ import { recordEndpointChange } from '@/lib/audit';
 import type { Context } from '@/lib/context';
 import { lockEndpoint, lockHistory, refuseIfPaused } from '@/lib/delivery';
 import { Prisma, type Queryable } from '@/lib/platform/database/database';
-import { timeOfEventId } from '@/lib/values/ids';
+import { newUuid, timeOfEventId } from '@/lib/values/ids';
 import { parseInput } from '@/lib/values/parse-input';
-import { auditDetailsOf, startOperation, wakeOperation, type Started } from '../operation';
+import { auditDetailsOf, createOperation, wakeOperation, type Started } from '../operation';
 import { readRoom, usesQuotaAt } from '../quota';
-import { previewEvents } from '../selected-events';
+import { pinEvents, previewEvents } from '../selected-events';
 import { narrow, selectEventsAt, selectionInput, type Selected } from '../selection';
 import { narrowToTaken } from './taken-events';
 
@@ -76,11 +76,15 @@ export async function replayEndpoint(
     // Two who ask at once count in turn. Publishing does not wait for this lock, nor for the count.
     await lockHistory(tx, reached.organizationId);
     const { selected, ...left } = await fit(tx);
-    const plan = { kind: 'replay', endpointId: reached.id, usesQuota } as const;
-    const operation = await startOperation(ctx, tx, actor, selected, plan);
+    const operationId = newUuid(ctx.clock.now());
+    const total = await pinEvents(tx, operationId, selected);
 
     const { endpoint } = await lockEndpoint(tx, reached);
     refuseIfPaused(endpoint);
+    const operation = await createOperation(ctx, tx, actor, {
+      ...{ id: operationId, kind: 'replay', total },
+      ...{ ...selected.bounds, endpointId: endpoint.id, usesQuota },
+    });
     if (operation.total > 0) {
       const details = auditDetailsOf(operation, wanted);
       await recordEndpointChange(ctx, tx, actor, endpoint, 'endpoint_replayed', details);
