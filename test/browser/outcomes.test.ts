@@ -190,6 +190,28 @@ describeInBrowser('what became of an event', () => {
     expect(await page.getByRole('menuitem').allInnerTexts()).toEqual(['Recover…', 'Replay…']);
   });
 
+  test('a held event names the one that it waits for, which an owner can skip', async () => {
+    const organization = await world.addOrganization('kennmarq');
+    const endpoint = await world.addEndpoint(organization, { ordered: true });
+    endpoint.receiver.respond = () => 500;
+    const [stuck, held] = await world.publishMany(organization, 2, { ordering_key: 'invoice-7' });
+    await world.work();
+
+    const page = await openAs(organization.ownerEmail);
+    await visit(page, `/events/${held}`);
+    const name = `…${stuck.slice(-6)}`;
+    expect(await sentenceOn(page)).toBe(`Held to keep the order: this waits for event ${name}.`);
+    await page.getByRole('button', { name: 'Skip that one…' }).click();
+    await page.getByRole('dialog').getByRole('button', { name: 'Skip', exact: true }).click();
+    await see(page, 'Skipped. The next one is on its way.');
+
+    await visit(page, `/events/${stuck}`);
+    expect(await sentenceOn(page)).toMatch(/^Not delivered: this was skipped on /);
+    await visit(page, `/orgs/kennmarq/${organization.externalId}/setup`);
+    await page.getByRole('button', { name: /^Edit/ }).first().click({ timeout: 8000 });
+    await page.getByText('Keep the order').scrollIntoViewIfNeeded();
+  });
+
   test('every page is accessible in both themes, and fits a phone', async () => {
     const { eventId, endpoint, organization } = told.deliveredInBatch;
     const paths = [
