@@ -48,12 +48,13 @@ function compile(condition: Condition): Test {
   }
 
   const { path, comparisons } = condition;
-  const tests = comparisons.map(testOfValue);
-  const meetsAll = (value: Value): boolean => tests.every((test) => test(value));
+  const meetsAll = comparisons
+    .map(testOfValue)
+    .reduce((earlier, test) => (value) => earlier(value) && test(value));
   return (fields) => {
-    const { written, values } = fields.at(path);
+    const { exists, values } = fields.at(path);
     if (values.length > 0) return values.some(meetsAll);
-    return comparisons.every((comparison) => holdsWithoutValue(comparison, written.length > 0));
+    return comparisons.every((comparison) => holdsWithoutValue(comparison, exists));
   };
 }
 

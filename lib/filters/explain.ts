@@ -36,7 +36,7 @@ function show(written: string[]): string | null {
 
 function explainCondition(condition: Condition, fields: EventFields | null): FilterReason {
   const paths = [...new Set(pathsIn([condition]))];
-  const found = fields && paths.map((path) => ({ path, value: show(fields.at(path).written) }));
+  const found = fields && paths.map((path) => ({ path, value: show(fields.writtenAt(path)) }));
   return { condition: condition.json, found };
 }
 

@@ -1,7 +1,7 @@
 // Reads a filter from its JSON text, which alone has its exact digits, or refuses it naming the spot.
 import { sliceChildren, sliceMembers, type JsonMember } from '@/lib/values/exact-json';
 import { Refusal } from '@/lib/values/refusal';
-import { toValue, type Value } from './value';
+import { toValue, type WrittenValue } from './value';
 
 export const filterLimits = { bytes: 8192, conditions: 50, values: 200, levels: 3, path: 200 };
 
@@ -22,7 +22,7 @@ export type Operator = (typeof operators)[number] | 'equals';
 export interface Comparison {
   operator: Operator;
   /** Only `$in` and `$nin` have more than one. */
-  operands: [Value, ...Value[]];
+  operands: [WrittenValue, ...WrittenValue[]];
 }
 
 /** One entry of a filter's map. Its `json` is a filter with that entry alone. */
@@ -86,7 +86,7 @@ function listItems(json: string): string[] {
   return json.startsWith('[') ? sliceChildren(json).map((item) => item.json) : [];
 }
 
-function readValue(json: string, spot: Spot): Value {
+function readValue(json: string, spot: Spot): WrittenValue {
   const value = toValue(json);
   return value.parsed === undefined ? refuse(spot, 'value_needed') : value;
 }

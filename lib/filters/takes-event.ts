@@ -22,22 +22,20 @@ export type Mismatch =
   /** The place in the filter of the first condition that failed. Without it, the channels did. */
   | { decision: 'filtered'; unmetCondition?: number };
 
-type WithData = Pick<JudgedEvent, 'data'>;
-
-const fieldsByEvent = new WeakMap<WithData, EventFields>();
+/** An event is held against all endpoints in a row. Keeping more would burden the garbage collector. */
+let fields = new EventFields('{}');
 
 /** The place of the first condition that fails, or -1. */
-function findUnmet(filter: string, event: WithData): number {
-  const fields = fieldsByEvent.get(event) ?? new EventFields(event.data);
-  fieldsByEvent.set(event, fields);
+function findUnmet(filter: string, { data }: Pick<JudgedEvent, 'data'>): number {
+  if (fields.data !== data) fields = new EventFields(data);
   return compileFilter(filter).findIndex((test) => !test(fields));
 }
 
-export function passesFilter(filter: string, event: WithData): boolean {
+export function passesFilter(filter: string, event: Pick<JudgedEvent, 'data'>): boolean {
   return findUnmet(filter, event) === -1;
 }
 
-/** Why the endpoint does not take the event, or null. Data is read once for each event object. */
+/** Why the endpoint does not take the event, or null. */
 export function findMismatch(subscription: Subscription, event: JudgedEvent): Mismatch | null {
   const { eventTypes, channels, filter } = subscription;
   if (!takesType(eventTypes, event.type)) return { decision: 'not_subscribed' };

@@ -1,29 +1,24 @@
 // The values that a filter compares, from the filter and from an event alike.
-import { decodeString } from '@/lib/values/exact-json';
 import { compareNumbers } from '@/lib/values/exact-number';
 
 export interface Value {
-  json: string;
+  /** As written. It is left out where `parsed` is known to be exact. */
+  json?: string;
   /** A number is rounded here, and exact in `json`. Undefined for an object or a list. */
   parsed: string | number | boolean | null | undefined;
 }
 
-export function toValue(json: string): Value {
-  switch (json[0]) {
-    case '"':
-      // An é may be one character or two, and nobody can see which.
-      return { json, parsed: decodeString(json).normalize() };
-    case '{':
-    case '[':
-      return { json, parsed: undefined };
-    case 't':
-    case 'f':
-      return { json, parsed: json === 'true' };
-    case 'n':
-      return { json, parsed: null };
-    default:
-      return { json, parsed: Number(json) };
-  }
+export type WrittenValue = Required<Value>;
+
+export function fromParsed(value: unknown): Value {
+  // An é may be one character or two, and nobody can see which.
+  if (typeof value === 'string') return { parsed: value.normalize() };
+  const isContainer = typeof value === 'object' && value !== null;
+  return { parsed: isContainer ? undefined : (value as Value['parsed']) };
+}
+
+export function toValue(json: string): WrittenValue {
+  return { json, parsed: fromParsed(JSON.parse(json)).parsed };
 }
 
 /**
@@ -37,7 +32,9 @@ export function compareValues(first: Value, second: Value): number {
   }
   if (typeof one !== 'number' || typeof other !== 'number') return NaN;
   // Rounding never turns an order around, so only a tie needs the digits.
-  return one === other ? compareNumbers(first.json, second.json) : one - other;
+  return one === other
+    ? compareNumbers(first.json ?? String(one), second.json ?? String(other))
+    : one - other;
 }
 
 /** Makes a test that takes about as long for a long list as for a short one. */

@@ -12,34 +12,49 @@ function memberNamed(members: readonly JsonMember[], name: string): JsonMember |
   return members.findLast((member) => member.name === name);
 }
 
-/** The member in which a path starts: the one with the longest name that fits. */
-function firstStep(members: readonly JsonMember[], path: string): JsonMember | undefined {
+/** The name with which a path starts: the longest that fits. */
+function firstName(path: string, has: (name: string) => boolean): string | undefined {
   for (let end = path.length; end > 0; end = path.lastIndexOf('.', end - 1)) {
-    const member = memberNamed(members, path.slice(0, end));
-    if (member !== undefined) return member;
+    const name = path.slice(0, end);
+    if (has(name)) return name;
   }
   return undefined;
 }
 
-/** The members of the object that a member holds, or of each object in its list. */
-export function objectsIn({ json }: JsonMember): JsonMember[][] {
-  return itemsOf(json)
-    .filter((item) => item.startsWith('{'))
-    .map(sliceMembers);
+function firstStep(members: readonly JsonMember[], path: string): JsonMember | undefined {
+  const name = firstName(path, (each) => memberNamed(members, each) !== undefined);
+  return name === undefined ? undefined : memberNamed(members, name);
 }
 
 /**
  * The exact text of each value at a path in an object, which is given by its members. There is none
- * if the path leads nowhere, and there may be several if it passes a list. A caller with
- * many paths can give an `open` that remembers its results.
+ * if the path leads nowhere, and there may be several if it passes a list.
  */
-export function valuesAt(members: readonly JsonMember[], path: string, open = objectsIn): string[] {
+export function valuesAt(members: readonly JsonMember[], path: string): string[] {
   const member = firstStep(members, path);
   if (member === undefined) return [];
   if (member.name === path) return [member.json];
 
   const rest = path.slice(member.name.length + 1);
-  return open(member).flatMap((inner) => valuesAt(inner, rest, open));
+  return itemsOf(member.json)
+    .filter((json) => json.startsWith('{'))
+    .flatMap((json) => valuesAt(sliceMembers(json), rest));
+}
+
+/** What `valuesAt` finds, in an object that has been parsed. They are added to `found`. */
+export function parsedValuesAt(object: unknown, path: string, found: unknown[] = []): unknown[] {
+  if (typeof object !== 'object' || object === null || Array.isArray(object)) return found;
+  const name = firstName(path, (each) => Object.hasOwn(object, each));
+  if (name === undefined) return found;
+
+  const value = (object as Record<string, unknown>)[name];
+  if (name === path) {
+    found.push(value);
+  } else {
+    const rest = path.slice(name.length + 1);
+    for (const item of Array.isArray(value) ? value : [value]) parsedValuesAt(item, rest, found);
+  }
+  return found;
 }
 
 /** Objects, lists and null keep their place. Any other value is not what the paths asked for. */

@@ -57,6 +57,8 @@ test.each([
   const order = `{ "shop": {"id": "s_1"}, "total": 100, "a.b": 2,
     "lines": [{"sku": "a", "count": 1}, {"sku": "b", "count": 2}] }`;
   expect(passes(filter, order)).toBe(expected);
+  // A number that parsing would round has the others read from the text too.
+  expect(passes(filter, order.replace('{', '{"id": 1e400,'))).toBe(expected);
 });
 
 test('a filter is kept as written, without its white space, and an empty one is none', () => {
