@@ -1,4 +1,4 @@
-// The only reader of the environment.
+// The only reader of the environment, besides the OpenTelemetry SDK.
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { isSharedIssuer } from '@/lib/values/oidc-issuer';
@@ -32,6 +32,8 @@ export interface Config {
   mailFrom: string;
   oidc: OidcConfig | null;
   logLevel: string;
+  /** The OTLP protocol in which traces are exported. Null: they are off. */
+  traceProtocol: string | null;
   /**
    * How long a worker may send from memory without asking the database, and so how long a
    * withdrawal waits to answer. No variable sets it, as all processes must agree.
@@ -172,6 +174,24 @@ function oidcConfig(data: z.infer<typeof variablesSchema>): OidcConfig | null {
   return { issuer, clientId, clientSecret, trustsEmail: data.OIDC_TRUST_EMAIL };
 }
 
+/** Naming a collector, or the OTLP exporter, switches traces on. */
+function traceProtocol(given: Variables): string | null {
+  const collector = given.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? given.OTEL_EXPORTER_OTLP_ENDPOINT;
+  const exporters = given.OTEL_TRACES_EXPORTER ?? (collector === undefined ? 'none' : 'otlp');
+  const isDisabled = given.OTEL_SDK_DISABLED?.toLowerCase() === 'true';
+  if (
+    isDisabled ||
+    !exporters
+      .toLowerCase()
+      .split(/\s*,\s*/)
+      .includes('otlp')
+  )
+    return null;
+
+  const protocol = given.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL ?? given.OTEL_EXPORTER_OTLP_PROTOCOL;
+  return protocol?.toLowerCase() ?? 'http/protobuf';
+}
+
 function describeIssue({ path: [name, item], message }: z.core.$ZodIssue): string {
   return `${String(name)}${typeof item === 'number' ? `, item ${item + 1},` : ''} ${message}`;
 }
@@ -202,6 +222,7 @@ export function readSettings(variables: Variables = process.env): Settings {
     oidc: oidcConfig(data),
     readAheadMs: 2000,
     logLevel: data.LOG_LEVEL,
+    traceProtocol: traceProtocol(given),
   };
 }
 

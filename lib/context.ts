@@ -11,6 +11,7 @@ import type { Pools } from '@/lib/platform/database/pools';
 import type { Queue } from '@/lib/platform/queue';
 import type { Sender } from '@/lib/destinations';
 import type { AfterCommit } from '@/lib/platform/database/after-commit';
+import type { Tracing } from '@/lib/tracing';
 
 /** Everything outside itself that a service may use. */
 export interface Context {
@@ -37,6 +38,8 @@ export interface Context {
   sender: Sender;
   snippets: SnippetsFor;
   metrics: Metrics;
+  /** Null while traces are off. Otherwise it resolves once the SDK is loaded. */
+  tracing: Promise<Tracing> | null;
   log: Logger;
 }
 

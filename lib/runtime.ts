@@ -11,6 +11,7 @@ import { createQueue } from '@/lib/platform/queue';
 import { createSender } from '@/lib/destinations';
 import type { Context } from '@/lib/context';
 import { watchCommits } from '@/lib/platform/database/after-commit';
+import { startTracing } from '@/lib/tracing';
 
 export type ProcessRole = 'web' | 'worker' | 'cli';
 
@@ -43,11 +44,13 @@ export function createContext(
     queue: createQueue(pools, log, { isWorker: role === 'worker' }),
     cipher: createCipher(config.secret),
     metrics: new Metrics(),
+    tracing: startTracing(config, db, log),
     snippets: readSnippets,
   };
 }
 
 export async function closeContext(ctx: Context): Promise<void> {
+  await (await ctx.tracing)?.close();
   await ctx.queue.close();
   ctx.sender.close();
   await ctx.db.$disconnect();

@@ -31,6 +31,7 @@ const ownVariables: Variables = {
   OIDC_ISSUER: '',
   OIDC_CLIENT_ID: '',
   OIDC_CLIENT_SECRET: '',
+  OTEL_SDK_DISABLED: 'true',
 };
 
 /** The endpoints of an earlier run lead to receivers that are gone. */

@@ -11,3 +11,4 @@ export {
 export { getTraffic, type FailureGroup, type Traffic } from './get-traffic';
 export { listFailures, type Failures } from './list-failures';
 export { readQueueHealth, type QueueHealth } from './read-queue-health';
+export { countEndpointsByState, countPendingDeliveries, type StateCount } from './read-gauges';

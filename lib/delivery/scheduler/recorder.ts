@@ -142,7 +142,12 @@ export class Recorder {
     count: number,
     health: Omit<Recorded, 'isPaused' | 'hasExpired'> | null,
   ): void {
-    const { metrics } = this.around.ctx;
+    const { metrics, tracing } = this.around.ctx;
+    const { id: endpointId, settings } = lane;
+    if (tracing !== null && settings !== null) {
+      const attempts = lane.ended.slice(0, count).map((one) => ({ ...one, endpointId, settings }));
+      void tracing.then((loaded) => loaded.attempted(attempts));
+    }
     if (health !== null) {
       lane.failingSince = health.failingSince;
       lane.alerted = health.alerted;
