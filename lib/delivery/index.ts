@@ -2,7 +2,8 @@
 // `store/` writes them, as named transitions. A delivery is sent at least once, always with the
 // same bytes, and a fault of ours uses up no attempt.
 export { raiseAlerts, readListeners, type Alert } from './alerts/raise';
-export { alertOfLoss, alertOfReader } from './alerts/trouble';
+export { tellOfReturnedReaders, tellOfStoppedReader, type LaneBeforeTurn } from './alerts/readers';
+export { alertOfLoss } from './alerts/trouble';
 export { draftBatches, isHeldSql, takeDropped } from './batches';
 export {
   cancelQueued,

@@ -14,7 +14,6 @@ interface Found
   productId: string;
   isPaused: boolean;
   hasPending: boolean;
-  hasAlerted: boolean;
   secrets: { secretEncrypted: string; prefixWhenGiven: string | null; expiresAt: string | null }[];
 }
 
@@ -27,7 +26,7 @@ const findOf = perContext((ctx) =>
     const rows = await ctx.db.$queryRaw<Found[]>`
       SELECT endpoint.id, organization_id AS "organizationId", product_id AS "productId", mode,
         environment, ordered, revision, poll_key AS "pollKey", polled_at AS "polledAt",
-        paused_at IS NOT NULL AS "isPaused", cardinality(alerted) > 0 AS "hasAlerted",
+        paused_at IS NOT NULL AS "isPaused",
         (SELECT true FROM pending_deliveries WHERE endpoint_id = endpoint.id
          ORDER BY line, due_at LIMIT 1) IS NOT NULL AS "hasPending",
         to_json(ARRAY(

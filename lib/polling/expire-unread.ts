@@ -3,11 +3,11 @@ import { productById } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
 import {
   alertOfLoss,
-  alertOfReader,
   cancelQueued,
   expireUnfetched,
   headsSql,
   lockEndpoint,
+  tellOfStoppedReader,
 } from '@/lib/delivery';
 import { unfetchedFailure } from '@/lib/destinations';
 import { notifyOwners, notifyOwnersOnceADay } from '@/lib/notifications';
@@ -18,8 +18,6 @@ import { addMs, DAY, HOUR } from '@/lib/values/time';
 const PATIENCE_MS = 25 * HOUR;
 /** How long an event that has expired stays, so that its owners can see it and recover it. */
 const KEPT_AFTER_EXPIRY_DAYS = 7;
-
-const UNFETCHED = { ...unfetchedFailure, status: null };
 
 interface Unread extends Pick<Row.Endpoint, 'id' | 'organizationId'> {
   productId: string;
@@ -57,19 +55,7 @@ async function tellIfStopped(ctx: Context, unread: Unread, cutoff: Date): Promis
     const since = unread.oldestAt.toISOString();
     const mail = { kind: 'reader_stopped', endpointId, since } as const;
     await notifyOwners(tx, endpoint.organizationId, mail, ctx.clock.now());
-    await alertOfReader(ctx, tx, { endpoint, lane }, UNFETCHED);
-  });
-}
-
-/** Ends the alerts about an endpoint whose reader has acknowledged something since. */
-export async function tellIfBack(
-  ctx: Context,
-  reached: Pick<Unread, 'id' | 'organizationId'>,
-): Promise<void> {
-  await ctx.db.$transaction(async (tx) => {
-    const locked = await lockEndpoint(tx, reached, { includeDeleted: true });
-    const isWell = locked.endpoint.pausedAt === null && locked.lane.failingSince === null;
-    if (isWell) await alertOfReader(ctx, tx, locked, null);
+    await tellOfStoppedReader(ctx, tx, { endpoint, lane });
   });
 }
 
@@ -85,7 +71,11 @@ function expireSome(ctx: Context, unread: Unread, cutoff: Date): Promise<boolean
     if (loss !== undefined) {
       const mail = { kind: 'unread_expired', endpointId: endpoint.id } as const;
       await notifyOwnersOnceADay(tx, endpoint.organizationId, mail, now);
-      await alertOfLoss(ctx, tx, endpoint, { ...UNFETCHED, deliveryId: loss.id });
+      await alertOfLoss(ctx, tx, endpoint, {
+        ...unfetchedFailure,
+        status: null,
+        deliveryId: loss.id,
+      });
     }
     return expired.length > 0;
   });

@@ -11,7 +11,6 @@ import { parseInput } from '@/lib/values/parse-input';
 import { MINUTE, SECOND } from '@/lib/values/time';
 import { admitReader, type Admitted } from './admit-reader';
 import { readCursor, writeCursor } from './cursor';
-import { tellIfBack } from './expire-unread';
 import { turnPage } from './turn-page';
 import type { WaitingReaders } from './waiting-readers';
 
@@ -99,8 +98,6 @@ async function look(
     const page = isIdle ? [] : await turnPage(ctx, { endpoint, acknowledged, limit });
 
     if (page !== null) {
-      if (endpoint.hasAlerted && !endpoint.isPaused && acknowledged > 0)
-        await tellIfBack(ctx, endpoint);
       return {
         messages: page.map((each) => toMessage(ctx, endpoint, each, withHeaders === 'true')),
         nextCursor: writeCursor(endpoint.pollKey, page.at(-1)?.position ?? acknowledged),

@@ -12,7 +12,9 @@ import {
   redraft,
   takeBackPage,
   takeOutOfQueue,
+  tellOfReturnedReaders,
   type HandedOut,
+  type LaneBeforeTurn,
 } from '@/lib/delivery';
 import { coalesce } from '@/lib/platform/coalesce';
 import { Prisma, type RawSql } from '@/lib/platform/database/database';
@@ -50,20 +52,25 @@ async function turnLocked(ctx: Context, tx: RawSql, turn: Turn): Promise<HandedO
   });
 }
 
-function turnPages(ctx: Context, turns: Turn[]): Promise<(HandedOut[] | null)[]> {
-  return ctx.prepared.$transaction(async (tx) => {
-    const lanes = await tx.$queryRaw<{ id: string; revision: number }[]>`
-      SELECT endpoint_id AS id, revision FROM lanes
+async function turnPages(ctx: Context, turns: Turn[]): Promise<(HandedOut[] | null)[]> {
+  const { pages, logChanges } = await ctx.prepared.$transaction(async (tx) => {
+    const lanes = await tx.$queryRaw<(LaneBeforeTurn & { revision: number })[]>`
+      SELECT endpoint_id AS id, revision, failing_since AS "failingSince",
+        last_delivery_id AS "lastDeliveryId", alerted
+      FROM lanes
       WHERE endpoint_id = ANY(${turns.map(({ endpoint }) => endpoint.id)}::uuid[])
       FOR NO KEY UPDATE SKIP LOCKED`;
     const revisions = new Map(lanes.map(({ id, revision }) => [id, revision]));
-    return Promise.all(
+    const pages = await Promise.all(
       turns.map((turn) => {
         const isAsAdmitted = revisions.get(turn.endpoint.id) === turn.endpoint.revision;
         return isAsAdmitted ? turnLocked(ctx, tx, turn) : Promise.resolve(null);
       }),
     );
+    return { pages, logChanges: await tellOfReturnedReaders(ctx, tx, lanes) };
   });
+  logChanges();
+  return pages;
 }
 
 const turnOf = perContext((ctx) =>

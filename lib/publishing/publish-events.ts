@@ -14,7 +14,7 @@ import {
   type IncomingEvent,
 } from './publish-input';
 import { readDocument, splitBulk } from './read-request';
-import { storeEvents } from './store-events';
+import { storeAndTrace } from './store-events';
 
 export type PublishResult = { id: string } | { error: { code: RefusalCode; message: string } };
 
@@ -22,6 +22,8 @@ export interface PublishOptions {
   /** From the header Idempotency-Key. */
   idempotencyKey?: string;
   waitLimit?: WaitLimit;
+  /** The request's headers, for its `traceparent`. */
+  headers?: object;
   /**
    * Given for a key that was recalled instead of looked up. Storing checks such a key in passing.
    * Before any other answer this is called, and rejects if the key has been revoked.
@@ -124,7 +126,7 @@ async function checkAndStore(
   const unconfirmedKeyId = confirmKey && actor.keyId;
   const submission = { productId, environment, events, unconfirmedKeyId, waitLimit };
   if (events.length === 0) await confirmKey?.();
-  const ids = events.length > 0 ? await storeEvents(ctx, submission) : null;
+  const ids = events.length > 0 ? await storeAndTrace(ctx, submission, options.headers) : null;
   return checked.map((event) =>
     event instanceof Refusal ? event : (ids?.get(event) ?? unknownOrganization()),
   );

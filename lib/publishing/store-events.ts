@@ -109,3 +109,18 @@ export async function storeEvents(ctx: Context, submission: Submission): Promise
     }
   }
 }
+
+/** The same, in a span if traces are on. Its events keep that span, for their attempts to follow. */
+export async function storeAndTrace(
+  ctx: Context,
+  submission: Submission,
+  headers: object | undefined,
+): Promise<StoredIds> {
+  if (ctx.tracing === null) return storeEvents(ctx, submission);
+
+  const { productId, environment, events } = submission;
+  const tracing = await ctx.tracing;
+  return tracing.publish({ headers, productId, environment, count: events.length }, (traceParent) =>
+    storeEvents(ctx, { ...submission, traceParent }),
+  );
+}

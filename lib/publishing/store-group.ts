@@ -30,6 +30,8 @@ export interface Submission {
   /** The id of a key that must still exist. */
   unconfirmedKeyId?: string;
   waitLimit?: WaitLimit;
+  /** Set if the request is traced. */
+  traceParent?: string;
 }
 
 /** The id of each event, or why its key is refused. One of an unknown organization is absent. */
@@ -46,6 +48,7 @@ const LATER: StoreResult = { kind: 'later', heldKeys: [] };
 interface Arrival extends Keyed {
   intake: Intake;
   event: IncomingEvent;
+  traceParent?: string;
 }
 
 function organizationOf({ productId }: Submission, event: IncomingEvent): OrganizationRef {
@@ -83,6 +86,7 @@ function accept(ctx: Context, acceptance: Acceptance, arrival: Arrival): string 
     channels,
     orderingKey,
     idempotencyKey,
+    traceParent: arrival.traceParent,
   };
   acceptance.events.push(event);
 
@@ -108,7 +112,7 @@ function acceptSubmission(
   submission: Submission,
   { byKey, knownKeys }: { byKey: Map<string, Intake>; knownKeys: KnownKeys },
 ): StoredIds {
-  const { environment } = submission;
+  const { environment, traceParent } = submission;
   const ids = new Map<IncomingEvent, string | Refusal>();
   for (const event of submission.events) {
     const intake = byKey.get(intakeKey(organizationOf(submission, event)));
@@ -116,7 +120,7 @@ function acceptSubmission(
 
     const { organizationId } = intake;
     const { idempotencyKey } = event;
-    const arrival = { intake, event, organizationId, environment, idempotencyKey };
+    const arrival = { intake, event, traceParent, organizationId, environment, idempotencyKey };
     let answer = knownKeys.answerRepeat(arrival, event);
     if (answer === undefined) {
       answer = accept(ctx, acceptance, arrival);

@@ -20,7 +20,7 @@ import type { Intake } from './read-intakes';
 import type { Context } from '@/lib/context';
 
 export type EventDraft = EventRecord &
-  Keyed & { refs: string[]; orderingKey: string | null; channels: string[] };
+  Keyed & { traceParent?: string; refs: string[]; orderingKey: string | null; channels: string[] };
 
 /** What one transaction has decided, to be written in as few statements as can be. */
 export interface Acceptance {
@@ -71,6 +71,7 @@ async function insertAndCommit(
     channels: 'text[]',
     idempotencyKey: 'text',
     orderingKey: 'text',
+    traceParent: 'text',
   });
   const quotas = acceptance.intakes
     .map((intake) => intake.quota)
@@ -80,8 +81,8 @@ async function insertAndCommit(
 
   const inserting = tx.$executeRaw`
     WITH new_events AS (
-      INSERT INTO events (id, organization_id, environment, type, at, data, refs, channels, idempotency_key, ordering_key, received_at)
-      SELECT id, "organizationId", environment, type, at, data, refs, channels, "idempotencyKey", "orderingKey", ${now}::timestamptz
+      INSERT INTO events (id, organization_id, environment, type, at, data, refs, channels, idempotency_key, ordering_key, trace_parent, received_at)
+      SELECT id, "organizationId", environment, type, at, data, refs, channels, "idempotencyKey", "orderingKey", "traceParent", ${now}::timestamptz
       FROM ${events} event
     ),
     saved_quotas AS (${saveQuotasSql(quotas, now)}),

@@ -3,6 +3,7 @@ import { beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { systemActor, type Actor } from '@/lib/access/actor';
 import { createAlertEndpoint, deleteAlertEndpoint, listAlertEndpoints } from '@/lib/alerts';
 import {
+  createEndpoint,
   deleteEndpoint,
   getEndpoint,
   pauseEndpoint,
@@ -16,8 +17,9 @@ import { checkProducts } from '@/lib/installation/check-products';
 import { removeProduct } from '@/lib/installation/remove-product';
 import { listOrganizations } from '@/lib/organizations';
 import { getOverview } from '@/lib/overview';
+import { expireUnread } from '@/lib/polling';
 import { pruneHistory } from '@/lib/retention';
-import { serveApi } from '../support/api';
+import { apiClient, serveApi } from '../support/api';
 import { sharedWorld } from '../support/world';
 
 const world = sharedWorld({
@@ -26,6 +28,7 @@ const world = sharedWorld({
       retryDelaysSeconds: [60, 60],
       pauseAfterSeconds: 7200,
       body: 'data',
+      modes: ['event', 'poll'],
       secretPrefix: 'own_',
       plans: new Map([
         ['tiny', 1],
@@ -172,6 +175,28 @@ describe('alerts', () => {
     await world.publishMany(organization, 2);
     await world.work();
     expect(listener.types()).toEqual(['quota.exceeded', 'quota.exceeded']);
+  });
+
+  it('tell of a reader that stops, loses an event and comes back', async () => {
+    const api = await serveApi(world.ctx);
+    onTestFinished(() => api.stop());
+    const listener = await addListener();
+    const organization = await world.addOrganization('kennmarq');
+    const polled = await createEndpoint(world.ctx, systemActor, organization, { mode: 'poll' });
+    await world.publish(organization);
+    for (const days of [2, 1, 28]) {
+      world.clock.advance(days * 86_400);
+      await expireUnread(world.ctx);
+      await world.work();
+    }
+
+    await world.publish(organization);
+    const reader = apiClient(api.url, polled.secret);
+    const { json } = await reader.get(`/poll/${polled.id}`);
+    await reader.get(`/poll/${polled.id}?cursor=${json.next_cursor}`);
+    await world.work();
+    expect(listener.types()).toEqual(['endpoint.failing', 'delivery.failed', 'endpoint.recovered']);
+    expect(stateLines().map(({ to }) => to)).toEqual(['failing', 'active']);
   });
 
   it('reach only those who watch that product and environment', async () => {

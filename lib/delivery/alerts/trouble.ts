@@ -7,7 +7,6 @@ import type { RawSql, Row } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 import type { Lane, LaneAttempt } from '../scheduler/lane';
 import { recordAttempts, type LaneReport, type RecordedLane } from '../store/attempts';
-import type { LockedEndpoint } from '../store/locks';
 import {
   isWatching,
   raiseAlerts,
@@ -33,10 +32,11 @@ interface Change {
   alerted: string[];
 }
 
-function subjectOf(endpoint: EndpointWithOrganization): Subject {
+export function subjectOf(endpoint: EndpointWithOrganization): Subject {
   const { id: endpointId, organizationId, environment, urlOrigin: origin } = endpoint;
   const { productId, externalId } = endpoint.organization;
-  return { productId, externalId, organizationId, environment, endpointId, origin };
+  // An endpoint in poll mode has no URL.
+  return { productId, externalId, organizationId, environment, endpointId, origin: origin || null };
 }
 
 function subjectOfLane({ id: endpointId, organizationId, settings }: Lane): Subject | null {
@@ -45,8 +45,13 @@ function subjectOfLane({ id: endpointId, organizationId, settings }: Lane): Subj
   return { productId, externalId, organizationId, environment, endpointId, origin };
 }
 
-function addTrouble(alerted: readonly string[], alert: Alert): Change {
+export function addTrouble(alerted: readonly string[], alert: Alert): Change {
   return { alert, alerted: [...alerted.filter((type) => type !== alert.type), alert.type] };
+}
+
+export function endTrouble(alerted: readonly string[], subject: Subject): Change {
+  const alert: Alert = { type: 'endpoint.recovered', subject, facts: NO_CAUSE, ends: alerted };
+  return { alert, alerted: [] };
 }
 
 /** A failed Retry now uses up nothing of the schedule, but is a failure all the same. */
@@ -64,17 +69,14 @@ function findChange({ lane, attempts }: HeldReport, alerted: readonly string[]):
   const subject = isFailing || isRecovered ? subjectOfLane(lane) : null;
   if (subject === null) return null;
 
-  if (failure === undefined) {
-    const alert: Alert = { type: 'endpoint.recovered', subject, facts: NO_CAUSE, ends: alerted };
-    return { alert, alerted: [] };
-  }
+  if (failure === undefined) return endTrouble(alerted, subject);
   const { cause, error, status } = failure.result;
   const facts = { cause, error, status, delivery_id: failure.deliveryId };
   return addTrouble(alerted, { type: 'endpoint.failing', subject, facts });
 }
 
 /** Trouble that nobody is watching counts as untold. Returns the changes that were made. */
-async function applyChanges(
+export async function applyChanges(
   ctx: Context,
   tx: RawSql,
   listeners: readonly Listener[],
@@ -151,21 +153,4 @@ export async function alertOfLoss(
   const facts = { cause, error, status, delivery_id: deliveryId };
   const alert: Alert = { type: 'delivery.failed', subject: subjectOf(endpoint), facts };
   await raiseAlerts(ctx, tx, await readListeners(tx), [alert]);
-}
-
-/** In poll mode: its reader has stopped, or with null is back. Needs `lockEndpoint`. */
-export async function alertOfReader(
-  ctx: Context,
-  tx: RawSql,
-  { endpoint, lane: { alerted } }: LockedEndpoint,
-  facts: Cause | null,
-): Promise<void> {
-  if (facts === null && alerted.length === 0) return;
-  const subject = subjectOf(endpoint);
-  const recovered: Alert = { type: 'endpoint.recovered', subject, facts: NO_CAUSE, ends: alerted };
-  const change =
-    facts === null
-      ? { alert: recovered, alerted: [] }
-      : addTrouble(alerted, { type: 'endpoint.failing', subject, facts });
-  await applyChanges(ctx, tx, await readListeners(tx), [change]);
 }

@@ -30,7 +30,12 @@ function publishWith<Result>(
   service: (ctx: Context, actor: Actor, body: string, options: PublishOptions) => Promise<Result>,
   { ctx, actor, request, waitLimit, confirmKey }: Call,
 ): Promise<Result> {
-  const options = { idempotencyKey: idempotencyKeyOf(request), waitLimit, confirmKey };
+  const options = {
+    idempotencyKey: idempotencyKeyOf(request),
+    waitLimit,
+    confirmKey,
+    headers: request.headers,
+  };
   return withPublishedText(request, waitLimit, (text) =>
     typeof text === 'string'
       ? service(ctx, actor, text, options)
