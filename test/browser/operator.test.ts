@@ -83,6 +83,19 @@ describeInBrowser("the operator's pages", () => {
     await visit(page, '/deliveries');
     await see(page.getByRole('row', { name: 'Batch of 1' }), 'Delivered');
     expect(receiver.requests).toHaveLength(1);
+
+    await visit(page, '/admin/alerts');
+    await page.getByRole('button', { name: 'New alert endpoint' }).click();
+    await page.getByLabel('URL', { exact: true }).fill(`${receiver.origin}/on-call`);
+    await expectAccessible(page);
+    await page.keyboard.press('Enter');
+    await see(page, /whsec_\w+/);
+    await page.getByRole('button', { name: 'Done' }).click();
+    await page.getByRole('button', { name: 'Send a test' }).click();
+    await see(page.getByRole('table', { name: 'Latest alerts' }), 'Delivered');
+    expect(receiver.requests.at(-1)?.path).toBe('/on-call');
+    await page.getByRole('table', { name: 'Latest alerts' }).getByRole('link').click();
+    await see(page, /This is a test from Postbode/);
   }, 240_000);
 
   test('an operator changes and deletes an organization, which support can only look at', async () => {
@@ -115,6 +128,7 @@ describeInBrowser("the operator's pages", () => {
     await expectAccessible(support);
     expect(await visit(support, '/admin/keys')).toBe(403);
     expect(await visit(support, '/admin/staff')).toBe(403);
+    expect(await visit(support, '/admin/alerts')).toBe(403);
 
     await visit(page, '/admin/organizations?q=sto');
     await page.getByRole('button', { name: 'Actions for Store' }).click();
