@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { alertEndpointsAt, type AlertEndpoints } from './alert-endpoints.js';
 import { toEntry, toEvent, type Entry, type PostbodeEvent } from './entry.js';
 import { PostbodeError } from './error.js';
 import { operationsAt, type Operations } from './operations.js';
 import { Outbox } from './outbox.js';
 import { retryDelayMs, sendBulk, toServer, type Server } from './transport.js';
 
+export type { AlertEndpoint, AlertEndpointSettings } from './alert-endpoints.js';
 export { PostbodeError, type PostbodeEvent };
 export type { EraseSelection, Operation, Selection, Started, Withdrawn } from './operations.js';
 export { poll, type PolledMessage, type PollOptions } from './poll.js';
@@ -28,7 +30,7 @@ export interface WaitOptions {
   timeoutMs?: number;
 }
 
-export interface Client extends Operations {
+export interface Client extends AlertEndpoints, Operations {
   /** Returns at once, and never throws. */
   publish(event: PostbodeEvent): void;
   /** Resolves once the event is committed, or rejects with a `PostbodeError`. */
@@ -107,6 +109,7 @@ export function createClient(options: ClientOptions): Client {
       return sendNow(server, entry, waitOf(wait));
     },
 
+    ...alertEndpointsAt(server),
     ...operationsAt(server),
 
     async close(wait) {

@@ -113,14 +113,15 @@ export async function sendBulk(
   }
 }
 
-/** One try of a call: a POST of `json`, or without that a GET. */
+/** One try of a call: by default a POST of `json`, or without that a GET. */
 export async function callApi<Answer>(
   server: Server,
   path: string,
   json?: string,
+  method = json === undefined ? 'GET' : 'POST',
 ): Promise<Answer> {
   const response = await fetch(server.apiUrl + path, {
-    method: json === undefined ? 'GET' : 'POST',
+    method,
     headers: headersFor(server),
     body: json,
     redirect: 'manual',
@@ -129,7 +130,8 @@ export async function callApi<Answer>(
     throw unreachable(messageOf(cause), cause);
   });
   const body = (await response.json().catch(() => null)) as (Answer & AnswerBody) | null;
-  if (response.status === 200 && body !== null) return body;
+  if (response.status === 204 && method === 'DELETE') return undefined as Answer;
+  if (response.ok && body !== null) return body;
   if (typeof body?.code === 'string') throw new PostbodeError(body.code, body.detail ?? body.code);
   throw unreachable(`the answer was ${response.status}`);
 }

@@ -19,6 +19,7 @@ import { listOrganizations } from '@/lib/organizations';
 import { getOverview } from '@/lib/overview';
 import { expireUnread } from '@/lib/polling';
 import { pruneHistory } from '@/lib/retention';
+import { createClient } from '@/sdk/src/client';
 import { apiClient, serveApi } from '../support/api';
 import { sharedWorld } from '../support/world';
 
@@ -268,6 +269,12 @@ describe('an alert endpoint', () => {
 
     expect((await client.delete(`/alert-endpoints/${endpoint.id}`)).status).toBe(204);
     expect((await client.get('/alert-endpoints')).json.data).toEqual([]);
+
+    const sdk = createClient({ url: api.url, key: client.token });
+    const { id } = await sdk.createAlertEndpoint({ url, format: 'teams' });
+    expect(await sdk.listAlertEndpoints()).toMatchObject([{ id, format: 'teams' }]);
+    await sdk.deleteAlertEndpoint(id);
+    await expect(sdk.deleteAlertEndpoint(id)).rejects.toMatchObject({ code: 'not_found' });
   });
 
   it('has a history of its own, and is no customer', async () => {

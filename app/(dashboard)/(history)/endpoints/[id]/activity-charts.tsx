@@ -14,6 +14,7 @@ import { ButtonLink } from '@/components/ui/button';
 import { Card, CardBody, CardHeader } from '@/components/ui/card';
 import { PageHeader } from '@/components/ui/page-header';
 import { activityRanges, MAX_UNSENT } from '@/lib/history/browser';
+import { ALERT_PRODUCT_ID } from '@/lib/values/alerts';
 import { activityPath, endpointPath } from '@/lib/values/paths';
 import { withQuery } from '@/lib/values/with-query';
 import type { EndpointReport } from '@/lib/history';
@@ -68,11 +69,10 @@ function Totals({
 function LatestDeliveries({ report: { endpoint, latest } }: { report: EndpointReport }): ReactNode {
   const t = useTranslations();
   const { productId: product, externalId: organization } = endpoint.organization;
+  // The internal organization of an alert endpoint is no choice of the list's filter.
+  const owner = product === ALERT_PRODUCT_ID ? {} : { product, organization };
   const all = (
-    <ButtonLink
-      size="sm"
-      href={withQuery('/deliveries', { product, organization, endpoint: endpoint.id })}
-    >
+    <ButtonLink size="sm" href={withQuery('/deliveries', { ...owner, endpoint: endpoint.id })}>
       {t('history.delivery.showAll')}
     </ButtonLink>
   );
