@@ -62,7 +62,7 @@ export async function startEpoch(
     logStateChange(ctx, {
       endpointId: after.id,
       organization: after.organization,
-      origin: after.urlOrigin,
+      origin: after.mode === 'poll' ? null : after.urlOrigin,
       from: endpointStatus(before.pausedAt, failedSince),
       to: after.deletedAt === null ? endpointStatus(after.pausedAt, failingSince) : 'deleted',
       cause: after.deletedAt === null ? after.pauseReason : null,

@@ -5,7 +5,7 @@ interface StateChange {
   endpointId: string;
   organization: OrganizationRef;
   /** Never the whole URL, which may be a credential. */
-  origin: string;
+  origin: string | null;
   from: EndpointStatus;
   to: EndpointStatus | 'deleted';
   /** Why it is failing or paused. */

@@ -198,6 +198,7 @@ describe('alerts', () => {
     await world.work();
     expect(listener.types()).toEqual(['endpoint.failing', 'delivery.failed', 'endpoint.recovered']);
     expect(stateLines().map(({ to }) => to)).toEqual(['failing', 'active']);
+    expect(listener.bodies().map(({ data }) => data.origin)).toEqual([null, null, null]);
   });
 
   it('reach only those who watch that product and environment', async () => {

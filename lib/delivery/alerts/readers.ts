@@ -15,10 +15,17 @@ export async function tellOfStoppedReader(
   { endpoint, lane }: LockedEndpoint,
 ): Promise<void> {
   if ((endpoint.pausedAt ?? endpoint.deletedAt) !== null) return;
-  const { id: endpointId, organization, urlOrigin: origin } = endpoint;
+  const { id: endpointId, organization } = endpoint;
   const { cause } = unfetchedFailure;
   ctx.afterCommit(tx, () =>
-    logStateChange(ctx, { endpointId, organization, origin, from: 'active', to: 'failing', cause }),
+    logStateChange(ctx, {
+      endpointId,
+      organization,
+      origin: null,
+      from: 'active',
+      to: 'failing',
+      cause,
+    }),
   );
 
   const facts = { ...unfetchedFailure, status: null, delivery_id: null };
@@ -72,7 +79,7 @@ export async function tellOfReturnedReaders(
       logStateChange(ctx, {
         endpointId,
         organization,
-        origin: '',
+        origin: null,
         from,
         to: 'active',
         cause: null,

@@ -33,10 +33,10 @@ interface Change {
 }
 
 export function subjectOf(endpoint: EndpointWithOrganization): Subject {
-  const { id: endpointId, organizationId, environment, urlOrigin: origin } = endpoint;
+  const { id: endpointId, organizationId, environment } = endpoint;
   const { productId, externalId } = endpoint.organization;
-  // An endpoint in poll mode has no URL.
-  return { productId, externalId, organizationId, environment, endpointId, origin: origin || null };
+  const origin = endpoint.mode === 'poll' ? null : endpoint.urlOrigin;
+  return { productId, externalId, organizationId, environment, endpointId, origin };
 }
 
 function subjectOfLane({ id: endpointId, organizationId, settings }: Lane): Subject | null {
