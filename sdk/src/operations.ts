@@ -1,4 +1,5 @@
 // The actions on many events. None is tried again by itself, as a later try could take more, or send twice.
+import { endpointsAt, type Endpoints } from './endpoints.js';
 import { PostbodeError } from './error.js';
 import { callApi, type Server } from './transport.js';
 
@@ -44,8 +45,8 @@ export interface Operation {
   stopped_by: 'pause' | 'quota' | null;
 }
 
-/** Each rejects with a `PostbodeError`. All but `getOperation` need an `admin` key. */
-export interface Operations {
+/** Each rejects with a `PostbodeError`. All but those that only read need an `admin` key. */
+export interface Operations extends Endpoints {
   recover(endpointId: string, selection?: Selection): Promise<Started>;
   replay(endpointId: string, selection: Selection): Promise<Started>;
   withdraw(selection: Selection): Promise<Withdrawn>;
@@ -67,6 +68,7 @@ export function operationsAt(server: Server): Operations {
     callApi(server, path, toJson(selection));
 
   return {
+    ...endpointsAt(server),
     recover: (id, selection) => post(`/endpoints/${encodeURIComponent(id)}/recover`, selection),
     replay: (id, selection) => post(`/endpoints/${encodeURIComponent(id)}/replay`, selection),
     withdraw: (selection) => post('/events/withdraw', selection),

@@ -67,10 +67,13 @@ test('paused endpoints are listed across organizations, and resumed in one call'
     data: [{ id: first.endpoint.id }],
     next_cursor: null,
   });
-  expect((await list('status=failing')).data).toMatchObject([{ id: failing.endpoint.id }]);
+  const client = createClient({ url: api.url, key: api.kennmarq.token });
+  expect(await client.listEndpoints({ status: 'failing' })).toMatchObject([
+    { id: failing.endpoint.id },
+  ]);
 
   const ids = [first.endpoint.id, foreign.id, 'x', failing.endpoint.id, second.endpoint.id];
-  expect((await api.kennmarq.post('/endpoints/resume', { ids })).json.results).toMatchObject([
+  expect(await client.resumeEndpoints(ids)).toMatchObject([
     { id: ids[0], resumed: true },
     { id: ids[1], error: { code: 'not_found' } },
     { id: ids[2], error: { code: 'not_found' } },

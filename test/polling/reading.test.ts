@@ -15,6 +15,7 @@ import { endpointsOf, importText, jsonLines } from '../import/support';
 import { apiClient, serveApi } from '../support/api';
 import { reservePort } from '../support/ports';
 import { sharedPolling } from './fixture';
+import { getTraffic } from '@/lib/overview/get-traffic';
 
 const { world, api, addPolled, readerOf, outcomeOf, untilRead } = sharedPolling();
 const DAY = 86_400;
@@ -38,6 +39,8 @@ describe('a cursor', () => {
     expect((await outcomeOf(ids[2])).outcome).toBe('pending');
 
     expect(await read({ cursor: second.cursor })).toMatchObject({ ids: [], cursor: second.cursor });
+    const { total } = await getTraffic(world.ctx, systemActor, { range: 'hour' });
+    expect(total).toMatchObject({ delivered: 5, medianDelayMs: null });
     expect((await api.kennmarq.get(path)).json).toMatchObject({
       url: null,
       poll_url: `${world.ctx.config.publicUrl}/api/v1/poll/${path.split('/')[2]}`,
