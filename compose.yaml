@@ -1,5 +1,5 @@
 # Put POSTGRES_PASSWORD, POSTBODE_SECRET and any other setting in a file .env beside this one.
-# See docs/running.md.
+# See docs/guides/deploying.md.
 
 x-postbode: &postbode
   build: .

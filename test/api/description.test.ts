@@ -63,7 +63,7 @@ test('the JSON Schema for product files is open to all', async () => {
 });
 
 test('the manual names every call, error and outcome', () => {
-  const manual = readFileSync('docs/api.md', 'utf8').replace(/ +/g, ' ');
+  const manual = readFileSync('docs/reference/api.md', 'utf8').replace(/ +/g, ' ');
   for (const route of routes) {
     expect(manual).toContain(`\`${route.method} ${route.path}\``);
     for (const [status, codes] of refusalsOf(route)) {

@@ -7,7 +7,7 @@ import { installation } from './support';
 
 // No worker runs here, so nothing is sent to the manual's example hosts.
 it("imports the manual's example, and names a bad row with exit status 1", async () => {
-  const manual = await readFile(join(packageRoot(), 'docs/import.md'), 'utf8');
+  const manual = await readFile(join(packageRoot(), 'docs/guides/import.md'), 'utf8');
   const [example, , output] = [...manual.matchAll(/```\w*\n([^`]*)```/g)].map(([, text]) => text);
   const app = await installation();
   const file = join(await temporaryFolder(), 'endpoints.csv');

@@ -1,4 +1,4 @@
-// The shop in docs/products.md is read from that page, so the page cannot drift from what works.
+// The shop in docs/guides/products.md is read from that page, so the page cannot drift from what works.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
@@ -10,7 +10,7 @@ import { serveApi } from '../support/api';
 import { temporaryFolder } from '../support/temporary-folder';
 import { freshWorld, START } from '../support/world';
 
-const page = readFileSync('docs/products.md', 'utf8');
+const page = readFileSync('docs/guides/products.md', 'utf8');
 const productText = /```json\n(.*?)```/s.exec(page)![1]!;
 
 async function folderWith(text: string) {

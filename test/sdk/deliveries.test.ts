@@ -141,7 +141,7 @@ test('readWebhook tells every kind of body apart', async () => {
 });
 
 test('the docs show the snippets as they are run here', () => {
-  const page = readFileSync('docs/receiving.md', 'utf8');
+  const page = readFileSync('docs/guides/receiving.md', 'utf8');
   const { node, python } = readSnippets({
     ...world.ctx.products.get('korzen'),
     headerPrefix: 'Acme',
@@ -151,7 +151,7 @@ test('the docs show the snippets as they are run here', () => {
 });
 
 test('the route handler in the docs takes a real batch, and refuses an altered one', async () => {
-  const page = readFileSync('docs/receiving.md', 'utf8');
+  const page = readFileSync('docs/guides/receiving.md', 'utf8');
   const [, handler] = /from 'postbode\/verify';\s+export (.*?)```/s.exec(page);
   const log = vi.fn();
   const source = `return ${handler.replace('Acme', 'Korzen')}`;

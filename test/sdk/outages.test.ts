@@ -119,7 +119,7 @@ describe('publishAndWait', () => {
 });
 
 describe('the example in the docs', () => {
-  const [, example] = /```js\n(.*?)```/s.exec(readFileSync('docs/client.md', 'utf8'));
+  const [, example] = /```js\n(.*?)```/s.exec(readFileSync('docs/guides/client.md', 'utf8'));
 
   async function runExample(change) {
     const backend = await startBackend(world);

@@ -195,7 +195,7 @@ test('listen knows a request of the earlier sender by its signature header', () 
 });
 
 test('the manual shows the formats that are tested here', () => {
-  const page = readFileSync('docs/wire-format.md', 'utf8');
+  const page = readFileSync('docs/reference/wire-format.md', 'utf8');
   const shown = [...page.matchAll(/```json\n(.*?)```/gs)].map(([, json]) => JSON.parse(json));
   for (const name of Object.keys(verifiers)) expect(shown).toContainEqual(formats[name]);
 });
