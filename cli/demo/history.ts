@@ -27,11 +27,15 @@ export async function publishSamples(
   }
 }
 
-/** When the next retry or summary is due. */
+/** When the next retry or summary is due. What waits for a reader is never due. */
 async function findNextWork(ctx: Context): Promise<number> {
+  const polled = await ctx.db.endpoint.findMany({ where: { mode: 'poll' }, select: { id: true } });
   const [deliveries, endpoints] = await Promise.all([
     ctx.db.pendingDelivery.aggregate({
-      where: { line: { notIn: ['held', 'held_recovered'] } },
+      where: {
+        line: { notIn: ['held', 'held_recovered'] },
+        endpointId: { notIn: polled.map(({ id }) => id) },
+      },
       _min: { dueAt: true },
     }),
     ctx.db.endpoint.aggregate({ _min: { windowTo: true } }),
