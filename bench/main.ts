@@ -34,6 +34,7 @@ import { measurePolling } from './measures/polling';
 import { measurePruning } from './measures/pruning';
 import { measureBatches, measurePublishing, measureSpreadBulk } from './measures/publishing';
 import { measureBulkMemory, measureDisk, measureHangingMemory } from './measures/size';
+import { measureSvixPublishing } from './measures/svix';
 import type { Finding } from './rig/figures';
 import { readOptions, type Options } from './rig/options';
 import { startRig, type Rig } from './rig/rig';
@@ -51,6 +52,7 @@ const usualMeasures: Record<string, Measure> = {
   'bulk-spread': measureSpreadBulk,
   publishing: measurePublishing,
   filters: measureFilters,
+  svix: measureSvixPublishing,
   drain: (rig) => measureDrain(rig, 10),
   'first-delivery': measureFirstDelivery,
   'beside-hanging': measureBesideHanging,

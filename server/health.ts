@@ -11,7 +11,7 @@ export type Check = () => boolean | Promise<boolean>;
 
 export const healthyAnswer = jsonAnswer(200, { status: 'ok' });
 
-async function passes(check: Check): Promise<boolean> {
+export async function passes(check: Check): Promise<boolean> {
   try {
     return await Promise.race([check(), sleep(CHECK_DEADLINE_MS, false, { ref: false })]);
   } catch {

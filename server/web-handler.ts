@@ -6,6 +6,7 @@ import { checkAnswer, healthyAnswer, type Check } from './health';
 import { answering, createApp } from './http/create-app';
 import type { Handler } from './http/listen';
 import { createMetricsAnswer } from './metrics';
+import { once } from '@/lib/values/once';
 
 interface WebParts {
   isReady: Check;
@@ -15,6 +16,8 @@ interface WebParts {
 }
 
 const NOT_A_PAGE = new RegExp(`^(${API_ROOT}|/healthz|/readyz|/metrics)($|[/?])`);
+
+const SVIX_PATH = new RegExp(`^${API_ROOT}/(app|event-type|auth|health)($|[/?])`);
 
 /** Fastify answers the API and the operator's paths. Pages go to Next without passing through it. */
 export function createWebHandler(
@@ -39,10 +42,14 @@ export function createWebHandler(
     '/metrics',
     answering((request) => answerMetrics(request.raw)),
   );
+  const loadSvix = once(async () =>
+    (await import('./svix/handler')).createSvixHandler(ctx, isReady),
+  );
   const starting = Promise.resolve(app.ready());
 
   return async (request, response) => {
     if (!NOT_A_PAGE.test(request.url ?? '/')) return handlePage(request, response);
+    if (SVIX_PATH.test(request.url ?? '/')) return (await loadSvix())(request, response);
     await starting;
     app.routing(request, response);
   };

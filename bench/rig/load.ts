@@ -10,8 +10,8 @@ const IDLE_MS = 2000;
 /** Publishes the event, or the bulk, with this number. */
 export type Publish = (index: number) => Promise<void>;
 
-/** Resolves to the status of the answer. */
-export type Post = (path: string, body: string | Buffer) => Promise<number>;
+/** Resolves to the status of the answer. Each further header ends with its line break. */
+export type Post = (path: string, body: string | Buffer, moreHeaders?: string) => Promise<number>;
 
 interface Connection {
   socket: Socket;
@@ -46,12 +46,12 @@ export function createPost(port: number, token: string): Post {
     return idle.pop() ?? open();
   }
 
-  return (path, body) =>
+  return (path, body, moreHeaders = '') =>
     new Promise((resolve, reject) => {
       const connection = take();
       connection.waiting = { resolve, reject };
       const length = `Content-Length: ${Buffer.byteLength(body)}`;
-      const head = `POST /api/v1${path} HTTP/1.1\r\n${headers}${length}\r\n\r\n`;
+      const head = `POST /api/v1${path} HTTP/1.1\r\n${headers}${moreHeaders}${length}\r\n\r\n`;
       if (typeof body === 'string') {
         connection.socket.write(head + body);
       } else {

@@ -37,7 +37,7 @@ export { arrangeFor, askForSorting, takesTurns } from './ordering';
 export { readRemains, redraft, type Remains } from './redraft';
 export { Scheduler } from './scheduler/scheduler';
 export { heldEventsSql, markEmptied, markSkipped, recordTest } from './store/end';
-export { eraseAnswers, eraseBatchCopies, eraseOwnCopies } from './store/erase';
+export { eraseAnswers, eraseBatchCopies, eraseOwnCopies, replaceAnswer } from './store/erase';
 export {
   acknowledge,
   expireTests,

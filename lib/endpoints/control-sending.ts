@@ -53,14 +53,15 @@ export async function resumeEndpoint(
   return readEndpointView(ctx, actor, id);
 }
 
-/** Retry now. `count` is the number of deliveries that get an extra attempt. */
+/** Retry now, for all deliveries or for one. `count` is the number of deliveries that get an extra attempt. */
 export async function retryEndpoint(
   ctx: Context,
   actor: Actor,
   id: string,
+  deliveryId?: string,
 ): Promise<{ count: number }> {
   const endpoint = await reachEndpoint(ctx, actor, id, 'resend');
-  const count = await bringRetriesForward(ctx, endpoint, { asExtra: true });
+  const count = await bringRetriesForward(ctx, endpoint, { asExtra: true, deliveryId });
   await recordEndpointChange(ctx, ctx.db, actor, endpoint, 'endpoint_retried', { count });
   return { count };
 }

@@ -16,29 +16,18 @@ import {
 } from '@/lib/values/vocabulary';
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import type { PlainSettings } from './plain-settings';
+import { metadataInput } from '@/lib/values/metadata';
 
 export const MAX_ENDPOINTS = 20;
 export const MAX_RATE_PER_MINUTE = 60_000;
 const MAX_QUOTED_TYPE = 128;
 const USUAL_SUMMARY_MINUTES = 15;
 
-const MAX_METADATA_MEMBERS = 50;
-
 /** An empty text is none. */
 function optionalText(max: number): z.ZodType<string | null | undefined> {
   const text = storableText.trim().max(max, `must be at most ${max} characters`);
   return text.nullish().overwrite((value) => (value === '' ? null : value));
 }
-
-const metadataInput = z
-  .record(storableText.min(1).max(100), storableText.max(500, 'must be at most 500 characters'), {
-    error: ({ code }) =>
-      code === 'invalid_key' ? 'a name must be 1 to 100 characters' : undefined,
-  })
-  .refine(
-    (metadata) => Object.keys(metadata).length <= MAX_METADATA_MEMBERS,
-    `must have at most ${MAX_METADATA_MEMBERS} members`,
-  );
 
 /** It is not trimmed, as the receiver signs with exactly these characters. */
 export const givenSecretInput = z

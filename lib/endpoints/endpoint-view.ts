@@ -60,6 +60,8 @@ export interface EndpointView extends PlainColumns {
   /** Dropped events that the next batch will report. In another mode, no batch is to come. */
   unreportedDropped: number;
   createdAt: Date;
+  /** When its settings were last changed. */
+  updatedAt: Date | null;
 }
 
 /** A secret that was made here is shown this once. */
@@ -166,6 +168,7 @@ export async function readEndpointViews(
     oldSecretsExpireAt: row.secrets.flatMap(({ expiresAt }) => expiresAt ?? []),
     unreportedDropped: row.mode === 'batch' ? (row.backlog?.dropped ?? 0) : 0,
     createdAt: row.createdAt,
+    updatedAt: row.updatedAt,
   }));
 }
 

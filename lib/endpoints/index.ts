@@ -10,9 +10,11 @@ export {
   type NewEndpoint,
 } from './create-endpoint';
 export { deleteEndpoint, removeEndpoint } from './delete-endpoint';
+export { amendEndpoint, readPlainHeaders, readSecret } from './credentials';
 export type { EditableSettings } from './editable-settings';
 export {
   chooseOffered,
+  MAX_RATE_PER_MINUTE,
   usualMode,
   usualSummaryMinutes,
   type EndpointSettings,

@@ -138,7 +138,10 @@ export async function applyChanges(
   if (changed.includes('filter') || changed.includes('channels')) {
     await keepPastFilter(tx, before, now);
   }
-  const after = await tx.endpoint.update({ where: { id: before.id }, data: changes });
+  const after = await tx.endpoint.update({
+    where: { id: before.id },
+    data: { ...changes, updatedAt: now },
+  });
   await openWindow(tx, before.id, now);
   await askForSorting(ctx, tx, before, after);
 

@@ -48,6 +48,20 @@ export {
   type FilterChoices,
   type OrganizationChoices,
 } from './list-filter-choices';
+export {
+  countAttempts,
+  listAttempts,
+  type AttemptFilter,
+  type MessageAttempt,
+} from './messages/list-attempts';
+export {
+  getMessage,
+  listMessageDeliveries,
+  listMessages,
+  type MessageFilter,
+  type MessageView,
+  type TriedDelivery,
+} from './messages/list-messages';
 export { labelRelations, toEndpointLabel, toOrganizationLabel } from './read-labels';
 export type { Remedy } from './remedy';
 export type { Miss } from './search/explain-miss';

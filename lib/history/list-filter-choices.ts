@@ -54,7 +54,7 @@ export async function reachFiltered(ctx: Context, actor: Actor, query: unknown):
     if (!products.some(({ id }) => id === product)) throw notFound('product');
   }
   if (organization !== undefined) {
-    const named = { productId: product, externalId: organization };
+    const named = { productId: product, OR: [{ externalId: organization }, { uid: organization }] };
     const count = await ctx.db.organization.count({
       where: { AND: [organizationScope(actor), named] },
     });
@@ -77,7 +77,10 @@ export async function listOrganizationChoices(
   authorizeKey(actor, 'read');
   const { q = '' } = parseInput(z.object({ q: optionalFilter(storableText) }), query);
   const part = containsText(q);
-  const where = { ...organizationScope(actor), OR: [{ name: part }, { externalId: part }] };
+  const where = {
+    ...organizationScope(actor),
+    OR: [{ name: part }, { externalId: part }, { uid: part }],
+  };
   const [organizations, total] = await Promise.all([
     ctx.db.organization.findMany({ where, orderBy: { name: 'asc' }, take: MAX_CHOICES }),
     ctx.db.organization.count({ where }),

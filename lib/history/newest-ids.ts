@@ -30,7 +30,9 @@ export interface Selection {
   count: number;
 }
 
-function fragmentsOf(selection: Selection) {
+type Streams = Pick<Selection, 'table' | 'owners' | 'states' | 'type'>;
+
+function fragmentsOf(selection: Streams & Partial<Selection>) {
   const names = tables[selection.table];
   return {
     table: raw(selection.table),
@@ -84,7 +86,7 @@ export async function amongRecent(
 }
 
 /** The streams that the selection covers. Without a type, it hops through the index for each. */
-function streamsOf(selection: Selection): Prisma.Sql {
+export function streamsOf(selection: Streams): Prisma.Sql {
   const { table, owner, state, states } = fragmentsOf(selection);
   const pairs = sql`(${selection.owners}) owners (owner), unnest(${states}) states (state)`;
   if (selection.type !== undefined) {

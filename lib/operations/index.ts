@@ -9,3 +9,4 @@ export { replayEndpoint, type ReplayStarted } from './replay/replay-endpoint';
 export { selectionInput } from './selection';
 export { eraseEvents, eraseEventsInput } from './withdraw/erase-events';
 export { withdrawEvents, type Withdrawn } from './withdraw/withdraw-events';
+export { eraseAnswer } from './withdraw/erase-answer';

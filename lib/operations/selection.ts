@@ -96,7 +96,9 @@ async function findOrganization(
   externalId: string,
 ): Promise<Row.Organization> {
   const [found, another] = await ctx.db.organization.findMany({
-    where: { AND: [{ productId, externalId }, organizationScope(actor)] },
+    where: {
+      AND: [{ productId, OR: [{ externalId }, { uid: externalId }] }, organizationScope(actor)],
+    },
     take: 2,
   });
   if (found === undefined) {

@@ -12,7 +12,7 @@ type Bounds = Pick<Row.Operation, 'productId' | 'environment' | 'organizationId'
 /** A wrong case or a stray space in the organization's id may be why a publish was refused. */
 const isNoteOfOrganizationSql = sql`
   note.product_id = organizations.product_id
-  AND lower(btrim(note.organization)) = lower(organizations.external_id)`;
+  AND lower(btrim(note.organization)) IN (lower(organizations.external_id), lower(organizations.uid))`;
 
 /** With the events go the notes of their organizations that have a reference or key in common. */
 export async function eraseContents(tx: RawSql, eventIds: readonly string[]): Promise<void> {
@@ -47,9 +47,10 @@ export async function eraseKeys(
   await tx.$executeRaw`
     UPDATE events
     SET idempotency_key = ${erasedIfMatching(sql`idempotency_key`)},
-      ordering_key = ${erasedIfMatching(sql`ordering_key`)}
+      ordering_key = ${erasedIfMatching(sql`ordering_key`)},
+      external_id = ${erasedIfMatching(sql`external_id`)}
     WHERE organization_id = ${organizationId}::int
-      AND (idempotency_key ~ ${pattern} OR ordering_key ~ ${pattern})
+      AND (idempotency_key ~ ${pattern} OR ordering_key ~ ${pattern} OR external_id ~ ${pattern})
       AND environment = coalesce(${environment}::environment, environment)`;
 }
 
@@ -61,7 +62,7 @@ async function eraseNotes(tx: RawSql, bounds: Bounds, condition: Prisma.Sql): Pr
       AND environment = coalesce(${bounds.environment}::environment, environment)
       AND NOT EXISTS (
         SELECT FROM organizations
-        WHERE organizations.product_id = note.product_id AND external_id = note.organization
+        WHERE organizations.product_id = note.product_id AND note.organization IN (external_id, uid)
           AND organizations.id <> ${bounds.organizationId}::int
       )`;
 }

@@ -97,7 +97,10 @@ export class KnownKeys {
 
 function conflictWith(first: FirstEvent, difference: string): Refusal {
   const message = `idempotency_key: was used for ${first.id}, which has ${difference}. Give each event a key of its own.`;
-  return new Refusal('idempotency_conflict', message, { field: 'idempotency_key' });
+  return new Refusal('idempotency_conflict', message, {
+    field: 'idempotency_key',
+    values: { eventId: first.id },
+  });
 }
 
 function spell({ organizationId, environment, idempotencyKey }: Keyed): string {

@@ -7,6 +7,7 @@ export {
   type PublishOptions,
 } from './publish-events';
 export { idempotencyKeyInput, MAX_BULK_EVENTS, publishEventInput } from './publish-input';
+export { readEnvelope } from './read-request';
 export { toReference } from './references';
 export { eraseContents, eraseKeys, eraseNotesByReference, eraseNotesByText } from './erase';
 export { isErasedKey } from './idempotency';

@@ -21,6 +21,10 @@ export type PublishResult = { id: string } | { error: { code: RefusalCode; messa
 export interface PublishOptions {
   /** From the header Idempotency-Key. */
   idempotencyKey?: string;
+  /** The vendor's own id for a single event. No other of its organization and environment may have it. */
+  externalId?: string | null;
+  /** A refusal that the caller mends by itself, and that so leaves no note. */
+  expected?: RefusalCode;
   waitLimit?: WaitLimit;
   /** The request's headers, for its `traceparent`. */
   headers?: object;
@@ -35,6 +39,7 @@ export interface PublishOptions {
 interface Part {
   json: string;
   idempotencyKey: string | null;
+  externalId?: string | null;
 }
 
 /** Other requests get a turn after this many characters of a bulk, which take a few milliseconds. */
@@ -96,6 +101,7 @@ function checkPart(ctx: Context, key: KeyActor, part: Part, isBulk: boolean): In
   const product = productById(ctx.products, key.productId);
   const event = checkEvent(product, readDocument(part.json), ctx.clock.now());
   event.idempotencyKey ??= part.idempotencyKey;
+  event.externalId = part.externalId;
   if (!isBulk && part.idempotencyKey !== null && part.idempotencyKey !== event.idempotencyKey) {
     const message = 'idempotency_key: differs from the header Idempotency-Key. Give one of them.';
     throw new Refusal('invalid_request', message, { field: 'idempotency_key' });
@@ -144,7 +150,9 @@ async function publish(
     const answers = await checkAndStore(ctx, actor, request, options);
     const refused = parts.flatMap((part, index) => {
       const refusal = answers[index];
-      return refusal instanceof Refusal ? { ...part, refusal } : [];
+      return refusal instanceof Refusal && refusal.code !== options.expected
+        ? { ...part, refusal }
+        : [];
     });
     if (refused.length > 0) await note(ctx, actor, refused);
     return answers;
@@ -172,7 +180,10 @@ export async function publishEvent(
   body: string,
   options: PublishOptions = {},
 ): Promise<{ id: string }> {
-  const request = { parts: [partOf(body, options)], isBulk: false };
+  const request = {
+    parts: [{ ...partOf(body, options), externalId: options.externalId }],
+    isBulk: false,
+  };
   const [answer] = await publish(ctx, actor, request, options);
   if (typeof answer === 'string') return { id: answer };
   throw answer ?? new Error('A published event got no answer.');

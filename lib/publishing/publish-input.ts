@@ -3,7 +3,7 @@ import { findMember, findWrittenValue, joinMembers, sliceMembers } from '@/lib/v
 import { batchItemNames } from '@/lib/destinations';
 import { channelsInput } from '@/lib/filters';
 import { parseInput, storableText, timeInput } from '@/lib/values/parse-input';
-import { unknownType, type Product } from '@/lib/catalog';
+import { typeToPublish, type Product } from '@/lib/catalog';
 import { keepPaths } from '@/lib/values/json-path';
 import { referencesOf } from './references';
 import { Refusal } from '@/lib/values/refusal';
@@ -55,6 +55,7 @@ export interface IncomingEvent {
   channels: string[];
   at: Date | null;
   idempotencyKey: string | null;
+  externalId?: string | null;
   orderingKey: string | null;
 }
 
@@ -92,8 +93,7 @@ export function checkEvent(product: Product, event: JsonDocument, now: Date): In
     throw new Refusal('unknown_organization', ORGANIZATION_ID_RULE, { field: 'organization' });
   }
 
-  const eventType = product.eventTypes.get(input.type);
-  if (eventType === undefined) throw unknownType(product, input.type, 'type');
+  const eventType = typeToPublish(product, input.type);
   if (input.at && input.at.getTime() > now.getTime() + MAX_AHEAD_MS) {
     const message = `at: is more than 5 minutes ahead of the server's ${now.toISOString()}.`;
     throw new Refusal('invalid_request', message, { field: 'at' });

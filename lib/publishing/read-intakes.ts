@@ -14,8 +14,8 @@ export type EndpointRoute = Route & Recipient;
 export interface Intake {
   organizationId: number;
   externalId: string;
-  /** As `intakeKey` spells it. */
-  key: string;
+  /** As `intakeKey` spells them. It has two if it was named both by its id and by its uid. */
+  keys: string[];
   product: Product;
   quota: OrganizationQuota;
   routes: EndpointRoute[];
@@ -32,7 +32,7 @@ export interface Intakes {
 export type Locking = 'skip' | 'wait';
 
 /** One without a plan could not be locked. */
-type OrganizationRow = OrganizationRef & { id: number; plan: string | null };
+type OrganizationRow = OrganizationRef & { id: number; plan: string | null; ownId: string | null };
 
 type RouteRow = Recipient &
   Usage &
@@ -48,11 +48,13 @@ export function intakeKey({ productId, externalId }: OrganizationRef): string {
 }
 
 /**
- * The id of the organization that a row names with "productId" and "externalId". As a subquery it
+ * The id of the organization that a row names with "productId" and "externalId", which may also be
+ * its uid. As a subquery it
  * always goes by the index, where a join would read a table of some thousands of rows whole.
  */
-export const organizationIdSql = Prisma.sql`(
-  SELECT id FROM organizations WHERE product_id = "productId" AND external_id = "externalId"
+export const organizationIdSql = Prisma.sql`coalesce(
+  (SELECT id FROM organizations WHERE product_id = "productId" AND external_id = "externalId"),
+  (SELECT id FROM organizations WHERE product_id = "productId" AND uid = "externalId")
 )`;
 
 /** The locks are taken in the order of the ids, so that no two publishes deadlock. */
@@ -66,11 +68,11 @@ function lockOrganizations(
       SELECT ${organizationIdSql} AS id, "productId", "externalId" FROM ${wanted} wanted
     ),
     locked AS MATERIALIZED (
-      SELECT id, plan FROM organizations WHERE id = ANY(ARRAY(SELECT id FROM found))
+      SELECT id, plan, external_id AS "ownId" FROM organizations WHERE id = ANY(ARRAY(SELECT id FROM found))
       ORDER BY id
       FOR NO KEY UPDATE ${locking === 'skip' ? Prisma.sql`SKIP LOCKED` : Prisma.empty}
     )
-    SELECT id, "productId", "externalId", plan FROM found LEFT JOIN locked USING (id)
+    SELECT id, "productId", "externalId", plan, "ownId" FROM found LEFT JOIN locked USING (id)
     WHERE id IS NOT NULL`;
 }
 
@@ -132,18 +134,29 @@ export async function lockIntakes(
   const rowsByOrganization = groupBy(rows, (row) => row.organizationId);
 
   const intakes: Intakes = { byKey: new Map(), heldKeys: new Set() };
+  const byId = new Map<number, Intake>();
   for (const organization of organizations) {
-    const { id, productId, externalId, plan } = organization;
+    const { id, productId, ownId: externalId, plan } = organization;
     const key = intakeKey(organization);
-    if (plan === null) {
+    if (plan === null || externalId === null) {
       intakes.heldKeys.add(key);
       continue;
     }
     const product = productById(ctx.products, productId);
-    const ownRows = rowsByOrganization.get(id) ?? [];
+    const ownRows = [...new Map(rowsByOrganization.get(id)?.map((row) => [row.id, row])).values()];
     const quota = toQuota(ctx.products, { id, productId, plan }, ownRows[0] ?? null);
     const routes = ownRows.map((row) => toRoute(product, row));
-    intakes.byKey.set(key, { organizationId: id, externalId, key, product, quota, routes });
+    const intake = byId.get(id) ?? {
+      organizationId: id,
+      externalId,
+      keys: [],
+      product,
+      quota,
+      routes,
+    };
+    intake.keys.push(key);
+    byId.set(id, intake);
+    intakes.byKey.set(key, intake);
   }
   return intakes;
 }
@@ -157,10 +170,10 @@ export async function lockCountingEndpoints(
   intakes: readonly Intake[],
   events: number,
 ): Promise<string[]> {
-  const needed = intakes.flatMap(({ key, quota, routes }) =>
+  const needed = intakes.flatMap(({ keys, quota, routes }) =>
     routes
       .filter((route) => route.window !== null || route.backlog !== null || roomIn(quota) < events)
-      .map(({ id }) => ({ id, key })),
+      .map(({ id }) => ({ id, keys })),
   );
   if (needed.length === 0) return [];
 
@@ -169,5 +182,5 @@ export async function lockCountingEndpoints(
     WHERE id = ANY(${needed.map(({ id }) => id)}::uuid[])
     FOR KEY SHARE OF endpoints SKIP LOCKED FOR NO KEY UPDATE OF backlogs SKIP LOCKED`;
   const locked = new Set(rows.map(({ id }) => id));
-  return needed.filter(({ id }) => !locked.has(id)).map(({ key }) => key);
+  return needed.filter(({ id }) => !locked.has(id)).flatMap(({ keys }) => keys);
 }

@@ -59,6 +59,14 @@ export function readDocument(json: string): JsonDocument {
   return { value: parse(rest), json: rest, unreadDataBytes };
 }
 
+/** For a request that wraps its data otherwise: all but the named field, and that field's unparsed text. */
+export function readEnvelope(text: string, name: string): { envelope: unknown; inner?: string } {
+  const span = locateMember(text, name);
+  if (span === undefined) return { envelope: readDocument(text).value };
+  const rest = `${text.slice(0, span.start)}{}${text.slice(span.end)}`;
+  return { envelope: readDocument(rest).value, inner: text.slice(span.start, span.end).trim() };
+}
+
 export interface BulkParts {
   /** The text of each event, not yet known to be JSON. */
   events: string[];

@@ -21,6 +21,7 @@ import {
   type Locking,
 } from './read-intakes';
 import { commitAcceptance, isDrop, type Acceptance } from './write-acceptance';
+import { TakenIds } from './external-ids';
 
 /** The checked events of one request. They are stored together, or not at all. */
 export interface Submission {
@@ -72,7 +73,7 @@ async function findRevokedKeys(tx: RawSql, submissions: Submission[]): Promise<S
 function accept(ctx: Context, acceptance: Acceptance, arrival: Arrival): string {
   const { now } = acceptance;
   const { intake, organizationId, environment, idempotencyKey } = arrival;
-  const { type, data, refs, channels, orderingKey } = arrival.event;
+  const { type, data, refs, channels, orderingKey, externalId } = arrival.event;
   const id = newEventId(now);
   const at = arrival.event.at ?? now;
   const event = {
@@ -86,6 +87,7 @@ function accept(ctx: Context, acceptance: Acceptance, arrival: Arrival): string 
     channels,
     orderingKey,
     idempotencyKey,
+    externalId,
     traceParent: arrival.traceParent,
   };
   acceptance.events.push(event);
@@ -110,7 +112,11 @@ function acceptSubmission(
   ctx: Context,
   acceptance: Acceptance,
   submission: Submission,
-  { byKey, knownKeys }: { byKey: Map<string, Intake>; knownKeys: KnownKeys },
+  {
+    byKey,
+    knownKeys,
+    takenIds,
+  }: { byKey: Map<string, Intake>; knownKeys: KnownKeys; takenIds: TakenIds },
 ): StoredIds {
   const { environment, traceParent } = submission;
   const ids = new Map<IncomingEvent, string | Refusal>();
@@ -121,7 +127,8 @@ function acceptSubmission(
     const { organizationId } = intake;
     const { idempotencyKey } = event;
     const arrival = { intake, event, traceParent, organizationId, environment, idempotencyKey };
-    let answer = knownKeys.answerRepeat(arrival, event);
+    let answer =
+      knownKeys.answerRepeat(arrival, event) ?? takenIds.claim(arrival, event.externalId);
     if (answer === undefined) {
       answer = accept(ctx, acceptance, arrival);
       knownKeys.add(arrival, { ...event, id: answer });
@@ -149,17 +156,18 @@ async function acceptAll(
   locking: Locking,
 ): Promise<StoreResult[]> {
   const wanted = submissions.flatMap(({ productId, environment, events }) =>
-    events.map(({ organization: externalId, idempotencyKey }) => {
-      return { productId, externalId, environment, idempotencyKey };
+    events.map(({ organization: externalId, idempotencyKey, externalId: ownId }) => {
+      return { productId, externalId, environment, idempotencyKey, ownId };
     }),
   );
   const hour = floorTo(ctx.clock.now(), HOUR);
-  const [{ byKey, heldKeys }, knownKeys, revokedKeyIds] = await Promise.all([
+  const [{ byKey, heldKeys }, knownKeys, takenIds, revokedKeyIds] = await Promise.all([
     lockIntakes(ctx, tx, wanted, { hour, locking }),
     KnownKeys.read(tx, wanted),
+    TakenIds.read(tx, wanted),
     findRevokedKeys(tx, submissions),
   ]);
-  const intakes = [...byKey.values()];
+  const intakes = [...new Set(byKey.values())];
   for (const key of await lockCountingEndpoints(tx, intakes, wanted.length)) heldKeys.add(key);
 
   // The time is taken under the locks, so that an organization's ids rise with its commits.
@@ -168,7 +176,7 @@ async function acceptAll(
 
   const acceptance: Acceptance = {
     now,
-    intakes: intakes.filter(({ key }) => !heldKeys.has(key)),
+    intakes: intakes.filter(({ keys }) => !keys.some((key) => heldKeys.has(key))),
     events: [],
     outcomes: [],
     deliveries: [],
@@ -180,7 +188,7 @@ async function acceptAll(
     if (held.length > 0 || submission.waitLimit?.isOver) return { kind: 'later', heldKeys: held };
     return {
       kind: 'stored',
-      ids: acceptSubmission(ctx, acceptance, submission, { byKey, knownKeys }),
+      ids: acceptSubmission(ctx, acceptance, submission, { byKey, knownKeys, takenIds }),
     };
   });
 

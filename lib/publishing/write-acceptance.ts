@@ -20,7 +20,13 @@ import type { Intake } from './read-intakes';
 import type { Context } from '@/lib/context';
 
 export type EventDraft = EventRecord &
-  Keyed & { traceParent?: string; refs: string[]; orderingKey: string | null; channels: string[] };
+  Keyed & {
+    traceParent?: string;
+    refs: string[];
+    orderingKey: string | null;
+    channels: string[];
+    externalId?: string | null;
+  };
 
 /** What one transaction has decided, to be written in as few statements as can be. */
 export interface Acceptance {
@@ -70,6 +76,7 @@ async function insertAndCommit(
     refs: 'text[]',
     channels: 'text[]',
     idempotencyKey: 'text',
+    externalId: 'text',
     orderingKey: 'text',
     traceParent: 'text',
   });
@@ -81,8 +88,8 @@ async function insertAndCommit(
 
   const inserting = tx.$executeRaw`
     WITH new_events AS (
-      INSERT INTO events (id, organization_id, environment, type, at, data, refs, channels, idempotency_key, ordering_key, trace_parent, received_at)
-      SELECT id, "organizationId", environment, type, at, data, refs, channels, "idempotencyKey", "orderingKey", "traceParent", ${now}::timestamptz
+      INSERT INTO events (id, organization_id, environment, type, at, data, refs, channels, idempotency_key, external_id, ordering_key, trace_parent, received_at)
+      SELECT id, "organizationId", environment, type, at, data, refs, channels, "idempotencyKey", "externalId", "orderingKey", "traceParent", ${now}::timestamptz
       FROM ${events} event
     ),
     saved_quotas AS (${saveQuotasSql(quotas, now)}),

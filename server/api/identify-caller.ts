@@ -10,7 +10,7 @@ import type { Call } from './route';
 export async function identifyCaller(
   ctx: Context,
   request: IncomingMessage,
-  permission: Permission,
+  permission: Permission | null,
 ): Promise<Pick<Call, 'actor' | 'waitLimit' | 'confirmKey'>> {
   const token = bearerToken(request);
   if (token === undefined) {
@@ -27,6 +27,7 @@ export async function identifyCaller(
 
   const actor = await waitLimit.wait(authenticateKey(ctx, token));
   // A publish with the wrong one of the vendor's keys is read all the same, so that staff can find it.
-  if (!isPublish || actor.organizationId !== null) authorize(actor, permission);
+  if (permission !== null && (!isPublish || actor.organizationId !== null))
+    authorize(actor, permission);
   return { actor, waitLimit };
 }

@@ -21,11 +21,15 @@ export function answering(
   return async (request, reply) => send(reply, await respond(request));
 }
 
-/** A Fastify app whose every error is a problem document. */
-export function createApp(log: Logger, unknownPath: Refusal): FastifyInstance {
+/** A Fastify app whose every error is a problem document, unless `answerError` words it otherwise. */
+export function createApp(
+  log: Logger,
+  unknownPath: Refusal,
+  answerError = errorAnswer,
+): FastifyInstance {
   const app = fastify({
     routerOptions: { ignoreTrailingSlash: true, maxParamLength: MAX_PARAM_LENGTH },
-    frameworkErrors: (_error, _request, reply) => send(reply, refusalAnswer(unknownPath)),
+    frameworkErrors: (_error, _request, reply) => send(reply, answerError(log, unknownPath)),
   });
 
   // Routes read their own bodies: after the key is checked, as exact text, and once there is room.
@@ -33,7 +37,7 @@ export function createApp(log: Logger, unknownPath: Refusal): FastifyInstance {
     app.addHttpMethod(method, { hasBody: false, overrideExisting: true });
   }
 
-  app.setErrorHandler((error, _request, reply) => send(reply, errorAnswer(log, error)));
+  app.setErrorHandler((error, _request, reply) => send(reply, answerError(log, error)));
   app.setNotFoundHandler((request, reply) => {
     const url = pathOf(request.raw);
     const allowed = METHODS.filter((method) => app.findRoute({ method, url }) !== null);

@@ -169,10 +169,15 @@ export async function readJsonText(request: IncomingMessage): Promise<string> {
   return text;
 }
 
+export function queryPairsOf(request: IncomingMessage): [name: string, value: string][] {
+  const pairs = [...new URLSearchParams(request.url?.slice(pathOf(request).length))];
+  return pairs.map(([name, value]) => [name, value.trim().replace(OFFSET_WITHOUT_PLUS, '$1+$2')]);
+}
+
 /** A misspelt filter would widen a list without a sign, so only the given names are taken. */
 export function readQuery(request: IncomingMessage, names: string[]): Record<string, string> {
   const query: Record<string, string> = {};
-  for (const [name, value] of new URLSearchParams(request.url?.slice(pathOf(request).length))) {
+  for (const [name, value] of queryPairsOf(request)) {
     if (!names.includes(name)) {
       const message = `${name}: is not a parameter of this call, which takes ${names.join(', ')}`;
       throw new Refusal('invalid_request', message, { field: name });
@@ -180,7 +185,7 @@ export function readQuery(request: IncomingMessage, names: string[]): Record<str
     if (name in query) {
       throw new Refusal('invalid_request', `${name}: is given twice`, { field: name });
     }
-    if (value.trim() !== '') query[name] = value.trim().replace(OFFSET_WITHOUT_PLUS, '$1+$2');
+    if (value !== '') query[name] = value;
   }
   return query;
 }

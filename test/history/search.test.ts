@@ -168,6 +168,7 @@ describe('search finds nothing', () => {
           retentionDays: 30,
           types: ['bot', 'bot_high'],
           typeCount: 2,
+          takesAnyType: false,
           referenceFields: ['request_id'],
         },
       ],

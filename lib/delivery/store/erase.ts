@@ -2,6 +2,7 @@
 // receivers' answers, which may quote what they were sent.
 import { Prisma, type RawSql, type Row } from '@/lib/platform/database/database';
 import { holdsErasedSql } from './withdrawals';
+import type { AttemptRef } from '@/lib/values/svix-ids';
 
 const { sql } = Prisma;
 
@@ -61,4 +62,19 @@ export async function eraseAnswers(
     )
     UPDATE ended_deliveries SET attempt_response = NULL
     WHERE ${isWithinBounds} AND attempt_response ~ ${pattern}`;
+}
+
+/** Of one attempt, which is in either table. */
+export async function replaceAnswer(
+  tx: RawSql,
+  { deliveryId, number }: AttemptRef,
+  text: string,
+): Promise<void> {
+  await tx.$executeRaw`
+    WITH stored AS (
+      UPDATE stored_attempts SET response = ${text}
+      WHERE delivery_id = ${deliveryId}::uuid AND number = ${number}
+    )
+    UPDATE ended_deliveries SET attempt_response = ${text}
+    WHERE id = ${deliveryId}::uuid AND attempt_count = ${number} AND attempt_started_at IS NOT NULL`;
 }

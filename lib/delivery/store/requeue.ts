@@ -60,7 +60,7 @@ export async function sendAgain(
 export async function bringRetriesForward(
   ctx: Context,
   { id: endpointId, organizationId }: EndpointRef,
-  { asExtra }: { asExtra: boolean },
+  { asExtra, deliveryId = null }: { asExtra: boolean; deliveryId?: string | null },
 ): Promise<number> {
   const now = ctx.clock.now();
 
@@ -71,6 +71,7 @@ export async function bringRetriesForward(
         SELECT due_at, id FROM pending_deliveries
         WHERE endpoint_id = ${endpointId}::uuid AND line = 'retry' AND due_at > ${now}
           AND (due_at, id) > (${after.dueAt}, ${after.id}::uuid)
+          AND (${deliveryId}::uuid IS NULL OR id = ${deliveryId}::uuid)
         ORDER BY due_at, id
         LIMIT ${ROWS_PER_STEP} FOR NO KEY UPDATE SKIP LOCKED
       ),

@@ -1,13 +1,12 @@
 // The ways to an event other than by time: by a reference, or by the delivery that carried it.
 import type { Actor } from '@/lib/access';
-import { productById, typesInHistory } from '@/lib/catalog';
 import { eventIdFloor } from '@/lib/values/ids';
 import { toReference } from '@/lib/publishing';
 import { addMs, MINUTE } from '@/lib/values/time';
 import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
 import { findDeliveryRow } from '../deliveries/get-delivery';
-import { amongRecent, matches, queryIds, type Selection } from '../newest-ids';
+import { amongRecent, matches, queryIds, streamsOf, type Selection } from '../newest-ids';
 import { eventIdsOf } from '@/lib/delivery';
 
 const { sql } = Prisma;
@@ -55,16 +54,19 @@ async function idsInSummary(
     where: { id: summary.endpointId },
     include: { organization: true },
   });
-  const types = typesInHistory(productById(ctx.products, organization.productId));
+  // The types come from the history, as a product with `svixApi` need not declare them.
+  const owners = sql`SELECT ${organization.id}::int`;
+  const streams = streamsOf({ table: 'events', owners, states: [environment], type: undefined });
   const first = eventIdFloor(addMs(summary.windowFrom ?? summary.createdAt, -WINDOW_MARGIN_MS));
   const last = eventIdFloor(addMs(summary.createdAt, WINDOW_MARGIN_MS));
   return queryIds(
     ctx.db,
     sql`
-      SELECT id FROM unnest(${types}::text[]) types (name), LATERAL (
+      WITH RECURSIVE streams (owner, state, type) AS (${streams})
+      SELECT id FROM streams stream, LATERAL (
         SELECT id FROM events
         WHERE organization_id = ${organization.id} AND environment = ${environment}::environment
-          AND type = types.name AND id >= ${first} AND id < ${last}
+          AND type = stream.type AND id >= ${first} AND id < ${last}
           AND ${condition} AND ${matches(selection)}
           AND (
             SELECT decision = 'summarized' AND since = ${summary.windowFrom} FROM outcomes

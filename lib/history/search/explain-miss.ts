@@ -22,6 +22,7 @@ export interface Miss {
     retentionDays: number;
     types: string[];
     typeCount: number;
+    takesAnyType: boolean;
     referenceFields: string[];
   }[];
 }
@@ -46,6 +47,7 @@ export async function explainMiss(ctx: Context, actor: Actor, terms: string[]): 
       retentionDays: product.retentionDays,
       types: firstTypes(product),
       typeCount: product.eventTypes.size,
+      takesAnyType: product.svixApi,
       referenceFields: [...product.referenceFields],
     })),
   };

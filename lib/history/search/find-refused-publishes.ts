@@ -24,7 +24,8 @@ export function mentions(term: string, organizationIds: Prisma.Sql): Prisma.Sql 
       WHERE ${folded(sql`btrim(label)`)} = ${folded(sql`${toReference(term)}::text`)}
     )
     OR (product_id, lower(btrim(organization))) IN (
-      SELECT product_id, lower(external_id) FROM organizations WHERE id IN (${organizationIds})
+      SELECT product_id, lower(unnest(ARRAY[external_id, uid])) FROM organizations
+      WHERE id IN (${organizationIds})
     )
   )`;
 }

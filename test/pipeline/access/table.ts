@@ -77,6 +77,13 @@ const withdrawing: Rule = {
   exceptions: { otherOwner: 'forbidden', otherPortal: 'forbidden' },
 };
 
+const firstRows = { beyond: null, ascending: true, count: 10 };
+const showsEvent = { shows: ({ eventId }: Scene) => eventId, exceptions: { testKey: 'nothing' } };
+const withoutSvixApi: Rule = {
+  ...ofEndpoint([]),
+  exceptions: { otherProductKey: 'not_found', testKey: 'not_found' },
+};
+
 /** By the service's name, and after a colon what sets apart a second way to call it. */
 export const rules: Record<string, Rule> = {
   publishEvent: publishing((event) => event),
@@ -186,6 +193,32 @@ export const rules: Record<string, Rule> = {
   updateOrganization: { ...ofOrganization(vendor, { name: 'Acme' }), exceptions: needsLiveKey },
   deleteOrganization: { ...ofOrganization(vendor), exceptions: needsLiveKey, usesUp: true },
   createPortalLink: { ...ofOrganization(vendor, spare), exceptions: needsLiveKey },
+
+  addProfile: { ...ofProduct(vendor, { name: 'Acme' }), usesUp: true },
+  updateProfile: { ...ofOrganization(vendor, { name: 'Acme' }), exceptions: needsLiveKey },
+  listProfiles: list(organizationReaders, organizationId, () => ['kennmarq', firstRows]),
+  listMessages: { ...ofOrganization(readers, {}, firstRows), ...showsEvent },
+  listAttempts: { ...ofOrganization(readers, {}, firstRows), ...showsEvent },
+  listMessageDeliveries: {
+    allowed: readers,
+    input: ({ organization, eventId }) => [organization, [eventId]],
+    ...showsEvent,
+  },
+  countAttempts: {
+    allowed: readers,
+    input: ({ organization, deliveryId }) => [organization, { attempt: { deliveryId, number: 1 } }],
+    ...showsEvent,
+    shows: () => '"succeeded":1',
+  },
+  getMessage: { allowed: readers, input: ({ organization, eventId }) => [organization, eventId] },
+  eraseAnswer: {
+    allowed: ['operator', 'adminKey'],
+    input: ({ endpoint, deliveryId }) => [{ endpointId: endpoint.id, deliveryId, number: 1 }],
+  },
+  readSecret: withoutSvixApi,
+  readPlainHeaders: withoutSvixApi,
+  amendEndpoint: withoutSvixApi,
+  readTypeTimes: ofProduct(typeReaders, []),
 
   listMembers: ofOrganization(['owner', 'member', ...staff]),
   inviteMember: {

@@ -35,7 +35,7 @@ export function badFilterOf(error: unknown): { badFilter: string } {
 }
 
 /** Reads a list with its filters' choices, or names the filter in the URL that makes no sense. */
-export function loadList<Item>(
+export function loadList<Item extends { type: string }>(
   { path, read, typesOf }: List<Item>,
   query: ListQuery,
 ): Promise<LoadedList<Item> | { badFilter: string }> {
@@ -51,11 +51,18 @@ export function loadList<Item>(
       const otherTypes = [...ctx.products.values()]
         .flatMap(typesOf)
         .filter((type) => !types.includes(type));
-      if (otherTypes.includes(query.type ?? ''))
+      const takesAnyType = inView.some(({ svixApi }) => svixApi);
+      if (!takesAnyType && otherTypes.includes(query.type ?? ''))
         redirect(withQuery(path, { ...query, type: null }));
 
-      const choices = { ...rest, types, products: products.map(({ id, name }) => ({ id, name })) };
-      return { page: await read(ctx, actor, query), choices, products: inView };
+      const page = await read(ctx, actor, query);
+      const seenTypes = takesAnyType ? page.items.map(({ type }) => type) : [];
+      const choices = {
+        ...rest,
+        types: [...new Set([...types, ...seenTypes])],
+        products: products.map(({ id, name }) => ({ id, name })),
+      };
+      return { page, choices, products: inView };
     } catch (error) {
       return badFilterOf(error);
     }

@@ -28,9 +28,11 @@ async function ProductReasons({
       <CardHeader title={t('reasons', { product: name })} />
       <CardBody>
         <ul className="list-disc space-y-2 pl-5 marker:text-muted">
-          <li>
-            {t.rich('types', { product: name, list: listOf(product.types, product.typeCount) })}
-          </li>
+          {!product.takesAnyType && (
+            <li>
+              {t.rich('types', { product: name, list: listOf(product.types, product.typeCount) })}
+            </li>
+          )}
           <li>{t('retention', { plural: noun.plural, days: product.retentionDays })}</li>
           <li>
             {product.referenceFields.length === 0

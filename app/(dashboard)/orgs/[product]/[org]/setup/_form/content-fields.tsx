@@ -86,6 +86,7 @@ export function TypesField({ draft, change }: DraftProps): ReactNode {
   const t = useTranslations('setup.form');
   const { product } = useSetup();
   const isInvalid = useFieldError('event_types') !== null;
+  if (product.types.length === 0 && draft.allTypes) return null;
 
   return (
     <FieldGroup name="event_types" label={t('types')}>

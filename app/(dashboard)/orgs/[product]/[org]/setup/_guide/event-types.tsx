@@ -9,7 +9,10 @@ export function EventTypes({ product, now }: { product: Product; now: Date }): R
   const t = useTranslations('catalog');
   return (
     <Card>
-      <CardHeader title={t('types', { product: product.name })} description={t('typesText')} />
+      <CardHeader
+        title={t('types', { product: product.name })}
+        description={t(product.eventTypes.size > 0 ? 'typesText' : 'noTypes')}
+      />
       <TypeList
         product={product.id}
         types={listedTypes(product, useLocale())}
