@@ -116,7 +116,7 @@ export const applicationOperations: Operation[] = [
     method: 'POST',
     path: '/app',
     permission: 'manage_organizations',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const wanted = await readBody(call, applicationIn);
       return readQuery(call, createQuery).get_if_exists
         ? addUnlessThere(call, wanted)
@@ -133,7 +133,7 @@ export const applicationOperations: Operation[] = [
     method: 'PUT',
     path: '/app/:app',
     permission: 'manage_organizations',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const wanted = await readBody(call, applicationIn);
       const whole = { uid: null, metadata: null, throttleRate: null, ...wanted };
       return (await unlessMissing(update(call, whole))) ?? add(call, wanted);
@@ -149,7 +149,7 @@ export const applicationOperations: Operation[] = [
     method: 'DELETE',
     path: '/app/:app',
     permission: 'manage_organizations',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       await deleteOrganization(call.ctx, call.actor, applicationOf(call));
       return noContent;
     },

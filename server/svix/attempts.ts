@@ -115,7 +115,7 @@ export const attemptOperations: Operation[] = [
     method: 'DELETE',
     path: '/app/:app/msg/:message/attempt/:attempt/content',
     permission: 'withdraw_events',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       await eraseAnswer(call.ctx, call.actor, await findAttempt(call));
       return noContent;
     },

@@ -8,8 +8,8 @@ import {
   rotateSecret,
   updateEndpoint,
 } from '@/lib/endpoints';
-import { jsonAnswer, noContent } from '../http/answer';
-import { readBody, type Operation } from './call';
+import { jsonAnswer, noContent, type Answer } from '../http/answer';
+import { readBody, type Call, type Operation } from './call';
 import { findEndpoint, secretInput } from './endpoints';
 
 const rotateIn = z.object({ key: secretInput, gracePeriodSeconds: z.int().nullish() });
@@ -26,7 +26,7 @@ export const credentialOperations: Operation[] = [
     method: 'GET',
     path: '/app/:app/endpoint/:endpoint/secret',
     permission: 'read_credentials',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const { id } = await findEndpoint(call);
       return jsonAnswer(200, { key: await readSecret(call.ctx, call.actor, id) });
     },
@@ -35,7 +35,7 @@ export const credentialOperations: Operation[] = [
     method: 'POST',
     path: '/app/:app/endpoint/:endpoint/secret/rotate',
     permission: 'manage_endpoints',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const { key, gracePeriodSeconds } = await readBody(call, rotateIn);
       const { id } = await findEndpoint(call);
       const wanted = { secret: key ?? undefined, overlap_seconds: gracePeriodSeconds ?? undefined };
@@ -47,7 +47,7 @@ export const credentialOperations: Operation[] = [
     method: 'GET',
     path: '/app/:app/endpoint/:endpoint/headers',
     permission: 'read',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const { ctx, actor } = call;
       const { id, headerNames } = await findEndpoint(call);
       const headers = can(actor, 'read_credentials') ? await readPlainHeaders(ctx, actor, id) : {};
@@ -59,7 +59,7 @@ export const credentialOperations: Operation[] = [
     method: 'PUT',
     path: '/app/:app/endpoint/:endpoint/headers',
     permission: 'manage_endpoints',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const wanted = await readBody(call, headersIn);
       await updateEndpoint(call.ctx, call.actor, (await findEndpoint(call)).id, wanted);
       return noContent;
@@ -69,7 +69,7 @@ export const credentialOperations: Operation[] = [
     method: 'PATCH',
     path: '/app/:app/endpoint/:endpoint/headers',
     permission: 'read_credentials',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const { headers, deleteHeaders } = await readBody(call, headersPatchIn);
       const removed = Object.fromEntries((deleteHeaders ?? []).map((name) => [name, null]));
       const { id } = await findEndpoint(call);

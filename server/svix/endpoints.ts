@@ -184,7 +184,7 @@ export const endpointOperations: Operation[] = [
     method: 'PUT',
     path: '/app/:app/endpoint/:endpoint',
     permission: 'manage_endpoints',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const wanted = await readBody(call, endpointUpdate);
       const before = await unlessMissing(findEndpoint(call));
       return before === null ? add(call, wanted) : update(call, before, { ...leftOut, ...wanted });
@@ -194,7 +194,7 @@ export const endpointOperations: Operation[] = [
     method: 'PATCH',
     path: '/app/:app/endpoint/:endpoint',
     permission: 'manage_endpoints',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const wanted = await readBody(call, endpointUpdate.partial());
       return update(call, await findEndpoint(call), wanted);
     },
@@ -203,7 +203,7 @@ export const endpointOperations: Operation[] = [
     method: 'DELETE',
     path: '/app/:app/endpoint/:endpoint',
     permission: 'manage_endpoints',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       await deleteEndpoint(call.ctx, call.actor, (await findEndpoint(call)).id);
       return noContent;
     },

@@ -5,7 +5,7 @@ import { jsonAnswer, type Answer } from '../http/answer';
 import { FAULT_MESSAGE, refusalAnswer, toRefusal } from '../http/problem';
 
 /** A "no" that is already in Svix's terms. */
-export class SvixError extends Error {
+class SvixError extends Error {
   constructor(readonly answer: Answer) {
     super(answer.content?.text);
   }

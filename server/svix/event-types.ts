@@ -147,7 +147,7 @@ export const eventTypeOperations: Operation[] = [
     method: 'GET',
     path: '/event-type',
     permission: 'read',
-    handle(call) {
+    handle(call: Call): Promise<Answer> {
       const query = readQuery(call, listQuery);
       const names = query.include_archived
         ? typesInHistory(call.product)
@@ -163,7 +163,7 @@ export const eventTypeOperations: Operation[] = [
     method: 'POST',
     path: '/event-type',
     permission: 'manage_event_types',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const { name, ...wanted } = await readBody(call, typeIn.extend({ name: z.string() }));
       try {
         return await save(call, name, { ...leftOut, ...wanted }, true);
@@ -180,7 +180,7 @@ export const eventTypeOperations: Operation[] = [
     method: 'GET',
     path: '/event-type/:type',
     permission: 'read',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const [type] = await readTypes(call, [findType(call, call.params.type).name]);
       return jsonAnswer(200, type);
     },
@@ -196,7 +196,7 @@ export const eventTypeOperations: Operation[] = [
     method: 'PATCH',
     path: '/event-type/:type',
     permission: 'manage_event_types',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const wanted = await readBody(call, typeIn.partial());
       const { name, archived } = findType(call, call.params.type);
       return save(call, name, { ...wanted, archived: wanted.archived ?? archived });
@@ -206,7 +206,7 @@ export const eventTypeOperations: Operation[] = [
     method: 'DELETE',
     path: '/event-type/:type',
     permission: 'manage_event_types',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const { expunge } = readQuery(call, z.object({ expunge: z.stringbool().default(false) }));
       await archiveEventType(call.ctx, call.actor, call.product.id, call.params.type, {
         forget: expunge,

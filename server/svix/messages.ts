@@ -14,7 +14,7 @@ import type { Stretch } from '@/lib/values/page';
 import { bodyOfData, isJsonObject } from '@/lib/values/raw-body';
 import { fromMessageId, toMessageId } from '@/lib/values/svix-ids';
 import { deliveryStatuses, type DeliveryStatus } from '@/lib/values/vocabulary';
-import { jsonAnswer, noContent } from '../http/answer';
+import { jsonAnswer, noContent, type Answer } from '../http/answer';
 import { RawJson } from '../http/write-json';
 import { findApplication } from './applications';
 import { applicationOf, readQuery, type Call, type Operation } from './call';
@@ -22,7 +22,7 @@ import { endpointsOf, findEndpoint, toEndpoint } from './endpoints';
 import { answerList, contentQuery, historyQuery, idOf, pageQuery, stretchOf } from './lists';
 
 const statusNumbers = { success: 0, pending: 1, fail: 2, sending: 3 };
-export type StatusText = keyof typeof statusNumbers;
+type StatusText = keyof typeof statusNumbers;
 
 /** Of a delivery that has been tried. */
 const statusTexts: Record<DeliveryStatus, StatusText> = {
@@ -97,7 +97,7 @@ export const messageOperations: Operation[] = [
     method: 'GET',
     path: '/app/:app/msg',
     permission: 'read',
-    handle(call) {
+    handle(call: Call): Promise<Answer> {
       const query = readQuery(call, historyQuery);
       return answerList(query, {
         usualOrder: 'descending',
@@ -113,7 +113,7 @@ export const messageOperations: Operation[] = [
     method: 'GET',
     path: '/app/:app/msg/:message',
     permission: 'read',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const { with_content: withContent } = readQuery(call, contentQuery);
       return jsonAnswer(200, toMessage(await findMessage(call), withContent));
     },
@@ -122,7 +122,7 @@ export const messageOperations: Operation[] = [
     method: 'DELETE',
     path: '/app/:app/msg/:message/content',
     permission: 'withdraw_events',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const { externalId: organization } = await findApplication(call);
       const { id } = await findMessage(call);
       await eraseEvents(call.ctx, call.actor, { organization, ids: [id] });
@@ -133,7 +133,7 @@ export const messageOperations: Operation[] = [
     method: 'GET',
     path: '/app/:app/endpoint/:endpoint/msg',
     permission: 'read',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const query = readQuery(call, historyQuery.extend({ status: statusInput }));
       const { id: endpointId } = await findEndpoint(call);
       const statuses = deliveryStatuses.filter(
@@ -160,7 +160,7 @@ export const messageOperations: Operation[] = [
     method: 'GET',
     path: '/app/:app/msg/:message/endpoint',
     permission: 'read',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const message = await findMessage(call);
       const deliveries = await deliveriesOf(call, [message]);
       const tried = (await endpointsOf(call)).flatMap((endpoint) => {

@@ -3,10 +3,10 @@ import { createPortalLink, endPortalToken } from '@/lib/identity';
 import { emailInput } from '@/lib/values/email';
 import { Refusal } from '@/lib/values/refusal';
 import { DAY, SECOND } from '@/lib/values/time';
-import { jsonAnswer, noContent } from '../http/answer';
+import { jsonAnswer, noContent, type Answer } from '../http/answer';
 import { bearerToken } from '../http/request';
 import { addMissingApplication, applicationIn, findApplication } from './applications';
-import { applicationOf, readBody, unlessMissing, type Operation } from './call';
+import { applicationOf, readBody, unlessMissing, type Call, type Operation } from './call';
 
 const LONGEST_ACCESS_SECONDS = (7 * DAY) / SECOND;
 /** The portal and the audit log name a visitor by an address, which Svix's call does not have. */
@@ -25,7 +25,7 @@ export const portalOperations: Operation[] = [
     method: 'POST',
     path: '/auth/app-portal-access/:app',
     permission: 'make_portal_links',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const { application, expiry, readOnly, capabilities, sessionId } = await readBody(
         call,
         accessIn,
@@ -49,7 +49,7 @@ export const portalOperations: Operation[] = [
     method: 'POST',
     path: '/auth/logout',
     permission: 'read',
-    async handle({ ctx, actor, request }) {
+    async handle({ ctx, actor, request }: Call): Promise<Answer> {
       if (actor.kind !== 'portal') {
         throw new Refusal('forbidden', 'Only the token of a portal link can be logged out.');
       }

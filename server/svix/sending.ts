@@ -7,7 +7,7 @@ import { resendDelivery } from '@/lib/recovery';
 import { newUuid } from '@/lib/values/ids';
 import { timeInput } from '@/lib/values/parse-input';
 import { addMs, DAY, MINUTE } from '@/lib/values/time';
-import { jsonAnswer } from '../http/answer';
+import { jsonAnswer, type Answer } from '../http/answer';
 import { applicationOf, readBody, readQuery, type Call, type Operation } from './call';
 import { findEndpoint } from './endpoints';
 import { invalid, svixError } from './errors';
@@ -63,7 +63,7 @@ export const sendingOperations: Operation[] = [
     method: 'GET',
     path: '/app/:app/endpoint/:endpoint/stats',
     permission: 'read',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const { ctx, actor } = call;
       const query = readQuery(call, rangeQuery);
       const { until = ctx.clock.now(), since = addMs(until, -STATS_DAYS * DAY) } = query;
@@ -94,7 +94,7 @@ export const sendingOperations: Operation[] = [
     method: 'POST',
     path: '/app/:app/endpoint/:endpoint/recover',
     permission: 'manage_endpoints',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const { since, until } = await readBody(call, recoverIn);
       const now = call.ctx.clock.now();
       if (isLongerThan(RECOVER_DAYS, since, until ?? now)) {
@@ -121,7 +121,7 @@ export const sendingOperations: Operation[] = [
     method: 'POST',
     path: '/app/:app/endpoint/:endpoint/send-example',
     permission: 'manage_endpoints',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       const { ctx, actor } = call;
       const { eventType } = await readBody(call, exampleIn);
       const { id, mode } = await findEndpoint(call);
@@ -147,7 +147,7 @@ export const sendingOperations: Operation[] = [
     method: 'POST',
     path: '/app/:app/msg/:message/endpoint/:endpoint/resend',
     permission: 'resend',
-    async handle(call) {
+    async handle(call: Call): Promise<Answer> {
       await resend(call);
       return jsonAnswer(202, {});
     },
