@@ -31,8 +31,9 @@ export async function eraseContents(tx: RawSql, eventIds: readonly string[]): Pr
       )
     )
     UPDATE events
-    SET data = ${ERASED_DATA}, refs = '{}', channels = '{}', ordering_key = NULL,
-      idempotency_key = ${erasedKeySql(sql`idempotency_key`)}
+    SET data = ${ERASED_DATA}, refs = '{}', channels = '{}', ordering_key = NULL, trace_parent = NULL,
+      idempotency_key = ${erasedKeySql(sql`idempotency_key`)},
+      external_id = ${erasedKeySql(sql`external_id`)}
     WHERE id = ANY(${eventIds}::text[]) AND data <> ${ERASED_DATA}`;
 }
 

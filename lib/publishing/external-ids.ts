@@ -1,7 +1,8 @@
-import type { RawSql } from '@/lib/platform/database/database';
+import { Prisma, type RawSql } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 import { Refusal } from '@/lib/values/refusal';
 import type { Environment, OrganizationRef } from '@/lib/values/vocabulary';
+import { erasedKeySql } from './idempotency';
 import { organizationIdSql } from './read-intakes';
 
 interface Place {
@@ -13,6 +14,11 @@ type WantedId = OrganizationRef & { environment: Environment; ownId: string | nu
 
 function spell({ organizationId, environment }: Place, ownId: string): string {
   return `${organizationId} ${environment} ${ownId}`;
+}
+
+/** A condition on a row of `events`. An id that has been erased is still known by its digest. */
+export function hasExternalIdSql(ownId: Prisma.Sql): Prisma.Sql {
+  return Prisma.sql`events.external_id IN (${ownId}, ${erasedKeySql(ownId)})`;
 }
 
 /** Which of the vendor's own ids for events are in use. True only under the organizations' locks. */
@@ -36,7 +42,7 @@ export class TakenIds {
       CROSS JOIN LATERAL (
         SELECT organization_id FROM events
         WHERE organization_id = ${organizationIdSql} AND environment = wanted.environment
-          AND events.external_id = "ownId"
+          AND ${hasExternalIdSql(Prisma.sql`"ownId"`)}
         LIMIT 1
       ) event`;
     for (const row of rows) ids.taken.add(spell(row, row.ownId));
@@ -47,7 +53,8 @@ export class TakenIds {
   claim(place: Place, ownId: string | null | undefined): Refusal | undefined {
     if (ownId === null || ownId === undefined) return undefined;
     if (this.taken.has(spell(place, ownId))) {
-      return new Refusal('conflict', `Another event has the id ${ownId} already.`);
+      // The message is kept in a note, where erasing the other event would not find its id.
+      return new Refusal('conflict', 'Another event has this id already.');
     }
     this.taken.add(spell(place, ownId));
     return undefined;

@@ -40,6 +40,13 @@ async function resend(call: Call): Promise<void> {
       'This message has been expunged, so it cannot be sent.',
     );
   }
+  if (message.isWithdrawn) {
+    throw svixError(
+      409,
+      'not_resendable',
+      'This message has been withdrawn, so it cannot be sent.',
+    );
+  }
   const endpoint = await findEndpoint(call);
   const delivery = (await deliveriesOf(call, [message])).find(
     ({ endpointId }) => endpointId === endpoint.id,

@@ -173,6 +173,29 @@ describe('a message', () => {
     await rival.delete(`/endpoints/${id}`);
   });
 
+  it('is not resent once it is withdrawn, and loses its eventId when it is then erased', async () => {
+    const { app, uid, endpoint } = await addCustomer();
+    const { id } = await send(app, { eventId: 'for-jane' });
+    const { own, svix } = api;
+    const [outcome] = (await own.get(`/events/${fromMessageId(id)}`)).json.outcomes;
+    const selection = { organization: uid, endpoint: outcome.endpoint_id };
+    expect((await own.call('POST', '/events/withdraw', selection)).json.count).toBe(1);
+    expect(await refusalOf(svix.messageAttempt.resend(app, id, endpoint.id))).toMatchObject({
+      status: 409,
+      detail: expect.stringContaining('withdrawn'),
+    });
+
+    await svix.message.expungeContent(app, id);
+    await world.work();
+    expect(await refusalOf(send(app, { eventId: 'for-jane' }))).toEqual(conflict);
+    const found = await svix.message.get(app, 'for-jane');
+    expect([found.id, found.eventId ?? null, found.payload]).toEqual([id, null, { expired: true }]);
+    const { event, refusedPublish } = world.ctx.db;
+    expect(await event.count({ where: { externalId: { contains: 'jane' } } })).toBe(0);
+    expect(await refusedPublish.count({ where: { message: { contains: 'jane' } } })).toBe(0);
+    expect(svixIdsAt(endpoint)).toEqual([]);
+  });
+
   it('reads as expired at once when it is expunged, and is not sent again', async () => {
     const { app, endpoint } = await addCustomer();
     endpoint.receiver.respond = () => 500;

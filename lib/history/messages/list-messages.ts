@@ -1,7 +1,9 @@
 // One organization's events as Svix's API reads them: in both directions, and by the vendor's own id.
 import { endpointScope, reachOrganization, scopeOf, type Actor } from '@/lib/access';
 import type { Context } from '@/lib/context';
+import { isWithdrawnSql } from '@/lib/delivery';
 import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
+import { hasExternalIdSql, isErasedKey } from '@/lib/publishing';
 import { eventIdFloor } from '@/lib/values/ids';
 import type { Stretch } from '@/lib/values/page';
 import { isStorable } from '@/lib/values/parse-input';
@@ -15,6 +17,7 @@ const { raw, sql } = Prisma;
 export interface MessageView extends Pick<Row.Event, 'id' | 'type' | 'channels' | 'externalId'> {
   /** Null once it has been erased. */
   data: string | null;
+  isWithdrawn?: boolean;
 }
 
 export interface MessageFilter {
@@ -28,12 +31,14 @@ export interface MessageFilter {
 }
 
 /** In the order of the ids. */
-function readMessages(db: Queryable, ids: string[]): Promise<MessageView[]> {
-  return db.$queryRaw<MessageView[]>`
+async function readMessages(db: Queryable, ids: string[]): Promise<MessageView[]> {
+  const rows = await db.$queryRaw<Required<MessageView>[]>`
     SELECT id, type, coalesce(channels, '{}') AS channels, external_id AS "externalId",
-      CASE WHEN (SELECT erases FROM withdrawals WHERE event_id = events.id LIMIT 1) IS NOT TRUE
+      ${isWithdrawnSql(sql`events.id`)} AS "isWithdrawn",
+      CASE WHEN (SELECT true FROM withdrawals WHERE event_id = events.id AND erases LIMIT 1) IS NULL
         THEN data END AS data
     FROM events WHERE id = ANY(${ids}::text[]) ORDER BY array_position(${ids}::text[], id)`;
+  return rows.map((row) => (isErasedKey(row.externalId) ? { ...row, externalId: null } : row));
 }
 
 function wasTriedSql({ triedAt }: MessageFilter): Prisma.Sql {
@@ -95,14 +100,17 @@ export async function getMessage(
   const { id: organizationId } = await reachOrganization(ctx, actor, ref, 'read');
   if (!isStorable(id)) throw notFound('message');
   const { environment } = scopeOf(actor);
-  const where = {
-    organizationId,
-    environment: { in: environment ? [environment] : [...environments] },
-  };
-  const event =
-    (await ctx.db.event.findFirst({ where: { ...where, id }, select: { id: true } })) ??
-    (await ctx.db.event.findFirst({ where: { ...where, externalId: id }, select: { id: true } }));
-  const [message] = event === null ? [] : await readMessages(ctx.db, [event.id]);
+  const find = (condition: Prisma.Sql): Promise<string[]> =>
+    queryIds(
+      ctx.db,
+      sql`
+        SELECT id FROM events WHERE organization_id = ${organizationId} AND ${condition}
+          AND environment = ANY(${environment ? [environment] : environments}::text[]::environment[])
+        LIMIT 1`,
+    );
+  const byId = await find(sql`id = ${id}`);
+  const ids = byId.length > 0 ? byId : await find(hasExternalIdSql(sql`${id}::text`));
+  const [message] = await readMessages(ctx.db, ids);
   if (message !== undefined) return message;
 
   const test = await ctx.db.endedDelivery.findFirst({
