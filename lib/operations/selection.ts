@@ -43,7 +43,9 @@ export const selectionInput = z.strictObject({
     .max(MAX_IDS, `must not name more than ${MAX_IDS} events`)
     .optional()
     .describe('Only these events.'),
-  endpoint: idInput.optional().describe('Only events with an outcome at this endpoint.'),
+  endpoint: idInput
+    .optional()
+    .describe('Only events that were meant for this endpoint, unless `outcome` is given.'),
   outcome: z
     .enum(outcomes)
     .optional()
@@ -120,9 +122,9 @@ export function boundsAt({ organization, environment }: EndpointWithOrganization
 }
 
 function refuseOtherOrganization(endpoint: EndpointWithOrganization, wanted: SelectionInput): void {
-  const { productId, externalId } = endpoint.organization;
+  const { productId, externalId, uid } = endpoint.organization;
   const { product = productId, organization = externalId } = wanted;
-  if (product === productId && organization === externalId) return;
+  if (product === productId && [externalId, uid].includes(organization)) return;
   throw new Refusal('invalid_request', 'organization: is not that of the endpoint.', {
     field: 'organization',
   });

@@ -74,7 +74,7 @@ describe('events', () => {
     expect(await idsOf({ outcome: 'pending', endpoint: shop.endpoint.id })).toEqual([]);
     expect(await idsOf({ outcome: 'delivered', endpoint: broken.id })).toEqual([]);
     expect(await idsOf({ outcome: 'not_subscribed' })).toEqual(newestFirst(1, 2, 4, 5, 7, 8));
-    expect(await idsOf({ endpoint: broken.id })).toHaveLength(9);
+    expect(await idsOf({ endpoint: broken.id })).toEqual(newestFirst(0, 3, 6));
     expect(await idsOf({ endpoint: bank.endpoint.id })).toEqual([]);
   });
 

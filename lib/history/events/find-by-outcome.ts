@@ -74,12 +74,18 @@ function isOutcomeSql(outcome: Outcome): Prisma.Sql {
     THEN ${isAmongSql(ifWithdrawn)} ELSE ${isAmongSql([outcome])} END`;
 }
 
-/** A condition on a row of `events`. With both filters, the outcome must be at that endpoint. */
+/** Every event of an organization has an outcome at each of its endpoints, if only one of these. */
+const isMeantSql = sql`decision NOT IN ('not_subscribed', 'filtered', 'other_environment')`;
+
+/**
+ * A condition on a row of `events`. With both filters, the outcome must be at that endpoint. An
+ * endpoint alone takes the events that were meant for it.
+ */
 export function hasOutcomeSql({ outcome, endpoint }: OutcomeFilter): Prisma.Sql {
   return sql`(
     SELECT true FROM outcomes WHERE event_id = events.id
       ${andIf(endpoint, sql`endpoint_id = ${endpoint}::uuid`)}
-      ${outcome === undefined ? Prisma.empty : sql`AND ${isOutcomeSql(outcome)}`}
+      AND ${outcome === undefined ? isMeantSql : isOutcomeSql(outcome)}
     LIMIT 1
   ) IS TRUE`;
 }

@@ -20,7 +20,9 @@ const ABOVE_ALL_IDS = `evt_${'z'.repeat(23)}`;
 export const listEventsQuery = historyQuery.extend({
   reference: optionalFilter(z.string()).describe("The value of one of the product's references."),
   delivery: optionalFilter(idInput).describe('Only the events of this batch or summary.'),
-  endpoint: optionalFilter(idInput).describe('Only events with an outcome at this endpoint.'),
+  endpoint: optionalFilter(idInput).describe(
+    'Only events that were meant for this endpoint, unless `outcome` is given.',
+  ),
   outcome: optionalFilter(z.enum(outcomes)).describe(
     'Only events with this outcome: at `endpoint` if that is given, and otherwise at any.',
   ),
