@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { systemActor, type Actor } from '@/lib/access/actor';
 import type { Context } from '@/lib/context';
-import { closeDueWindows } from '@/lib/delivery';
+import { closeDueWindows, lockHistory } from '@/lib/delivery';
 import { Scheduler } from '@/lib/delivery/scheduler/scheduler';
 import { allShardNumbers } from '@/lib/delivery/store/shards';
 import { getEndpoint, pauseEndpoint, resumeEndpoint } from '@/lib/endpoints';
@@ -103,6 +103,43 @@ describe('withdrawing', () => {
         reason: 'resend_withdrawn',
       });
     }
+  });
+
+  test('counts what had arrived also if nobody lives to answer', async () => {
+    const { organization } = await world.setUp('kennmarq');
+    await publishAll(organization, 'bad');
+    await world.work();
+    await publishAll(organization, 'bad');
+
+    const queue = { ...world.ctx.queue, wake: () => Promise.reject(new Error('It died.')) };
+    const dying = withdrawEvents({ ...world.ctx, queue }, systemActor, { reference: 'bad' });
+    await expect(dying).rejects.toThrow('It died.');
+    await finish({ operationId: (await world.ctx.db.operation.findFirstOrThrow()).id });
+    expect(await world.ctx.db.operation.findMany()).toMatchObject([{ done: 2, arrived: 1 }]);
+  });
+
+  test('by endpoint takes only the events that were meant for it', async () => {
+    const { organization, endpoint } = await world.setUp('korzen', { mode: 'event' });
+    const picky = await world.addEndpoint(organization, { mode: 'event', channels: ['eu'] });
+    const ids = [
+      await world.publish(organization, { channels: ['eu'] }),
+      await world.publish(organization),
+    ];
+    expect(await withdraw({ endpoint: picky.id })).toMatchObject({ count: 1 });
+    expect(await world.outcomesAt(endpoint, ids)).toEqual(['withdrawn', 'pending']);
+  });
+
+  test('leaves a closed summary as it is, as its receiver may have those counts already', async () => {
+    const settings = { mode: 'summary', summary_minutes: 5 };
+    const { organization, endpoint, receiver } = await world.setUp('korzen', settings);
+    const ids = await publishAll(organization, 'bad', 'good');
+    world.clock.advance(320);
+    await closeDueWindows(world.ctx);
+
+    await finish(await withdraw({ reference: 'bad' }));
+    await world.work();
+    expect(textsAt(receiver)).toEqual([expect.stringContaining('"bot":2')]);
+    expect(await world.outcomesAt(endpoint, ids)).toEqual(['summarized', 'summarized']);
   });
 
   test('holds from the answer on, for a worker that hears nothing and before any step', async () => {
@@ -333,6 +370,23 @@ describe('erasing', () => {
       world.key('kennmarq', 'publish'),
       `{"organization":"${organization.externalId}","type":"mark.completed","data":{"mark_id":"${note}"}}`,
     );
+
+  test('waits for the history before it holds the organization, as a deletion does', async () => {
+    const organization = await world.addOrganization('kennmarq');
+    const { db } = world.ctx;
+    let erasing: Promise<unknown>;
+    await db.$transaction(async (tx) => {
+      await lockHistory(tx, organization.id);
+      erasing = erase({ organization: organization.externalId, contains: 'jane' });
+      await eventually(async () => {
+        const waiting = await tx.$queryRaw`
+          SELECT pid FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))`;
+        expect(waiting).toHaveLength(1);
+      });
+      await tx.$executeRaw`SELECT FROM organizations WHERE id = ${organization.id} FOR UPDATE NOWAIT`;
+    });
+    expect(await erasing).toMatchObject({ count: 0 });
+  });
 
   test('finds a text as people type it', async () => {
     const organization = await world.addOrganization('kennmarq');

@@ -25,7 +25,10 @@ interface Withdrawal {
   kind: 'withdraw' | 'erase';
   wanted: SelectionInput & { contains?: string };
   selected: Selected;
-  /** What else belongs in the transaction that starts the operation. */
+  /**
+   * What else belongs in the transaction that starts the operation. It comes first, so that it can
+   * lock the history before the operation's row holds the organization.
+   */
   besides?: (tx: Queryable) => Promise<void>;
 }
 
@@ -52,8 +55,8 @@ export async function startWithdrawal(
   if (wanted.dry_run) return preview(ctx, selected);
 
   const { operation, ids } = await ctx.db.$transaction(async (tx) => {
-    const operation = await startOperation(ctx, tx, actor, selected, { kind });
     await besides?.(tx);
+    const operation = await startOperation(ctx, tx, actor, selected, { kind });
     await recordChange(tx, actor, {
       at: operation.createdAt,
       organizationId: operation.organizationId,
@@ -88,6 +91,16 @@ export async function withdrawEvents(
   return startWithdrawal(ctx, actor, { kind: 'withdraw', wanted, selected });
 }
 
+/**
+ * Whoever asked may die before answering, so the first step counts too, while the list is whole. The
+ * answer's count is made later, and has the last word.
+ */
+async function noteArrived(tx: Queryable, { id }: Row.Operation): Promise<void> {
+  const listed = sql`SELECT event_id AS id FROM operation_events WHERE operation_id = ${id}::uuid`;
+  const arrived = await countArrived(tx, listed);
+  await tx.operation.updateMany({ where: { id, arrived: null }, data: { arrived } });
+}
+
 /** A step. `afterwards` gets the events once they have left the queue. */
 export async function withdrawSome(
   ctx: Context,
@@ -95,6 +108,11 @@ export async function withdrawSome(
   operation: Row.Operation,
   afterwards?: (events: PinnedEvent[]) => Promise<void>,
 ): Promise<boolean> {
+  if (operation.arrived === null) {
+    await noteArrived(tx, operation);
+    return true;
+  }
+
   const events = await nextEvents(tx, operation, EVENTS_PER_STEP);
   const last = events.at(-1);
   if (last === undefined) return false;
