@@ -1,6 +1,6 @@
 // How far operations have come, for those within whose reach they lie as a whole.
 import { z } from 'zod';
-import { authorizeKey, scopeOf, type Actor } from '@/lib/access';
+import { authorizeKey, isCustomer, scopeOf, type Actor } from '@/lib/access';
 import type { Context } from '@/lib/context';
 import { toOrganizationLabel, type OrganizationLabel } from '@/lib/history';
 import type { Prisma, Row } from '@/lib/platform/database/database';
@@ -75,6 +75,7 @@ export async function listRecentOperations(
   authorizeKey(actor, 'read');
   const { product, organization, replaysTo } = parseInput(recentQuery, query);
   const AND: Prisma.OperationWhereInput[] = [operationScope(actor), { total: { gt: 0 } }];
+  AND.push({ OR: [{ organizationId: null }, { organization: isCustomer }] });
   if (product) AND.push({ OR: [{ productId: null }, { productId: product }] });
   if (organization) {
     AND.push({ OR: [{ organizationId: null }, { organization: { externalId: organization } }] });

@@ -16,7 +16,7 @@ import { getDeliveryReport, listDeliveries, listEvents } from '@/lib/history';
 import { checkProducts } from '@/lib/installation/check-products';
 import { removeProduct } from '@/lib/installation/remove-product';
 import { listOrganizations } from '@/lib/organizations';
-import { getOverview } from '@/lib/overview';
+import { getFirstSteps, getOverview } from '@/lib/overview';
 import { expireUnread } from '@/lib/polling';
 import { pruneHistory } from '@/lib/retention';
 import { createClient } from '@/sdk/src/client';
@@ -300,6 +300,7 @@ describe('an alert endpoint', () => {
       organizations: 1,
       paused: { total: 1 },
     });
+    expect(await getFirstSteps(ctx, systemActor)).not.toBeNull();
     await expect(checkProducts(ctx, ctx.db, ctx.products)).resolves.toBeUndefined();
     await expect(deleteAlertEndpoint(ctx, systemActor, id)).rejects.toThrow('endpoint');
 
