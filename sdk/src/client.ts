@@ -30,11 +30,16 @@ export interface WaitOptions {
   timeoutMs?: number;
 }
 
+export interface PublishOptions extends WaitOptions {
+  /** The W3C `traceparent` of your own span, which the publish and its attempts then follow. */
+  traceparent?: string;
+}
+
 export interface Client extends AlertEndpoints, Operations {
   /** Returns at once, and never throws. */
   publish(event: PostbodeEvent): void;
   /** Resolves once the event is committed, or rejects with a `PostbodeError`. */
-  publishAndWait(event: PostbodeEvent, options?: WaitOptions): Promise<{ id: string }>;
+  publishAndWait(event: PostbodeEvent, options?: PublishOptions): Promise<{ id: string }>;
   /** Sends all that is held. What is unconfirmed after `timeoutMs` goes to `onGiveUp`. */
   close(options?: WaitOptions): Promise<void>;
 }
@@ -55,10 +60,14 @@ function logOutage(error: PostbodeError): void {
   console.warn(`${error.message} Events are held, and will be sent again.`);
 }
 
-async function sendNow(server: Server, entry: Entry, timeoutMs: number): Promise<{ id: string }> {
-  const signal = AbortSignal.timeout(timeoutMs);
+async function sendNow(
+  server: Server,
+  entry: Entry,
+  options?: PublishOptions,
+): Promise<{ id: string }> {
+  const signal = AbortSignal.timeout(waitOf(options));
   for (let failures = 1; ; failures += 1) {
-    const reply = await sendBulk(server, [entry], signal);
+    const reply = await sendBulk(server, [entry], signal, options?.traceparent);
     const result = reply.kind === 'answered' ? reply.results[0] : reply.error;
     if (typeof result === 'string') return { id: result };
     if (reply.kind !== 'outage') throw result;
@@ -103,10 +112,10 @@ export function createClient(options: ClientOptions): Client {
       else outbox.add(entry);
     },
 
-    async publishAndWait(event, wait) {
+    async publishAndWait(event, publishOptions) {
       const entry = toEntry(event);
       if (entry instanceof PostbodeError) throw entry;
-      return sendNow(server, entry, waitOf(wait));
+      return sendNow(server, entry, publishOptions);
     },
 
     ...alertEndpointsAt(server),

@@ -49,6 +49,12 @@ function headersFor({ key }: Server): Record<string, string> {
   return { Authorization: `Bearer ${key}`, 'Content-Type': 'application/json' };
 }
 
+/** One that cannot be a header is left out, as a broken trace must not cost an event. */
+function traceHeader(traceparent: string | undefined): Record<string, string> {
+  const value = typeof traceparent === 'string' ? traceparent.trim() : '';
+  return /^[!-~]{1,512}$/.test(value) ? { traceparent: value } : {};
+}
+
 function unreachable(reason: string, cause?: unknown): PostbodeError {
   return new PostbodeError('unreachable', `Postbode is not available: ${reason}.`, { cause });
 }
@@ -88,6 +94,7 @@ export async function sendBulk(
   server: Server,
   entries: readonly Pick<Entry, 'json'>[],
   stop: AbortSignal,
+  traceparent?: string,
 ): Promise<Reply> {
   // AbortSignal.any would keep memory for as long as `stop` lives.
   const request = new AbortController();
@@ -98,7 +105,7 @@ export async function sendBulk(
   try {
     const response = await fetch(`${server.apiUrl}/events/bulk`, {
       method: 'POST',
-      headers: headersFor(server),
+      headers: { ...headersFor(server), ...traceHeader(traceparent) },
       body: `{"events":[${entries.map((entry) => entry.json).join(',')}]}`,
       redirect: 'manual',
       signal: request.signal,

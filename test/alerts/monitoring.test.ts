@@ -8,11 +8,16 @@ import { systemActor } from '@/lib/access/actor';
 import { createAlertEndpoint } from '@/lib/alerts';
 import { readSettings } from '@/lib/config';
 import { pauseEndpoint } from '@/lib/endpoints';
+import { eraseEvents } from '@/lib/operations';
 import { startTracing } from '@/lib/tracing';
+import { createClient } from '@/sdk/src/client';
 import { serveApi, type ApiServer } from '../support/api';
 import { sharedWorld } from '../support/world';
 
-const world = sharedWorld({ config: { metricsToken: 'token' } });
+const world = sharedWorld({
+  config: { metricsToken: 'token' },
+  products: { kennmarq: { svixApi: true } },
+});
 let api: ApiServer;
 beforeAll(async () => void (api = await serveApi(world.ctx)));
 afterAll(() => api.stop());
@@ -133,6 +138,34 @@ describe('traces', () => {
       expect(bodies.join()).not.toContain(hidden);
     }
     expect(endpoint.receiver.requests[0].headers).not.toHaveProperty('traceparent');
+  });
+
+  it("follow a publish by the Node client or by Svix's API, until the event is erased", async () => {
+    const stop = await collect('http/json');
+    const organization = await world.addOrganization('kennmarq');
+    await world.addEndpoint(organization);
+    const admin = await api.client('kennmarq');
+    const client = createClient({ url: api.url, key: admin.token });
+    const { externalId } = organization;
+    const event = { organization: externalId, type: 'check.blocked', data: { request_id: 'a' } };
+
+    await client.publishAndWait(event, { traceparent: `00-${traceId(1)}-${CALLER}-01` });
+    await client.publishAndWait(event, { traceparent: 'no\nheader' });
+    const message = { eventType: event.type, payload: event.data };
+    const traceparent = `00-${traceId(2)}-${CALLER}-01`;
+    await admin.call('POST', `/app/${externalId}/msg`, message, { traceparent });
+    await world.work();
+
+    const spans = spansIn(await stop());
+    for (const id of [traceId(1), traceId(2)]) {
+      const names = spans.filter((span) => span.traceId === id).map(({ name }) => name);
+      expect(names).toEqual(['publish', 'attempt']);
+    }
+
+    const ctx = { ...world.ctx, config: { ...world.ctx.config, readAheadMs: 0 } };
+    await eraseEvents(ctx, systemActor, { organization: externalId });
+    await world.work();
+    expect(await ctx.db.event.count({ where: { traceParent: null } })).toBe(3);
   });
 
   it('are exported as protobuf too, and begin anew after a malformed traceparent', async () => {
