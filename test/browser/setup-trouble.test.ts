@@ -41,6 +41,7 @@ describeInBrowser('an endpoint in trouble', () => {
     await button(page, 'Resume').click();
     await see(dialog, 'Resumed. Recover what it missed?');
     await see(dialog, '5 events will be sent.');
+    await see(dialog, 'What is selected');
     await expectAccessible(page);
     await button(dialog, 'Not now').click();
     await see(page, 'Missed 5 events since');

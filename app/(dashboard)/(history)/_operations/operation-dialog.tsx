@@ -9,6 +9,7 @@ import { Time } from '@/components/ui/time';
 import { useToast } from '@/components/ui/toast';
 import type { ListAction, ListAnswer } from '@/lib/operations';
 import { listAction } from './actions';
+import { Sample } from './sample';
 
 function usePreview(action: ListAction): UseQueryResult<ListAnswer> {
   const t = useTranslations('errors');
@@ -25,33 +26,6 @@ function usePreview(action: ListAction): UseQueryResult<ListAnswer> {
       throw new Error(result?.error.message ?? t('offline'));
     },
   });
-}
-
-function Sample({ count, sample = [] }: ListAnswer): ReactNode {
-  const t = useTranslations('operations.preview');
-  if (sample.length === 0) return null;
-  const title = t(count > sample.length ? 'newest' : 'all', { count: sample.length });
-
-  return (
-    <div>
-      <p className="mb-1.5 font-medium">{title}</p>
-      <ul aria-label={title} className="divide-y rounded-lg border">
-        {sample.map(({ id, type, receivedAt, references, organization }) => (
-          <li key={id} className="px-3 py-1.5">
-            <div className="flex justify-between gap-3">
-              <span className="truncate">{type}</span>
-              <span className="shrink-0 text-muted">
-                <Time value={receivedAt} />
-              </span>
-            </div>
-            <p className="truncate text-xs text-muted">
-              {organization.name} · {references[0] ?? id}
-            </p>
-          </li>
-        ))}
-      </ul>
-    </div>
-  );
 }
 
 function Preview({ kind, answer }: Pick<ListAction, 'kind'> & { answer: ListAnswer }): ReactNode {

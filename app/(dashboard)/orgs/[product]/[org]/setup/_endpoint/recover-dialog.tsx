@@ -1,6 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { useTranslations } from 'next-intl';
 import { useState, type ReactNode } from 'react';
+import { Sample } from '@/app/(dashboard)/(history)/_operations/sample';
 import { TimeFilter } from '@/app/(dashboard)/(history)/_parts/time-filter';
 import type { GET } from '@/app/api/reads/recoverable/route';
 import { useAction } from '@/components/data/use-action';
@@ -92,6 +93,7 @@ export function RecoverDialog({ endpoint, request, onClose }: RecoverDialogProps
           </Field>
         </div>
         <Count endpoint={endpoint} counting={counting} isAll={from === '' && to === ''} />
+        {counting.isSuccess && <Sample {...counting.data} />}
         <DialogActions onCancel={request.afterResume ? undefined : onClose}>
           {request.afterResume && <Button onClick={onClose}>{t('notNow')}</Button>}
           <SubmitButton disabled={!counting.data?.count}>{t('confirm')}</SubmitButton>
