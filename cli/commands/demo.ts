@@ -49,7 +49,9 @@ async function runDemo(
   stopping: AbortSignal,
 ): Promise<void> {
   const allowedOrigins = new Set(ownConfig.allowedOrigins);
-  const config = { ...ownConfig, allowedOrigins };
+  // Its endpoints fail on purpose, and the warnings about that would bury the links.
+  const logLevel = variablesWith({}).LOG_LEVEL ? ownConfig.logLevel : 'error';
+  const config = { ...ownConfig, allowedOrigins, logLevel };
   const clock = new SkippingClock(HISTORY_MS);
 
   async function run(ctx: Context): Promise<void> {
@@ -67,8 +69,7 @@ async function runDemo(
       receivers.resetTally();
 
       const variables = {
-        // The routine log lines would bury the links.
-        LOG_LEVEL: variablesWith({}).LOG_LEVEL || 'warn',
+        LOG_LEVEL: config.logLevel,
         ...ownVariables,
         SMTP_URL: mailSink.url,
         POSTBODE_PRODUCTS: config.productsDir,
