@@ -26,7 +26,7 @@ const sentences = {
   notSubscribed: 'Not sent: the endpoint was not subscribed to bot at the time.',
   otherEnvironment:
     'Not sent: this was published in the test environment, and the endpoint is a live one.',
-  overQuota: 'Not sent: the Trial plan’s 1,000 an hour were used up at TIME.',
+  overQuota: 'Not sent: the Trial plan’s limit of 1,000 an hour was reached at TIME.',
   paused: 'Not sent: the endpoint was paused since TIME.',
   pausedInQueue: 'Not delivered: the endpoint was paused on TIME, before this got through.',
   cancelled: 'Not sent: the endpoint was deleted on TIME, while this waited for its batch.',

@@ -43,7 +43,7 @@ describeInBrowser('a product with GitHub’s wire format', () => {
     await see(page, "headers['x-hub-signature-256']");
     await see(page, 'Read the type in X-GitHub-Event first');
 
-    const oldestSigns = 'so the oldest secret goes on signing them until the overlap ends';
+    const oldestSigns = 'so the oldest secret is used for them until the overlap ends';
     await button(page, 'Make a new secret').click();
     const dialog = page.getByRole('dialog');
     await see(dialog, oldestSigns);
