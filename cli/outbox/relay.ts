@@ -9,7 +9,7 @@ import { SetupError } from '@/lib/values/setup-error';
 import { MAX_REQUEST_BYTES } from '@/sdk/src/entry';
 import { retryDelayMs, sendBulk, type Server } from '@/sdk/src/transport';
 import { pause } from '../stopping';
-import { OutboxTable, type OutboxRow, type RefusedRow } from './table';
+import { MAX_ROW_MIB, OutboxTable, type OutboxRow, type RefusedRow } from './table';
 
 const MAX_ROWS = 1000;
 /** A trigger with NOTIFY would be sooner, but would make the vendor's commits take turns. */
@@ -73,6 +73,13 @@ export class Relay {
     const rows = await table.read(this.limit, MAX_REQUEST_BYTES);
     if (rows.length === 0) return POLL_MS;
 
+    const error = `too_large: The row is over ${MAX_ROW_MIB} MiB, and the limit for data is 256 KiB.`;
+    const tooLarge = rows.filter(({ json }) => json === '').map(({ id }) => ({ id, error }));
+    if (tooLarge.length > 0) {
+      await this.settle(table, [], tooLarge);
+      return 0;
+    }
+
     const reply = await sendBulk(this.server, rows, neverAborted);
     if (reply.kind === 'outage') return this.noteFailure(reply.error.message, reply.retryAfterMs);
     const results = reply.kind === 'answered' ? reply.results : [reply.error];
@@ -98,10 +105,7 @@ export class Relay {
         refused.push({ id, error: `${result.code}: ${result.message}`.replaceAll('\0', '') });
       }
     }
-    await table.settle(published, refused);
-    if (refused[0] !== undefined) {
-      this.log.warn({ count: refused.length, first: refused[0] }, 'Rows were refused, and stay');
-    }
+    await this.settle(table, published, refused);
     if (published.length + refused.length === 0) return this.noteFailure('Postbode is busy.');
 
     if (this.failures > 0) this.log.info('Relaying again');
@@ -109,6 +113,17 @@ export class Relay {
     const isFull = rows.reduce((sum, { json }) => sum + json.length, 0) > MAX_REQUEST_BYTES / 2;
     this.limit = Math.min(MAX_ROWS, 2 * (isFull ? rows.length : this.limit));
     return isFull || rows.length > 100 ? 0 : POLL_MS;
+  }
+
+  private async settle(
+    table: OutboxTable,
+    published: string[],
+    refused: RefusedRow[],
+  ): Promise<void> {
+    await table.settle(published, refused);
+    if (refused[0] !== undefined) {
+      this.log.warn({ count: refused.length, first: refused[0] }, 'Rows were refused, and stay');
+    }
   }
 
   /** Returns how long to wait. An outage is logged when it begins. */

@@ -31,9 +31,12 @@ const RELAY_LOCK = 1886352244;
 /** Longer than a request to Postbode may take. A frozen relay gives way to another after it. */
 const LONGEST_TURN = '15s';
 
+/** Postbode takes no larger request. Such a row is never read, as that could take too long. */
+export const MAX_ROW_MIB = 8;
+
 export interface OutboxRow {
   id: string;
-  /** The event as JSON, with `data` as it was stored. */
+  /** The event as JSON, with `data` as it was stored. Empty if the row is too large. */
   json: string;
 }
 
@@ -78,7 +81,8 @@ export class OutboxTable {
   /**
    * The oldest rows, and at least one. It always starts at the beginning: an id is given out before
    * its commit, so a cursor would skip a transaction that commits late. In a table from before
-   * there were ordering keys or channels, such a name finds the null beside it.
+   * there were ordering keys or channels, such a name finds the null beside it. The stored
+   * size of `data` is asked first, as that unpacks nothing.
    */
   async read(limit: number, maxBytes: number): Promise<OutboxRow[]> {
     const { rows } = await this.connection.query<OutboxRow>(
@@ -87,16 +91,21 @@ export class OutboxTable {
        FROM (
          SELECT id, json, sum(octet_length(json)) OVER (ORDER BY id) AS bytes
          FROM (SELECT NULL::text AS ordering_key, NULL::text[] AS channels) absent, LATERAL (
-           SELECT id, json_build_object(
+           SELECT id, CASE
+             WHEN pg_column_size(data)::bigint + octet_length(organization) + octet_length(type)
+               + coalesce(octet_length(idempotency_key), 0) + coalesce(octet_length(ordering_key), 0)
+               + coalesce(pg_column_size(channels), 0) > $3::int THEN ''
+             WHEN octet_length(data::text) > $3::int THEN ''
+             ELSE json_build_object(
              'organization', organization, 'type', type, 'data', data, 'at', at,
              'ordering_key', ordering_key, 'channels', channels,
-             'idempotency_key', coalesce(idempotency_key, row_key::text))::text AS json
+             'idempotency_key', coalesce(idempotency_key, row_key::text))::text END AS json
            FROM postbode_outbox WHERE error IS NULL ORDER BY id LIMIT $1
          ) oldest
        ) sized
        WHERE bytes <= $2 OR bytes = octet_length(json)
        ORDER BY sized.id`,
-        [limit, maxBytes],
+        [limit, maxBytes, MAX_ROW_MIB * 2 ** 20],
       ),
     );
     return rows;

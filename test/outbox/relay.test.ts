@@ -98,6 +98,8 @@ it('leaves a refused row with its error, holds up no other, and tries it again w
 
   const codes = (await rowsLeft()).map(({ error }) => error.split(':')[0]);
   expect(codes).toEqual(['unknown_type', 'invalid_request', 'too_large']);
+  // The relay says so itself, without having read the row.
+  expect((await rowsLeft())[2].error).toContain('The row is over 8 MiB');
   expect(await published()).toEqual(['{"mark_id":"2"}']);
 
   await vendor.query(
