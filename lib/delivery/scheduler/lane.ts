@@ -1,13 +1,12 @@
-// All that a worker knows of one endpoint. A lane does nothing by itself: it says what it needs
-// next, and is told what came of that.
+// All that a worker knows of one endpoint. A lane does nothing by itself: `needOf` says what it
+// needs next, and it is told what came of that.
 //
 // A delivery passes through three states here, all of which are "in hand", so that no read takes
 // it a second time: ready (read, with its body), under way, and ended (waiting to be recorded).
 // Whatever leaves the hand without being recorded is still in the queue, and its line's head goes
 // back to it. So losing a lane, or the whole worker, loses nothing.
 import type { Context } from '@/lib/context';
-import { BATCH_WAIT_MS, MAX_BATCH_EVENTS } from '@/lib/destinations';
-import { dueFrom, earlierPlace, lines, placeAt, type Line, type Place } from '../lines';
+import { earlierPlace, lines, placeAt, type Line, type Place } from '../lines';
 import type { Schedule } from '../retry';
 import type { EndedAttempt } from '../store/attempts';
 import type { HeldLane } from '../store/locks';
@@ -17,6 +16,7 @@ import type { Shard } from '../store/shards';
 import { Pace, type Limiter, type Standing } from './limiter';
 import { openSettings, type OpenSettings } from './open-settings';
 import { Turns } from './turns';
+import { joinWaiting, waitingFrom, type Waiting } from './waiting';
 
 /** Sending goes on while results are written, but a crash repeats no more than this at an endpoint. */
 export const MAX_IN_HAND = 256;
@@ -40,18 +40,6 @@ export interface DeliveryInHand extends Place, Schedule {
 export interface LaneAttempt extends EndedAttempt {
   delivery: DeliveryInHand;
 }
-
-/** Events that are in no batch yet. */
-export interface Waiting {
-  /** None was received before this. */
-  from: Date;
-  count: number;
-  /** When a batch is made of them even if it is not full. */
-  lateAt: number;
-}
-
-/** `read` without a line is for the settings alone. A number is the time at which to ask again. */
-export type Need = { kind: 'read'; line: Line | null } | { kind: 'batch' | 'sort' } | number | null;
 
 export class Lane implements HeldLane {
   settings: OpenSettings | null = null;
@@ -119,7 +107,7 @@ export class Lane implements HeldLane {
 
   hear({ about, from, count }: News, now: number): void {
     if (about === 'settings') return this.revise();
-    if (about === 'waiting') return this.addWaitingFrom(from, count, now);
+    if (about === 'waiting') return this.addWaiting(waitingFrom(from, count, now));
     // Not while its settings are being read, as those may end poll mode.
     if (this.settings?.endpoint === null && !this.isOutdated && !this.isBusy) return;
     // A person who asks for an attempt knows better than the receiver's last Retry-After.
@@ -135,18 +123,8 @@ export class Lane implements HeldLane {
     this.heads[line] = earlierPlace(place, this.heads[line]);
   }
 
-  addWaitingFrom(from: Date, count: number, now: number): void {
-    // The publisher's clock may be ahead of ours.
-    this.addWaiting({ from, count, lateAt: Math.min(from.getTime(), now) + BATCH_WAIT_MS });
-  }
-
-  addWaiting({ from, count, lateAt }: Waiting): void {
-    const known = this.waiting ?? { from, count: 0, lateAt };
-    this.waiting = {
-      from: from < known.from ? from : known.from,
-      count: known.count + count,
-      lateAt: Math.min(lateAt, known.lateAt),
-    };
+  addWaiting(more: Waiting): void {
+    this.waiting = joinWaiting(this.waiting, more);
   }
 
   /** Nothing more goes out until the settings have been read again. */
@@ -197,40 +175,6 @@ export class Lane implements HeldLane {
       this.requests < this.pace.window &&
       this.pace.notBefore <= now
     );
-  }
-
-  private get batchDueAt(): number {
-    if (this.waiting === null || this.isHeld) return Infinity;
-    return this.waiting.count >= MAX_BATCH_EVENTS ? 0 : this.waiting.lateAt;
-  }
-
-  need(now: number): Need {
-    if (this.settings?.needsSorting && !this.isOutdated) {
-      if (this.faultEndsAt > now) return this.faultEndsAt;
-      return this.inHand.size === 0 ? { kind: 'sort' } : null;
-    }
-
-    let dueAt = this.ready.length > 0 ? 0 : this.batchDueAt;
-    let dueLine: Line | null = null;
-    for (const line of lines) {
-      const head = this.heads[line];
-      if (head === null) continue;
-      dueAt = Math.min(dueAt, dueFrom(line, head));
-      if (dueFrom(line, head) <= now) dueLine ??= line;
-    }
-
-    if (dueAt === Infinity) return null;
-    if (dueAt > now) return dueAt;
-    if (this.faultEndsAt > now) return this.faultEndsAt;
-
-    const mustWait = this.pace.notBefore > now;
-    const isBatchNext = this.batchDueAt <= now && (dueLine === null || dueLine === 'recovered');
-    const line = mustWait || isBatchNext || this.room <= 0 ? null : dueLine;
-    // New settings may end the wait, so they are read first.
-    if (line !== null || this.isOutdated) return { kind: 'read', line };
-    if (mustWait) return this.pace.notBefore;
-    // Without room, it is asked again when a request starts or ends.
-    return isBatchNext && this.room > 0 ? { kind: 'batch' } : null;
   }
 
   hold(delivery: DeliveryInHand): void {

@@ -9,6 +9,7 @@ import { redraftPending } from '../redraft';
 import { readDue, type DueAnswer, type DueDelivery, type DueRequest } from '../store/read-due';
 import { withdrawPending } from '../withdrawing';
 import type { Lane } from './lane';
+import { needOf } from './need';
 import type { OpenSettings } from './open-settings';
 import type { Portion } from './limiter';
 import type { Surroundings } from './scheduler';
@@ -48,7 +49,7 @@ export class Reader {
 
   /** The line's head is taken away meanwhile, so that news during the read can set a new one. */
   private begin(lane: Lane, rivals: number, now: number): Read | null {
-    const need = lane.isBusy || lane.isClosed ? null : lane.need(now);
+    const need = lane.isBusy || lane.isClosed ? null : needOf(lane, now);
     if (typeof need !== 'object' || need?.kind !== 'read') {
       this.around.consider(lane);
       return null;

@@ -15,6 +15,7 @@ import { Batcher } from './batcher';
 import { Dispatcher } from './dispatcher';
 import { Lane } from './lane';
 import { Limiter } from './limiter';
+import { needOf } from './need';
 import { hasOldProduct, Reader } from './reader';
 import { Recorder } from './recorder';
 import { Releaser } from './releaser';
@@ -199,7 +200,7 @@ export class Scheduler {
     if (lane.turns.isDue) this.releaser.list.add(lane);
     if (lane.isBusy) return;
 
-    const need = lane.need(now);
+    const need = needOf(lane, now);
     if (typeof need === 'number') this.sleepUntil(lane, need, now);
     else if (need?.kind === 'read') this.reader.list.add(lane);
     else if (need?.kind === 'batch') this.batcher.list.add(lane);
