@@ -41,8 +41,6 @@ export interface BatchOrder {
   lane: HeldLane;
   productId: string;
   format: Recipient['format'];
-  /** It gets one batch at a time, with its events in the order of their acceptance. */
-  ordered: boolean;
   revision: number;
   /** No waiting event was received before this. */
   from: Date;
@@ -50,6 +48,14 @@ export interface BatchOrder {
   isLate: boolean;
   /** How many batches could be sent. */
   room: number;
+}
+
+interface LockedLane {
+  id: string;
+  revision: number;
+  /** Its events go in the order of their acceptance. */
+  ordered: boolean;
+  isHeld: boolean;
 }
 
 export type BatchResult =
@@ -105,13 +111,17 @@ function eventLimitOf({ room }: BatchOrder): number {
   return Math.min(room, MAX_BATCHES_AT_ONCE) * MAX_BATCH_EVENTS + 1;
 }
 
-function readWaiting(tx: RawSql, orders: readonly BatchOrder[]): Promise<WaitingRow[]> {
+function readWaiting(
+  tx: RawSql,
+  orders: readonly BatchOrder[],
+  isOrdered: (id: string) => boolean,
+): Promise<WaitingRow[]> {
   const wanted = jsonRows(
     orders.map((order) => ({
       id: order.lane.id,
       floor: eventIdFloor(order.from),
       limit: eventLimitOf(order),
-      ordered: order.ordered,
+      ordered: isOrdered(order.lane.id),
     })),
     { id: 'uuid', floor: 'text', limit: 'int', ordered: 'boolean' },
   );
@@ -163,12 +173,14 @@ export function makeBatches(
   orders: readonly BatchOrder[],
 ): Promise<{ results: BatchResult[]; news: News[] }> {
   return ctx.prepared.$transaction(async (tx) => {
-    const lanes = await tx.$queryRaw<{ id: string; revision: number; isHeld: boolean }[]>`
+    // In poll mode no attempt would ever end a hold.
+    const lanes = await tx.$queryRaw<LockedLane[]>`
       WITH ${lockHeldLanesSql(orders.map(({ lane }) => lane))}
-      SELECT endpoint_id AS id, revision,
-        ${isHeldSql} OR ${hasSharedSql(Prisma.sql`lane.endpoint_id`)} AS "isHeld"
-      FROM lane`;
+      SELECT endpoint_id AS id, revision, ordered,
+        mode <> 'poll' AND (${isHeldSql} OR ${hasSharedSql(Prisma.sql`lane.endpoint_id`)}) AS "isHeld"
+      FROM lane, LATERAL (SELECT mode, ordered FROM endpoints WHERE id = lane.endpoint_id LIMIT 1) endpoint`;
     const lanesById = new Map(lanes.map((lane) => [lane.id, lane]));
+    const isOrdered = (id: string): boolean => lanesById.get(id)?.ordered === true;
 
     function obstacleTo(order: BatchOrder): BatchResult | null {
       const lane = lanesById.get(order.lane.id);
@@ -178,7 +190,7 @@ export function makeBatches(
     }
 
     const possible = orders.filter((order) => obstacleTo(order) === null);
-    const waiting = groupBy(await readWaiting(tx, possible), (row) => row.endpointId);
+    const waiting = groupBy(await readWaiting(tx, possible, isOrdered), (row) => row.endpointId);
     const plans = orders.map((order) => {
       const product = productById(ctx.products, order.productId);
       const rows = waiting.get(order.lane.id) ?? [];
@@ -191,7 +203,8 @@ export function makeBatches(
       tx,
       making.map(({ order }) => order.lane.id),
     );
-    const drafts = making.flatMap(({ order: { lane, format, ordered }, product, batches }) => {
+    const drafts = making.flatMap(({ order: { lane, format }, product, batches }) => {
+      const ordered = isOrdered(lane.id);
       const endpoint = { id: lane.id, organizationId: lane.organizationId, format, ordered };
       const dropped = droppedAt.get(lane.id) ?? 0;
       return draftBatches(ctx, product, endpoint, batches, { dropped, now });

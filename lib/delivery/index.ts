@@ -87,5 +87,6 @@ export {
   type OpenWindow,
 } from './summaries/summary-window';
 export { countInSummaries } from './summaries/write-summaries';
+export { untangleBatches } from './untangle-batches';
 export { settleWithdrawn, takeOutOfQueue } from './withdrawing';
 export { isAliveSql, reportPresence, tellOfNetworkDown, withdrawPresence } from './worker-presence';

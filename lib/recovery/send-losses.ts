@@ -18,6 +18,7 @@ import {
   readRemains,
   sendAgain,
   takeDropped,
+  untangleBatches,
   type DeliveryDraft,
   type OpenWindow,
 } from '@/lib/delivery';
@@ -50,7 +51,7 @@ export interface Loss extends Sendable {
 /** By event: the delivery that carries it, or the start of the window that counts it. */
 type Places = Map<string, { deliveryId?: string; since?: Date }>;
 
-export function deliveryIdsOf(losses: readonly Sendable[]): string[] {
+export function deliveryIdsOf(losses: readonly { deliveryId?: string | null }[]): string[] {
   return [...new Set(losses.flatMap(({ deliveryId }) => deliveryId ?? []))];
 }
 
@@ -202,6 +203,7 @@ export async function sendLosses(
   const whole = await findWhole(tx, endpoint, losses);
   if (whole.size > 0) await sendAgain(ctx, tx, endpoint, [...whole], 'recovered');
   const loose = losses.filter(({ deliveryId }) => deliveryId === null || !whole.has(deliveryId));
-  const { count } = await sendAnew(ctx, tx, endpoint, loose, options);
+  const { count, places } = await sendAnew(ctx, tx, endpoint, loose, options);
+  await untangleBatches(ctx, tx, endpoint, [...whole, ...deliveryIdsOf([...places.values()])]);
   return losses.length - loose.length + count;
 }

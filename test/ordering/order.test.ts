@@ -242,6 +242,49 @@ describe('an ordered endpoint', () => {
     expect(seen().slice(4)).toEqual([...live, ...first, ...second]);
   });
 
+  it('cuts up a recovered batch that another lost event falls into, and no other', async () => {
+    const { endpoint, publish } = await setUp({ mode: 'batch' });
+    const { receiver } = endpoint;
+    const ids = await publish('a', 4);
+    // As if the backlog had been full for the second.
+    const dropped = { eventId: ids[1]!, endpointId: endpoint.id };
+    const [waiting] = await world.ctx.db.waitingEvent.findMany({ where: dropped });
+    await world.ctx.db.waitingEvent.deleteMany({ where: dropped });
+    await world.ctx.db.storedOutcome.create({
+      data: { ...dropped, organizationId: waiting!.organizationId, decision: 'backlog_full' },
+    });
+    receiver.respond = () => 500;
+    await world.work(1);
+    await skipDelivery(world.ctx, systemActor, await deliveryOf(ids[0]));
+    const later = await publish('a', 2);
+    await world.work(1);
+    const intact = await deliveryOf(later[0]);
+    await skipDelivery(world.ctx, systemActor, intact);
+
+    receiver.respond = () => 200;
+    world.clock.advance(1);
+    await recoverEndpoint(world.ctx, systemActor, endpoint.id, {});
+    await world.work();
+    const bodies = receiver.requests.slice(2).map(({ body }) => body.toString().match(/evt_\w+/g));
+    expect(bodies).toEqual([[ids[0]], [ids[1]], ids.slice(2), later]);
+    expect(await deliveryOf(later[0])).toBe(intact);
+    for (const id of ids) expect((await outcomeOf(id)).outcome).toBe('delivered');
+  });
+
+  it('replays batches in the order of acceptance across its steps', async () => {
+    const { endpoint, publish } = await setUp({ mode: 'batch' });
+    const first = await publish('a', 30);
+    world.clock.advance(-5);
+    const ids = [...first, ...(await publish('a', 480))];
+    await world.work(10);
+    const before = endpoint.receiver.requests.length;
+
+    await replayEndpoint(world.ctx, systemActor, endpoint.id, { ids });
+    await world.work();
+    const bodies = endpoint.receiver.requests.slice(before).map(({ body }) => body.toString());
+    expect(bodies.join().match(/evt_\w+/g)).toEqual(ids);
+  });
+
   it.each(['event', 'batch'])('goes on in order after a withdrawal, in mode %s', async (mode) => {
     const { organization, endpoint, publish } = await setUp({ mode });
     const { receiver } = endpoint;

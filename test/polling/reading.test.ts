@@ -231,6 +231,32 @@ describe('with the rest of an endpoint', () => {
     expect(receiver.requests.map(({ headers }) => headers['webhook-id'])).toEqual(ids.slice(1));
   });
 
+  test('an ordered endpoint hands out what its batch mode has left before later events', async () => {
+    const organization = await world.addOrganization('kennmarq');
+    const endpoint = await world.addEndpoint(organization, { mode: 'batch', ordered: true });
+    await world.publish(organization);
+    await world.publish(organization, { at: '2026-12-31T00:00:00Z', data: { mark_id: 'early' } });
+    await api.kennmarq.patch(`/endpoints/${endpoint.id}`, { mode: 'poll' });
+    const later = await world.publish(organization);
+    const { read } = readerOf(endpoint);
+    expect((await read()).data).toEqual([]);
+
+    await world.work(2);
+    const { data } = await read();
+    expect(data).toMatchObject([{ events: [{}, { mark_id: 'early' }] }, { id: later }]);
+  });
+
+  test('an ordered endpoint hands out a replay only when all of it is queued', async () => {
+    const { organization, read, path } = await addPolled({ ordered: true });
+    const ids = await world.publishMany(organization, 2);
+    const { cursor } = await read();
+    const { json } = await api.kennmarq.post(`${path}/replay`, { ids });
+    await advanceOperation(world.ctx, json.operation_id);
+    expect((await read({ cursor })).ids).toEqual([]);
+    await world.work();
+    expect((await read({ cursor })).ids).toEqual(ids);
+  });
+
   test('what is filtered or withdrawn is not handed out, and a replay is', async () => {
     const { organization, read, path } = await addPolled({ filter: { mark_id: { $ne: 'no' } } });
     const from = world.clock.now().toISOString();

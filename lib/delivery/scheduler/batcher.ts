@@ -1,8 +1,10 @@
 // Has the batches made for the lanes whose waiting events are due.
 import { makeBatches, type BatchOrder, type BatchResult } from '../batches';
 import { cancelQueuedAsHolder } from '../changes';
-import type { Lane, Waiting } from './lane';
+import type { Lane } from './lane';
+import { needOf } from './need';
 import type { Surroundings } from './scheduler';
+import { waitingFrom, type Waiting } from './waiting';
 import { Worklist } from './worklist';
 
 const LANES_AT_ONCE = 100;
@@ -22,7 +24,7 @@ export class Batcher {
   /** What waits is taken from the lane meanwhile, so that news can add to it. */
   private begin(lane: Lane, now: number): Order | null {
     const { settings, waiting } = lane;
-    const need = lane.isBusy || lane.isClosed ? null : lane.need(now);
+    const need = lane.isBusy || lane.isClosed ? null : needOf(lane, now);
     if (typeof need !== 'object' || need?.kind !== 'batch' || !settings || !waiting) {
       this.around.consider(lane);
       return null;
@@ -34,10 +36,10 @@ export class Batcher {
       return null;
     }
     lane.isBusy = true;
-    const { productId, format, revision, takesTurns: ordered } = settings;
-    const room = ordered ? 1 : lane.room;
+    const { productId, format, revision, takesTurns } = settings;
+    const room = takesTurns ? 1 : lane.room;
     const timing = { from: waiting.from, isLate: waiting.lateAt <= now };
-    return { lane, waiting, productId, format, ordered, revision, room, ...timing };
+    return { lane, waiting, productId, format, revision, room, ...timing };
   }
 
   private async cancel(lane: Lane, waiting: Waiting): Promise<void> {
@@ -62,7 +64,7 @@ export class Batcher {
     for (const [index, { lane, waiting }] of orders.entries()) {
       const result: BatchResult = made?.results[index] ?? { kind: 'later' };
       if (result.kind !== 'made') lane.addWaiting(waiting);
-      else if (result.left !== null) lane.addWaitingFrom(result.left.from, result.left.count, now);
+      else if (result.left) lane.addWaiting(waitingFrom(result.left.from, result.left.count, now));
 
       // An attempt that was recorded meanwhile may have ended the hold already.
       lane.isHeld = result.kind === 'held' && lane.recorded === recordedBefore[index];

@@ -8,7 +8,7 @@ import { Prisma, type RawSql } from '@/lib/platform/database/database';
 import type { StoredContents } from '../draft';
 import { countAttemptsSql } from './attempts';
 import { ROWS_PER_STEP, toHistorySql } from './end';
-import { sharedGroupSql } from './hold';
+import { hasWaitingSql, isRecoveringSql, sharedGroupSql } from './hold';
 import { acknowledgeWithdrawnSql } from './withdraw';
 import { holdsWithdrawnSql } from './withdrawals';
 import { countPolledSql } from './traffic';
@@ -69,7 +69,8 @@ export interface HandedOut extends StoredContents {
 /**
  * Handing out: first what was handed out before and is not acknowledged, then the oldest of all
  * lines. The first delivery is taken whatever its size. The times in a line come from the clocks of
- * several processes, so an ordered endpoint goes by its events' numbers instead.
+ * several processes, so an ordered endpoint goes by its events' numbers instead, and hands out
+ * nothing while an earlier event may still be on its way into the queue.
  */
 export function handOut(
   tx: RawSql,
@@ -77,6 +78,7 @@ export function handOut(
   { limit, maxBytes, isOrdered }: { limit: number; maxBytes: number; isOrdered: boolean },
 ): Promise<HandedOut[]> {
   const columns = sql`id, coalesce(event_id, batch_event_ids[1]) AS first_id, bytes, poll_position`;
+  const own = sql`${endpointId}::uuid`;
   return tx.$queryRaw<HandedOut[]>`
     WITH candidate AS (
       (SELECT ${columns} FROM pending_deliveries
@@ -93,6 +95,9 @@ export function handOut(
            AND line = each_line AND poll_position IS NULL
          ORDER BY order_number, id LIMIT ${limit})
       ) first
+      WHERE NOT ${isOrdered} OR NOT (
+        ${hasWaitingSql(own)} OR (each_line = 'held_recovered' AND ${isRecoveringSql(own)})
+      )
     ),
     ranked AS (
       SELECT id, poll_position, row_number() OVER page AS rank, sum(bytes) OVER page AS bytes,

@@ -71,6 +71,20 @@ export function hasSharedSql(endpointId: Prisma.Sql): Prisma.Sql {
   ) IS TRUE)`;
 }
 
+/** Recover and Replay queue in steps, in an order of their own, so theirs wait until all is queued. */
+export function isRecoveringSql(endpointId: Prisma.Sql): Prisma.Sql {
+  return sql`((
+    SELECT true FROM operations WHERE endpoint_id = ${endpointId} AND status = 'running' LIMIT 1
+  ) IS TRUE)`;
+}
+
+/** A batch mode has left events that are in no batch yet. */
+export function hasWaitingSql(endpointId: Prisma.Sql): Prisma.Sql {
+  return sql`((
+    SELECT true FROM waiting_events WHERE endpoint_id = ${endpointId} ORDER BY event_id LIMIT 1
+  ) IS TRUE)`;
+}
+
 /**
  * Holding: some of what an endpoint had queued before it was ordered, or in another mode, gets its
  * place. Returns whether more may be left. Needs `lockEndpoint`, with no attempt under way.

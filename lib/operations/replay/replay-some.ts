@@ -6,11 +6,12 @@ import {
   lockHistory,
   noteReplays,
   outcomeOf,
+  untangleBatches,
   type Decision,
   type DeliveryState,
 } from '@/lib/delivery';
 import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
-import { sendAnew, type Sendable } from '@/lib/recovery';
+import { deliveryIdsOf, sendAnew, type Sendable } from '@/lib/recovery';
 import { endpointOf, isStillRunning, takesTheSame } from '../operation';
 import { markDoneUpTo, nextEvents } from '../selected-events';
 import { keepTaken } from './taken-events';
@@ -95,6 +96,7 @@ export async function replaySome(
     since: places.get(eventId)?.since ?? null,
   }));
   await noteReplays(tx, replays);
+  await untangleBatches(ctx, tx, endpoint, deliveryIdsOf(replays));
 
   const firstLeft = events[count]?.eventId;
   const last = next.findLast(({ eventId }) => firstLeft === undefined || eventId < firstLeft);
