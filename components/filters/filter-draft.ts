@@ -19,7 +19,7 @@ export interface FilterRow {
   path: string;
   operator: RowOperator;
   value: string;
-  /** Tells whether `123` is meant as a number or as text. */
+  /** The field's, as of the last edit. It tells whether `123` is meant as a number or as text. */
   kind: FilterField['kind'];
 }
 
@@ -100,7 +100,7 @@ export interface RowFault {
 }
 
 /** Something like `1,000` would be compared as text, and so match no number, without a sign. */
-function isMistypedNumber(typed: string, row: FilterRow): boolean {
+function isMistypedNumber(typed: string, row: Pick<FilterRow, 'kind' | 'operator'>): boolean {
   if (!toJson(typed, row).startsWith('"') || QUOTED.test(typed)) return false;
   if (row.kind !== null) return row.kind === 'number';
   return /^\$(gt|lt)/.test(row.operator) && /^[+−-]?[\d\s.,']+$/.test(typed);
@@ -134,13 +134,12 @@ export function rowOperatorOf({ operator, operands }: Comparison): RowOperator {
 
 function toRow(path: string, comparison: Comparison): Omit<FilterRow, 'key'> {
   const { operands } = comparison;
-  const isAll = (type: string): boolean => operands.every(({ parsed }) => typeof parsed === type);
-  const kind = (['string', 'number'] as const).find(isAll) ?? null;
-  const row = { path, operator: rowOperatorOf(comparison), kind };
+  const row = { path, operator: rowOperatorOf(comparison), kind: null };
   // Text goes without its quotes wherever it would be read back as the same.
   const values = operands.map(({ json, parsed }) => {
     const isPlain = typeof parsed === 'string' && /^[^\s,]([^,]*[^\s,])?$/.test(parsed);
-    return isPlain && !json.includes('\\') && toJson(parsed, row) === json ? parsed : json;
+    if (!isPlain || json.includes('\\') || isMistypedNumber(parsed, row)) return json;
+    return toJson(parsed, row) === json ? parsed : json;
   });
   return { ...row, value: needsValue(row) ? values.join(', ') : '' };
 }

@@ -58,17 +58,28 @@ function Preview(props: FilterFieldsProps): ReactNode {
 
   function describe(): string | null {
     if (!isReady || answer === undefined) return null;
-    if (answer.ok) return t(answer.data.tried > 0 ? 'preview' : 'nothingToTry', { ...answer.data });
-    return hasError ? null : answer.error.message;
+    if (!answer.ok) return hasError ? null : answer.error.message;
+    const { tried, passed } = answer.data;
+    return t(tried > 0 ? 'preview' : 'nothingToTry', { tried, passed });
   }
 
+  const doubts = isReady && answer?.ok ? answer.data.doubts : [];
   return (
     <div
       role="status"
       aria-busy={typed !== asked || isPlaceholderData}
       className="empty:hidden aria-busy:text-muted"
     >
-      {describe() && <p className="rounded-lg bg-subtle px-3 py-2 wrap-anywhere">{describe()}</p>}
+      {describe() && (
+        <div className="rounded-lg bg-subtle px-3 py-2 wrap-anywhere">
+          <p>{describe()}</p>
+          {doubts.map(({ path, reason }) => (
+            <p key={path} className="mt-1 font-medium">
+              {t(`doubts.${reason}`, { path })}
+            </p>
+          ))}
+        </div>
+      )}
     </div>
   );
 }

@@ -37,6 +37,9 @@ function Row({ row, number, fields, pathList, onChange, onRemove }: RowProps): R
   const isInvalid = useFieldError('filter') !== null;
   const fieldAt = (path: string): FilterField | undefined =>
     fields.find((field) => field.path === path.trim());
+  // The fields may have come, or the types have changed, since the path was typed.
+  const change = (changes: Partial<FilterRow>): void =>
+    onChange({ ...changes, kind: fieldAt(changes.path ?? row.path)?.kind ?? null });
 
   return (
     <div className="grid grid-cols-[1fr_1fr_auto] items-center gap-2 sm:grid-cols-[4fr_4fr_4fr_auto]">
@@ -49,15 +52,13 @@ function Row({ row, number, fields, pathList, onChange, onRemove }: RowProps): R
         aria-invalid={isInvalid}
         placeholder={t('form.fieldPlaceholder')}
         value={row.path}
-        onChange={({ target }) =>
-          onChange({ path: target.value, kind: fieldAt(target.value)?.kind ?? null })
-        }
+        onChange={({ target }) => change({ path: target.value })}
       />
       <Select
         aria-label={t('form.operator', { number })}
         className={needsValue(row) ? undefined : 'col-span-2'}
         value={row.operator}
-        onChange={({ target }) => onChange({ operator: target.value as RowOperator })}
+        onChange={({ target }) => change({ operator: target.value as RowOperator })}
       >
         {rowOperators.map((operator) => (
           <option key={operator} value={operator}>
@@ -73,7 +74,7 @@ function Row({ row, number, fields, pathList, onChange, onRemove }: RowProps): R
           aria-invalid={isInvalid}
           placeholder={t(takesList(row) ? 'form.listPlaceholder' : 'form.valuePlaceholder')}
           value={row.value}
-          onChange={({ target }) => onChange({ value: target.value })}
+          onChange={({ target }) => change({ value: target.value })}
         />
       )}
       <Button

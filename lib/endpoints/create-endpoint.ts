@@ -170,7 +170,7 @@ export async function createEndpoint(
   });
 
   // The form may have been corrected between a lost answer and its repeat.
-  const corrections = changesBetween(made.wanted, wanted);
+  const corrections = form.isFinal ? {} : changesBetween(made.wanted, wanted);
   if (Object.keys(corrections).length > 0) {
     await updateEndpoint(ctx, actor, made.id, corrections, { seen: made.seen });
   }

@@ -4,7 +4,7 @@ import { ERASED_DATA } from '@/lib/delivery';
 import type { Queryable } from '@/lib/platform/database/database';
 import { groupBy } from '@/lib/values/group-by';
 import { EventFields } from './event-fields';
-import { parseFilter, pathsIn, type Condition } from './parse-filter';
+import { leavesOf, parseFilter, type Condition } from './parse-filter';
 
 const MAX_SHOWN_LENGTH = 200;
 
@@ -35,7 +35,7 @@ function show(written: string[]): string | null {
 }
 
 function explainCondition(condition: Condition, fields: EventFields | null): FilterReason {
-  const paths = [...new Set(pathsIn([condition]))];
+  const paths = [...new Set(leavesOf([condition]).map(({ path }) => path))];
   const found = fields && paths.map((path) => ({ path, value: show(fields.writtenAt(path)) }));
   return { condition: condition.json, found };
 }

@@ -1,6 +1,6 @@
 // Filters and channels as callers give them.
 import { z } from 'zod';
-import { findMember } from '@/lib/values/exact-json';
+import { findMember, plainSpelling } from '@/lib/values/exact-json';
 import { cleanFilter, filterLimits, operators } from './parse-filter';
 
 const MAX_CHANNELS = 10;
@@ -33,6 +33,13 @@ export const filterInput = z
       `$or takes a list of such maps. Up to ${filterLimits.conditions} conditions in ` +
       `${filterLimits.bytes} bytes. It may be given as JSON text, to keep long numbers exact.`,
   );
+
+/** For comparing settings: the order and the spelling of a filter's conditions mean nothing. */
+export function withPlainFilter<Settings extends { filter?: string | null }>(
+  settings: Settings,
+): Settings {
+  return settings.filter ? { ...settings, filter: plainSpelling(settings.filter) } : settings;
+}
 
 /** The parsed object of `json`, with its `filter` as that was written, as parsing rounds numbers. */
 export function withExactFilter<Parsed>(parsed: Parsed, json: string, name = 'filter'): Parsed {

@@ -25,10 +25,13 @@ export interface Comparison {
   operands: [WrittenValue, ...WrittenValue[]];
 }
 
+interface Leaf {
+  path: string;
+  comparisons: Comparison[];
+}
+
 /** One entry of a filter's map. Its `json` is a filter with that entry alone. */
-export type Condition = { json: string } & (
-  { path: string; comparisons: Comparison[] } | { anyOf: Condition[][] }
-);
+export type Condition = { json: string } & (Leaf | { anyOf: Condition[][] });
 
 const limitOf: Partial<Record<Fault, number>> = {
   too_large: filterLimits.bytes,
@@ -158,8 +161,8 @@ function readBranches(json: string, spot: Spot, level: number): Condition[][] {
 }
 
 /** Each condition on a path, those inside `$or` too. */
-export function pathsIn(conditions: readonly Condition[]): string[] {
-  return conditions.flatMap((each) => ('path' in each ? each.path : pathsIn(each.anyOf.flat())));
+export function leavesOf(conditions: readonly Condition[]): Leaf[] {
+  return conditions.flatMap((each) => ('path' in each ? each : leavesOf(each.anyOf.flat())));
 }
 
 /** Expects what `cleanFilter` has given. */
@@ -180,6 +183,6 @@ export function cleanFilter(typed: string): string | null {
   const json = sliceChildren(`[${text}]`)[0]?.json ?? '';
   if (new TextEncoder().encode(json).length > filterLimits.bytes) refuse([], 'too_large');
   const conditions = parseFilter(json);
-  if (pathsIn(conditions).length > filterLimits.conditions) refuse([], 'too_many_conditions');
+  if (leavesOf(conditions).length > filterLimits.conditions) refuse([], 'too_many_conditions');
   return conditions.length > 0 ? json : null;
 }

@@ -1,12 +1,16 @@
 import { z } from 'zod';
 import { reachOrganization, scopeOf, type Actor } from '@/lib/access';
-import { productById, typesInHistory } from '@/lib/catalog';
+import { productById, typesInHistory, type Product } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
 import { ERASED_DATA } from '@/lib/delivery';
 import { parseInput } from '@/lib/values/parse-input';
 import { takesType } from '@/lib/values/type-choice';
 import { environments, type OrganizationRef } from '@/lib/values/vocabulary';
+import { findDoubts, type Doubt } from './doubts';
+import { EventFields } from './event-fields';
 import { channelsInput, filterInput } from './filter-input';
+import { describeFields } from './list-fields';
+import { parseFilter } from './parse-filter';
 import { takesEvent, type JudgedEvent } from './takes-event';
 
 const EVENTS_TRIED = 100;
@@ -26,6 +30,22 @@ export const previewFilterInput = z.strictObject({
 export interface FilterPreview {
   tried: number;
   passed: number;
+  doubts: Doubt[];
+}
+
+/** A field that no type describes is in no doubt once an event has it. */
+function doubtsAbout(
+  filter: string,
+  product: Product,
+  choices: string[],
+  events: JudgedEvent[],
+): Doubt[] {
+  const { fields, isWhole } = describeFields(product, choices);
+  if (!isWhole) return [];
+  const tried = events.map(({ data }) => new EventFields(data));
+  return findDoubts(parseFilter(filter), fields).filter(
+    ({ path, reason }) => reason !== 'unknown_field' || !tried.some((each) => each.at(path).exists),
+  );
 }
 
 /** Tries a filter and channels on the organization's newest events, and changes nothing. */
@@ -39,7 +59,8 @@ export async function previewFilter(
   const wanted = parseInput(previewFilterInput, input);
   const product = productById(ctx.products, organization.productId);
   const environment = scopeOf(actor).environment ?? wanted.environment ?? product.environments[0];
-  const types = typesInHistory(product).filter((type) => takesType(wanted.event_types ?? [], type));
+  const choices = wanted.event_types ?? [];
+  const types = typesInHistory(product).filter((type) => takesType(choices, type));
 
   // With `type =`, the planner could walk the primary key instead, and hope for an early match.
   const events = await ctx.db.$queryRaw<JudgedEvent[]>`
@@ -57,5 +78,6 @@ export async function previewFilter(
   const { filter = null, channels } = wanted;
   const subscription = { eventTypes: [], channels: channels ?? [], filter };
   const passed = events.filter((event) => takesEvent(subscription, event));
-  return { tried: events.length, passed: passed.length };
+  const doubts = filter === null ? [] : doubtsAbout(filter, product, choices, events);
+  return { tried: events.length, passed: passed.length, doubts };
 }

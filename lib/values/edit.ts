@@ -12,6 +12,8 @@ export interface FromForm {
   seen?: Fields;
   /** Random, and the same for each press of one form's button. See `createOnce`. */
   requestId?: string;
+  /** A repeat with this request id is known to ask for the same, so it corrects nothing. */
+  isFinal?: boolean;
 }
 
 function isSame(one: unknown, other: unknown): boolean {

@@ -156,7 +156,8 @@ export function decodeString(json: string): string {
   return json.includes('\\') ? (JSON.parse(json) as string) : json.slice(1, -1);
 }
 
-function plainSpelling(json: string): string {
+/** One text for all spellings of a value. */
+export function plainSpelling(json: string): string {
   if (json.startsWith('"')) return JSON.stringify(decodeString(json));
   if (json.startsWith('[')) {
     const items = sliceChildren(json).map((item) => plainSpelling(item.json));

@@ -68,7 +68,7 @@ export async function makeOnce<Made>(
   }
 
   // With the body in it, so that a call that races another is never taken for its correction.
-  const made = await make(input, { requestId: hashToken(callId + fingerprint) });
+  const made = await make(input, { requestId: hashToken(callId + fingerprint), isFinal: true });
   if (earlier === undefined) {
     await ctx.db.$transaction(async (tx) =>
       (await holdRequest(ctx, tx, use)).remember(fingerprint),

@@ -18,12 +18,19 @@ test.each([
   '{"a":"123","b":"null","c":null,"d":"","e":" x","f":"\\"q\\"","g":false}',
   '{"a":{"$in":["x, y","1",1,"true","say \\"a\\", b"]},"b":{"$exists":false}}',
   '{"a":{"$startsWith":"12"}}',
+  '{"a":{"$gte":"007"}}',
   '{"$or":[{"a":1},{"a":{"$exists":true}}]}',
 ])('%s is shown as rows, and comes back the same', (filter) => {
   const draft = startFilterDraft(filter);
   expect(draft).toHaveProperty('rows');
   expect(findRowFault(draft)).toBeNull();
   expect(filterText(draft)).toBe(filter);
+});
+
+test('a saved row hides no kind, so a number that is typed over its text is a number', () => {
+  const { rows } = startFilterDraft('{"a":"none","b":"100"}') as ReturnType<typeof draftOf>;
+  expect(rows.map(({ value }) => value)).toEqual(['none', '"100"']);
+  expect(filterText(draftOf({ ...rows[0], value: '5' }))).toBe('{"a":5}');
 });
 
 test('a filter that mixes all and any is shown as JSON', () => {

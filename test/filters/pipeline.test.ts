@@ -48,6 +48,23 @@ describe('a filter', () => {
     expect((await client.patch(path, { filter: null })).json.filter).toBeNull();
   });
 
+  test('may have its conditions in another order when its call is repeated', async () => {
+    const { org, endpoint, client } = await setUp('kennmarq', { environment: 'test' });
+    const create = (filter: object) =>
+      client.call(
+        'POST',
+        `/organizations/${org}/endpoints`,
+        { url: endpoint.url, filter },
+        { 'idempotency-key': 'one' },
+      );
+    const { json } = await create({ kind: 'clip', bytes: { $gt: 1, $lt: 9 } });
+    await client.patch(`/endpoints/${json.id}`, { filter: { kind: 'picture' } });
+
+    const repeat = await create({ bytes: { $lt: 9, $gt: 1 }, kind: 'clip' });
+    expect(repeat.json).toMatchObject({ id: json.id, filter: { kind: 'picture' } });
+    expectProblem(await create({ kind: 'clip' }), 409, 'idempotency_conflict', 'Idempotency-Key');
+  });
+
   test('that is faulty gets 422 with the spot', async () => {
     const { client, path } = await setUp('kennmarq');
     const answer = await client.patch(path, { filter: { $or: [{ a: 1 }, { b: { $like: 'x' } }] } });
@@ -116,12 +133,28 @@ describe('a filter', () => {
       (await client.post(`/organizations/${org}/filter-preview`, body)).json;
 
     const filter = { kind: 'clip' };
-    expect(await preview({ filter })).toEqual({ tried: 100, passed: 2 });
+    expect(await preview({ filter })).toEqual({ tried: 100, passed: 2, doubts: [] });
     expect(await preview({ filter, event_types: ['mark.failed'] })).toEqual({
       tried: 1,
       passed: 1,
+      doubts: [],
     });
-    expect(await preview({ channels: ['eu'] })).toEqual({ tried: 100, passed: 98 });
+    expect(await preview({ channels: ['eu'] })).toEqual({ tried: 100, passed: 98, doubts: [] });
+  });
+
+  test('is held against what the types say of their fields', async () => {
+    const { org, client } = await setUp('kennmarq');
+    const filter = {
+      'data.kind': 'picture',
+      bytes: { $gte: '100' },
+      $or: [{ mark_id: 7 }, { mark_id: { $ne: null } }],
+    };
+    const { json } = await client.post(`/organizations/${org}/filter-preview`, { filter });
+    expect(json.doubts).toEqual([
+      { path: 'data.kind', reason: 'unknown_field' },
+      { path: 'bytes', reason: 'needs_number' },
+      { path: 'mark_id', reason: 'needs_string' },
+    ]);
   });
 });
 

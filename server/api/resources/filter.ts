@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { FilterReason } from '@/lib/filters';
+import { doubtReasons, type FilterReason } from '@/lib/filters';
 import { RawJson } from '../../http/write-json';
 import { exactObject } from './common';
 
@@ -26,6 +26,9 @@ export const filterReasonResource = z.object({
 export const filterPreviewResource = z.object({
   tried: z.int().describe('The newest events of these types: 100, or as many as there are.'),
   passed: z.int(),
+  doubts: z
+    .array(z.object({ path: z.string(), reason: z.enum(doubtReasons) }))
+    .describe('The conditions that do not fit what these types say of their fields.'),
 });
 
 export function toFilterReason(reason: FilterReason): z.infer<typeof filterReasonResource> {

@@ -9,7 +9,7 @@ import {
   updateEndpoint,
   updateEndpointInput,
 } from '@/lib/endpoints';
-import { previewFilter, previewFilterInput } from '@/lib/filters';
+import { previewFilter, previewFilterInput, withPlainFilter } from '@/lib/filters';
 import { jsonAnswer, noContent, type Answer } from '../../http/answer';
 import { readSettingsJson } from '../../http/request';
 import { makeOnce, repeatHeader } from '../idempotency';
@@ -51,7 +51,7 @@ export const endpointRoutes: RouteGroup = {
       async handle(call: Call): Promise<Answer> {
         const endpoint = await makeOnce(
           call,
-          createEndpointInput,
+          createEndpointInput.transform(withPlainFilter),
           (input, form) => createEndpoint(call.ctx, call.actor, organizationOf(call), input, form),
           readSettingsJson,
         );
