@@ -27,6 +27,8 @@ export interface Config {
   productsDir: string;
   /** Exact origins, as `URL.origin` spells them. */
   allowedOrigins: ReadonlySet<string>;
+  /** The HTTP proxy that every request to a receiver goes through. */
+  proxyUrl: string | null;
   metricsToken: string | null;
   smtpUrl: string | null;
   mailFrom: string;
@@ -64,6 +66,17 @@ function isOrigin(text: string): boolean {
   if (!isUrl(text, ['http:', 'https:']) || text.includes('*')) return false;
   const url = new URL(text);
   return url.href === `${url.origin}/`;
+}
+
+function isProxyUrl(text: string): boolean {
+  if (!isUrl(text, ['http:', 'https:'])) return false;
+  const { pathname, search, hash, username, password } = new URL(text);
+  try {
+    decodeURIComponent(`${username}:${password}`);
+  } catch {
+    return false;
+  }
+  return pathname + search + hash === '/';
 }
 
 // No message repeats a value, which may hold a password.
@@ -104,6 +117,13 @@ const variablesSchema = z.object({
     .transform((list) => list.split(',').filter((item) => item.trim() !== ''))
     .pipe(z.array(origin))
     .default([]),
+  POSTBODE_PROXY_URL: z
+    .string()
+    .refine(
+      isProxyUrl,
+      'must be a URL such as http://user:pass@proxy.internal:3128, with any # / ? % in a password percent-encoded',
+    )
+    .optional(),
   POSTBODE_METRICS_TOKEN: z.string().optional(),
   POSTBODE_WORKER_PORT: port.optional(),
   SMTP_URL: serverUrl(['smtp:', 'smtps:'], 'smtps://user:pass@host:465').optional(),
@@ -216,6 +236,7 @@ export function readSettings(variables: Variables = process.env): Settings {
     dataDir: resolve(data.POSTBODE_DATA_DIR),
     productsDir: resolve(data.POSTBODE_PRODUCTS ?? join(packageRoot(), 'products')),
     allowedOrigins: new Set(data.POSTBODE_ALLOWED_ORIGINS),
+    proxyUrl: data.POSTBODE_PROXY_URL ?? null,
     metricsToken: data.POSTBODE_METRICS_TOKEN ?? null,
     smtpUrl: data.SMTP_URL ?? null,
     mailFrom: data.MAIL_FROM ?? `webhooks@${new URL(publicUrl).hostname}`,

@@ -34,7 +34,9 @@ export function createContext(
     catalogRevision: 0,
     productFiles: products,
     clock: replacements.clock ?? systemClock,
-    sender: replacements.sender ?? createSender({ allowedOrigins: config.allowedOrigins }),
+    sender:
+      replacements.sender ??
+      createSender({ allowedOrigins: config.allowedOrigins, proxyUrl: config.proxyUrl }),
     pools,
     db,
     afterCommit: watchCommits(db),

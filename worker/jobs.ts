@@ -4,6 +4,7 @@ import { advanceOperation } from '@/lib/operations';
 import { eraseSomeHistory, pruneHistory, pruneRecords, type EraseJob } from '@/lib/retention';
 import { closeDueWindows, STRAGGLER_WAIT_MS } from '@/lib/delivery';
 import { addMs } from '@/lib/values/time';
+import { warnOfExpiringCertificates } from '@/lib/endpoints';
 
 const PRUNE_CRON = '*/5 * * * *';
 const CONCURRENT_OPERATIONS = 2;
@@ -63,6 +64,7 @@ export async function startJobs(ctx: Context, stop: AbortSignal): Promise<() => 
 
   await handle('prune', async () => {
     await pruneRecords(ctx);
+    await warnOfExpiringCertificates(ctx);
     // With a mail server, the mail job does this.
     if (ctx.config.smtpUrl === null) {
       const { discardVoidMail } = await loadMail();

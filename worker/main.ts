@@ -46,7 +46,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   let toldOfNetwork: Date | null = null;
 
   async function round(): Promise<void> {
-    const { networkDownSince } = scheduler;
+    const { networkDownSince, proxyFault } = scheduler;
     await shards.rebalance(await reportPresence(ctx, identity, networkDownSince));
 
     // The database may take our statements and yet have no room for the listener's connection.
@@ -57,7 +57,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
       if (catchUpAt === wasDue) catchUpAt = performance.now() + CATCH_UP_MS;
     }
     if (networkDownSince !== null && networkDownSince !== toldOfNetwork) {
-      await tellOfNetworkDown(ctx, identity.host, networkDownSince);
+      await tellOfNetworkDown(ctx, identity.host, networkDownSince, proxyFault);
       toldOfNetwork = networkDownSince;
     }
     await wakeDueJobs(ctx);

@@ -9,6 +9,7 @@ import { checkOidcProvider, OIDC_CALLBACK_PATH } from '@/lib/identity';
 import { checkSecret, isMigrated, previewStart } from '@/lib/installation';
 import { readQueueHealth } from '@/lib/overview';
 import { NOT_MIGRATED, withDatabase } from '../command-context';
+import { checkProxy } from '@/lib/destinations';
 
 const LONG_DELAY_SECONDS = 60;
 
@@ -55,6 +56,11 @@ async function checkMail({ smtpUrl, mailFrom }: Settings): Promise<string> {
   return `The server accepts a connection. Mail is from ${mailFrom}`;
 }
 
+async function describeProxy(proxyUrl: string): Promise<string> {
+  await checkProxy(proxyUrl);
+  return `${new URL(proxyUrl).origin} answers, and does not turn us away`;
+}
+
 async function checkSignIn(oidc: OidcConfig, publicUrl: string): Promise<string> {
   const advice = await checkOidcProvider(oidc, publicUrl);
   const found = `${oidc.issuer} answers. The redirect URI is ${publicUrl}${OIDC_CALLBACK_PATH}`;
@@ -62,11 +68,15 @@ async function checkSignIn(oidc: OidcConfig, publicUrl: string): Promise<string>
 }
 
 async function checkWorker(ctx: Context): Promise<string> {
-  const { workersAlive, oldestDueSeconds, sendsMail } = await readQueueHealth(ctx);
+  const { workersAlive, oldestDueSeconds, sendsMail, networkDownSince } =
+    await readQueueHealth(ctx);
   if (workersAlive === 0) {
     throw new SetupError(
       'None runs, so nothing is sent. Run `postbode worker` or `postbode start`.',
     );
+  }
+  if (networkDownSince !== null) {
+    throw new Warning('A worker cannot send, as its network or the proxy fails. See its log.');
   }
   if (oldestDueSeconds > LONG_DELAY_SECONDS) {
     const delay = Math.round(oldestDueSeconds);
@@ -106,7 +116,8 @@ export async function doctor(stopping: AbortSignal): Promise<void> {
 
   await examine('settings', () => checkAddress(settings));
   await examine('mail', () => checkMail(settings));
-  const { oidc, publicUrl } = settings;
+  const { oidc, publicUrl, proxyUrl } = settings;
+  if (proxyUrl !== null) await examine('proxy', () => describeProxy(proxyUrl));
   if (oidc !== null) await examine('sign-in', () => checkSignIn(oidc, publicUrl));
   if (!(await examine('products', () => [...loadProducts(productsDir).keys()].join(', ')))) return;
 

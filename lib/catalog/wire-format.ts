@@ -107,6 +107,15 @@ export const wireFormatMembers = {
     )
     .default([HTTPS_PORT])
     .describe("The ports that an endpoint's URL may have."),
+  egressAddresses: z
+    .array(
+      z.union(
+        [z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()],
+        'must be an IP address or a range, such as 203.0.113.7 or 203.0.113.0/28',
+      ),
+    )
+    .default([])
+    .describe('Where your requests come from. Owners are shown these for their firewall.'),
 };
 
 export type WireFormat = z.output<z.ZodObject<typeof wireFormatMembers>>;

@@ -32,9 +32,15 @@ export async function withdrawPresence(ctx: Context, worker: WorkerIdentity): Pr
 }
 
 /** Several workers can lose the same network, and a bad line can come and go. */
-export async function tellOfNetworkDown(ctx: Context, host: string, since: Date): Promise<void> {
-  ctx.log.error({ since }, 'No endpoint answers, so our own network seems to be down');
+export async function tellOfNetworkDown(
+  ctx: Context,
+  host: string,
+  since: Date,
+  proxyFault?: string,
+): Promise<void> {
+  if (proxyFault) ctx.log.error({ since, reason: proxyFault }, 'Deliveries wait for the proxy');
+  else ctx.log.error({ since }, 'No endpoint answers, so our own network seems to be down');
   if (!(await takeTurn(ctx, 'network down', { limit: 1, perMs: HOUR }))) return;
-  const mail = { kind: 'network_down', host, since: since.toISOString() } as const;
+  const mail = { kind: 'network_down', host, since: since.toISOString(), proxyFault } as const;
   await notifyOperators(ctx.db, mail, ctx.clock.now());
 }

@@ -14,8 +14,12 @@ export const failureCauses = [
   'certificate_incomplete_chain',
   'certificate_untrusted',
   'client_certificate_required',
+  'client_certificate_refused',
+  'client_certificate_reset',
   'tls_failed',
   'invalid_answer',
+  'token_unreachable',
+  'token_refused',
   'expired',
   'unfetched',
 ] as const;

@@ -5,6 +5,12 @@ export { failureCauses, type AttemptResult, type FailureCause } from './attempt'
 export { BATCH_WAIT_MS, cutIntoBatches, MAX_BATCH_BYTES, MAX_BATCH_EVENTS } from './batching';
 export type { ChatProduct } from './chat/card';
 export { suggestFormat } from './chat';
+export {
+  describeCertificate,
+  readClientCertificate,
+  type ClientCertificate,
+} from './credentials/client-certificate';
+export type { OAuthSettings } from './credentials/request-token';
 export { destinationOf } from './destination';
 export { createSender } from './http/create-sender';
 export { checkCustomHeaders } from './http/custom-headers';
@@ -17,12 +23,14 @@ export {
   SECRET_OVERLAP_MS,
   standardKeyOf,
 } from './http/secret';
+export { checkProxy, isProxyError } from './http/proxy';
 export type { SigningSecret } from './http/secret';
 export type { Sender } from './http/sender';
 export { compileScheme, signedHeaders } from './http/signature';
 export { batchItemNames, bodyType, jsonBody } from './json-body';
 export type { BatchMessage, EventRecord, Message, SummaryMessage } from './message';
 export {
+  openCredentials,
   openEndpoint,
   type OpenEndpoint,
   type Outgoing,

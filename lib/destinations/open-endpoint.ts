@@ -1,5 +1,7 @@
 // The one way to an endpoint, so that deliveries and tests are signed and guarded alike.
 import type { AttemptResult } from './attempt';
+import type { ClientCertificate } from './credentials/client-certificate';
+import type { OAuthSettings } from './credentials/request-token';
 import { destinationOf } from './destination';
 import { withoutReservedHeaders } from './http/custom-headers';
 import type { SigningSecret } from './http/secret';
@@ -14,7 +16,7 @@ export type { Outgoing };
 
 export type SendableEndpoint = Pick<
   Row.Endpoint,
-  'format' | 'urlEncrypted' | 'headersEncrypted'
+  'format' | 'urlEncrypted' | 'headersEncrypted' | 'certificateEncrypted' | 'oauth2Encrypted'
 > & {
   productId: string;
   /** Newest first. */
@@ -60,6 +62,19 @@ function forChat(product: Product): Product {
   return { ...product, headers: Object.fromEntries(headers), signatures };
 }
 
+/** By their names in the API. */
+export function openCredentials(
+  { cipher }: Context,
+  row: Pick<Row.Endpoint, 'certificateEncrypted' | 'oauth2Encrypted'>,
+): { client_certificate: ClientCertificate | null; oauth2: OAuthSettings | null } {
+  const open = (encrypted: string | null): unknown =>
+    encrypted ? JSON.parse(cipher.decrypt(encrypted)) : null;
+  return {
+    client_certificate: open(row.certificateEncrypted) as ClientCertificate | null,
+    oauth2: open(row.oauth2Encrypted) as OAuthSettings | null,
+  };
+}
+
 export function openEndpoint(ctx: Context, endpoint: SendableEndpoint): OpenEndpoint {
   const { format, urlEncrypted, headersEncrypted } = endpoint;
   const product = productById(ctx.products, endpoint.productId);
@@ -70,6 +85,7 @@ export function openEndpoint(ctx: Context, endpoint: SendableEndpoint): OpenEndp
   }));
 
   const headersJson = headersEncrypted === null ? '{}' : ctx.cipher.decrypt(headersEncrypted);
+  const { client_certificate: clientCertificate, oauth2 } = openCredentials(ctx, endpoint);
   const destination = destinationOf(format);
   const target = ctx.sender.target({
     url: destination.postUrl(ctx.cipher.decrypt(urlEncrypted)),
@@ -79,6 +95,9 @@ export function openEndpoint(ctx: Context, endpoint: SendableEndpoint): OpenEndp
       JSON.parse(headersJson) as Record<string, string>,
     ),
     signingSecrets: secrets.map(({ secret }) => secret),
+    clientCertificate,
+    // No two encryptions give the same text, so it tells this endpoint's settings from all others.
+    oauth2: oauth2 && { id: String(endpoint.oauth2Encrypted), settings: oauth2, clock: ctx.clock },
     timeoutMs: product.timeoutSeconds * SECOND,
   });
   return new HttpEndpoint(destination.isChat ? forChat(product) : product, secrets, target);

@@ -30,6 +30,12 @@ import { toPlainColumns, withPlainDefaults } from './plain-settings';
 import { withSecret } from './secrets';
 import { sealHeaders, sealSecret, sealUrl } from './seal-settings';
 import { updateEndpoint } from './update-endpoint';
+import {
+  checkSecurity,
+  noSecurity,
+  refuseOtherAuthorization,
+  sealSecurity,
+} from './receiver-security/settings';
 
 export const createEndpointInput = endpointSettingsInput.extend({ secret: givenSecretInput });
 
@@ -60,12 +66,15 @@ export function checkNewEndpoint(
   const format = wanted.format ?? suggestFormat(url);
   const mode = chooseOffered('mode', product.modes, wantedMode ?? usualMode(product, format));
   if (mode === 'poll') refusePushSettings(wanted);
+  const headers = checkCustomHeaders(product, wanted.headers ?? {});
+  if (wanted.oauth2) refuseOtherAuthorization(product, Object.keys(headers));
   return {
     url,
     secret: wanted.secret ?? newSecret(product),
     format,
     mode,
-    headers: checkCustomHeaders(product, wanted.headers ?? {}),
+    headers,
+    ...checkSecurity(ctx, product, wanted),
     environment: chooseOffered('environment', environments, wanted.environment),
     event_types: wanted.event_types ? chooseEventTypes(product, wanted.event_types) : null,
     summary_minutes: chooseSummaryMinutes(product, mode, wanted.summary_minutes),
@@ -86,6 +95,7 @@ function toRow(
     organizationId,
     ...sealUrl(ctx, settings.mode === 'poll' ? NO_URL : { url, origin: new URL(url).origin }),
     ...sealHeaders(ctx, product, settings.headers),
+    ...sealSecurity(ctx, settings),
     environment: settings.environment,
     format: settings.format,
     mode: settings.mode,
@@ -118,6 +128,8 @@ export async function insertEndpoints(
     endpointChange(now, row, 'endpoint_created', {
       mode: row.mode,
       ...(row.externalId && { externalId: row.externalId }),
+      ...(row.certificateEncrypted && { withCertificate: true }),
+      ...(row.oauth2Encrypted && { withOAuth: true }),
       ...(endpoints[index]?.isSecretGiven && { secretGiven: true }),
     }),
   );
@@ -144,7 +156,11 @@ export async function createEndpoint(
   );
   const product = productById(ctx.products, productId);
 
-  const { secret, ...wanted } = { headers: null, ...parseInput(createEndpointInput, input) };
+  const { secret, ...wanted } = {
+    headers: null,
+    ...noSecurity,
+    ...parseInput(createEndpointInput, input),
+  };
   const environments = actor.kind === 'key' ? [actor.environment] : product.environments;
   const settings = checkNewEndpoint(ctx, product, environments, { ...wanted, secret });
   const { environment, external_id: externalId } = settings;

@@ -4,13 +4,14 @@ import { cancelQueued, closeWindowEarly, lockEndpoint, stopSending } from '@/lib
 import { recordEndpointChange } from '@/lib/audit';
 import type { Row } from '@/lib/platform/database/database';
 import { sealUrl } from './seal-settings';
+import { noSecurity, sealSecurity } from './receiver-security/settings';
 
 export async function deleteEndpoint(ctx: Context, actor: Actor, id: string): Promise<void> {
   await removeEndpoint(ctx, actor, await reachEndpoint(ctx, actor, id, 'manage_endpoints'));
 }
 
 /**
- * The history stays. Of the URL only the origin does, and no header or secret. The caller has
+ * The history stays. Of the URL only the origin does, and no header, credential or secret. The caller has
  * authorized the actor.
  */
 export async function removeEndpoint(
@@ -28,6 +29,7 @@ export async function removeEndpoint(
         ...sealUrl(ctx, { url: endpoint.urlOrigin, origin: endpoint.urlOrigin }),
         headersEncrypted: null,
         headerNames: [],
+        ...sealSecurity(ctx, noSecurity),
         secrets: { deleteMany: {} },
         deletedAt: now,
       },

@@ -12,10 +12,12 @@ export type EditableSettings = PlainSettings & {
   event_types: string[] | null;
   /** The values are never shown, so a version tells whether they are the same. */
   headers: { names: string[]; version: string } | null;
+  client_certificate: { subject: string; version: string } | null;
+  oauth2: SettingsView['oauth2'];
 };
 
 export function editableSettings(endpoint: SettingsView): EditableSettings {
-  const { headerNames: names, headersVersion: version } = endpoint;
+  const { headerNames: names, headersVersion: version, clientCertificate: certificate } = endpoint;
   return {
     url: endpoint.url,
     format: endpoint.format,
@@ -23,6 +25,11 @@ export function editableSettings(endpoint: SettingsView): EditableSettings {
     summary_minutes: endpoint.summaryMinutes,
     event_types: endpoint.eventTypes,
     headers: version === null ? null : { names, version },
+    client_certificate: certificate && {
+      subject: certificate.subject,
+      version: certificate.version,
+    },
+    oauth2: endpoint.oauth2,
     ...toPlainSettings(endpoint),
   };
 }

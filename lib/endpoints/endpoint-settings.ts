@@ -17,6 +17,7 @@ import {
 import type { Queryable, Row } from '@/lib/platform/database/database';
 import type { PlainSettings } from './plain-settings';
 import { metadataInput } from '@/lib/values/metadata';
+import { securityInput, type SecuritySettings } from './receiver-security/settings';
 
 export const MAX_ENDPOINTS = 20;
 export const MAX_RATE_PER_MINUTE = 60_000;
@@ -70,6 +71,7 @@ export const endpointSettingsInput = z.strictObject({
     .record(z.string(), z.string())
     .nullish()
     .describe('Write-only. Replaces all custom headers.'),
+  ...securityInput,
   rate_limit_per_minute: z
     .int()
     .refine((rate) => rate >= 1 && rate <= MAX_RATE_PER_MINUTE, {
@@ -90,7 +92,7 @@ export const endpointSettingsInput = z.strictObject({
 });
 
 /** All of an endpoint's settings, checked and not encrypted, by their names in the API. */
-export interface EndpointSettings extends PlainSettings {
+export interface EndpointSettings extends PlainSettings, SecuritySettings {
   url: string;
   secret: string;
   environment: Environment;

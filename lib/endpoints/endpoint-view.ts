@@ -16,6 +16,7 @@ import { pollUrl } from '@/lib/polling';
 import { readMissed, type Missed } from '@/lib/recovery';
 import { pickPlainColumns, type PlainColumns } from './plain-settings';
 import type { NewSecret } from './seal-settings';
+import { toSecurityView, type SecurityView } from './receiver-security/settings';
 
 export interface LastAttempt {
   at: Date;
@@ -26,7 +27,7 @@ export interface LastAttempt {
   error: string | null;
 }
 
-export interface EndpointView extends PlainColumns {
+export interface EndpointView extends PlainColumns, SecurityView {
   id: string;
   organization: OrganizationRef;
   environment: Environment;
@@ -45,6 +46,8 @@ export interface EndpointView extends PlainColumns {
   headerNames: string[];
   /** Changes whenever the headers are saved, and tells nothing of their values. */
   headersVersion: string | null;
+  /** Where its product says that requests come from. */
+  egressAddresses: readonly string[];
   status: EndpointStatus;
   failingSince: Date | null;
   pausedAt: Date | null;
@@ -77,6 +80,7 @@ export type SettingsView = Pick<
   | 'headerNames'
   | 'headersVersion'
   | keyof PlainColumns
+  | keyof SecurityView
 >;
 
 export function toSettingsView(ctx: Context, actor: Actor, row: Row.Endpoint): SettingsView {
@@ -91,6 +95,7 @@ export function toSettingsView(ctx: Context, actor: Actor, row: Row.Endpoint): S
     summaryMinutes: row.summaryMinutes,
     headerNames: row.headerNames,
     headersVersion: row.headersEncrypted && hashToken(row.headersEncrypted),
+    ...toSecurityView(row),
     ...pickPlainColumns(row),
   };
 }
@@ -157,6 +162,7 @@ export async function readEndpointViews(
     pollUrl: row.mode === 'poll' ? pollUrl(ctx, row.id) : null,
     polledAt: row.lane?.polledAt ?? null,
     ...toSettingsView(ctx, actor, row),
+    egressAddresses: ctx.products.get(row.organization.productId)?.egressAddresses ?? [],
     status: endpointStatus(row.pausedAt, row.lane?.failingSince ?? null),
     failingSince: row.lane?.failingSince ?? null,
     pausedAt: row.pausedAt,

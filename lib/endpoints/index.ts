@@ -33,6 +33,8 @@ export {
   listEndpoints,
   listEndpointsQuery,
 } from './read-endpoints';
+export { noSecurity } from './receiver-security/settings';
+export { warnOfExpiringCertificates } from './receiver-security/warn-of-expiry';
 export { resumeEndpoints, resumeEndpointsInput, type ResumeResult } from './resume-endpoints';
 export { openSettings } from './seal-settings';
 export { endOverlap, replaceSecret, rotateSecret, rotateSecretInput } from './secrets';

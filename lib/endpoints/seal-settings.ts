@@ -1,5 +1,5 @@
 // The settings that may be credentials, encrypted for storing.
-import { checkCustomHeaders } from '@/lib/destinations';
+import { checkCustomHeaders, openCredentials } from '@/lib/destinations';
 import type { Product } from '@/lib/catalog';
 import type { Row } from '@/lib/platform/database/database';
 import type { Context } from '@/lib/context';
@@ -60,6 +60,7 @@ export function openSettings(
     summary_minutes: row.summaryMinutes,
     event_types: row.eventTypes.length > 0 ? row.eventTypes : null,
     headers: JSON.parse(open(row.headersEncrypted) || '{}') as Record<string, string>,
+    ...openCredentials(ctx, row),
     ...toPlainSettings(row),
   };
 }

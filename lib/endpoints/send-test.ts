@@ -9,6 +9,7 @@ import {
 import {
   bodyType,
   exampleMessage,
+  isProxyError,
   openEndpoint,
   testMessage,
   type AttemptResult,
@@ -51,6 +52,14 @@ async function refuseIfTooOften(ctx: Context, endpointId: string): Promise<void>
     values: { limit: TEST_RATE.limit },
     retryAfterSeconds: 60,
   });
+}
+
+/** It says nothing of the endpoint, so no test is recorded. */
+function refuseIfProxyFailed(ctx: Context, error: unknown): never {
+  if (!isProxyError(error)) throw error;
+  ctx.log.error({ reason: error.message }, 'A test was not sent, as the proxy failed');
+  const message = 'The test was not sent, as our outgoing proxy failed. Try again later.';
+  throw new Refusal('unavailable', message, { reason: 'proxy_failed' });
 }
 
 async function openWithSecrets(
@@ -109,7 +118,9 @@ export async function sendTest(
   const opened = await openWithSecrets(ctx, endpoint);
   const outgoing = { id: eventId ?? deliveryId, type, body: Buffer.from(body), now, isTest: true };
   // Someone is waiting for the result, so it goes before endpoints that do not answer.
-  const result = await opened.send(() => outgoing, { answers: true });
+  const result = await opened
+    .send(() => outgoing, { answers: true })
+    .catch((error: unknown) => refuseIfProxyFailed(ctx, error));
   const { status, cause, error, response, durationMs } = result;
   const attempt = { deliveryId, status, cause, error, response, durationMs };
   const ok = cause === null;

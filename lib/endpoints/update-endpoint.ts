@@ -31,6 +31,13 @@ import { recordEndpointChange } from '@/lib/audit';
 import { keepPastFilter } from '@/lib/filters';
 import { plainColumnNames, toPlainColumns, type Metadata } from './plain-settings';
 import { sealHeaders, sealUrl } from './seal-settings';
+import {
+  noSecurity,
+  refuseIfSecurityWouldMove,
+  refuseOtherAuthorization,
+  sealSecurity,
+  toSecurityChanges,
+} from './receiver-security/settings';
 
 /** What is left out stays as it is. */
 export const updateEndpointInput = endpointSettingsInput.partial();
@@ -46,6 +53,8 @@ const columns = {
   event_types: 'eventTypes',
   summary_minutes: 'summaryMinutes',
   headers: 'headersEncrypted',
+  client_certificate: 'certificateEncrypted',
+  oauth2: 'oauth2Encrypted',
   ...plainColumnNames,
 } as const;
 
@@ -72,7 +81,7 @@ function refuseIfHeadersWouldMove(endpoint: Row.Endpoint, origin: string): void 
 /** An endpoint that goes into poll mode keeps no credential of the receiver that it had. */
 function withoutPushSettings(ctx: Context, product: Product): Changes {
   const sealed = { ...sealUrl(ctx, NO_URL), ...sealHeaders(ctx, product, null) };
-  return { ...sealed, format: 'json', rateLimitPerMinute: null };
+  return { ...sealed, ...sealSecurity(ctx, noSecurity), format: 'json', rateLimitPerMinute: null };
 }
 
 /** The columns to write, or a refusal. */
@@ -94,6 +103,7 @@ export function toChanges(
     format: wanted.format,
     summaryMinutes: chooseSummaryMinutes(product, mode, minutes),
     ...toPlainColumns(wanted),
+    ...toSecurityChanges(ctx, product, wanted),
   };
 
   if (wanted.event_types !== undefined) {
@@ -108,8 +118,14 @@ export function toChanges(
   } else if (wanted.url !== undefined || endpoint.mode === 'poll') {
     const clean = checkUrl(ctx, product, wanted.url);
     if (wanted.headers === undefined) refuseIfHeadersWouldMove(endpoint, clean.origin);
+    refuseIfSecurityWouldMove(endpoint, wanted, clean.origin);
     const isNew = clean.url !== ctx.cipher.decrypt(endpoint.urlEncrypted);
     if (isNew) Object.assign(changes, sealUrl(ctx, clean));
+  }
+
+  const hasOAuth = (changes.oauth2Origin === undefined ? endpoint : changes).oauth2Origin !== null;
+  if (hasOAuth && (wanted.oauth2 || wanted.headers)) {
+    refuseOtherAuthorization(product, changes.headerNames ?? endpoint.headerNames);
   }
   return changes;
 }
@@ -166,8 +182,9 @@ export function makesRetriesDue(changed: string[]): boolean {
 function withWhatItRestsOn(wanted: Wanted, seen: Fields, origin: string): Fields {
   const originOf = (url: unknown): string | undefined =>
     URL.canParse(String(url)) ? new URL(String(url)).origin : undefined;
-  // Headers are credentials, which must not go to a server that their author did not see.
-  const wouldStray = Boolean(wanted.headers) && originOf(seen.url) !== origin;
+  const hasCredentials = Boolean(wanted.headers ?? wanted.client_certificate ?? wanted.oauth2);
+  // Credentials must not go to a server that their author did not see.
+  const wouldStray = hasCredentials && originOf(seen.url) !== origin;
   return {
     url: wouldStray ? seen.url : undefined,
     mode: wanted.summary_minutes ? seen.mode : undefined,

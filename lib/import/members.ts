@@ -88,6 +88,8 @@ const members = new Map<string, Member>([
   ['channels', { read: list, mayBeNone: true }],
   ['filter', { read: text, mayBeNone: true }],
   ['headers', { read: textsByName, mayBeNone: true }],
+  ['client_certificate', { read: textsByName, mayBeNone: true }],
+  ['oauth2', { read: textsByName, mayBeNone: true }],
   ['mode', { read: choice }],
   ['format', { read: choice }],
   ['summary_minutes', { read: wholeNumber }],

@@ -2,6 +2,7 @@
 // refuses exactly the rows that the real one would.
 import { isDeepStrictEqual } from 'node:util';
 import {
+  noSecurity,
   refuseIfFull,
   toChanges,
   withPlainDefaults,
@@ -18,10 +19,11 @@ import { findMatch, type StoredEndpoint } from './find-match';
 import { digestOf, digestsOf, merge, type Digests } from './merge';
 import { newUuid } from '@/lib/values/ids';
 
+const CREDENTIALS = ['headers', 'client_certificate', 'oauth2'];
 const ORGANIZATION_MEMBERS = ['name', 'plan'] as const;
-/** Headers are credentials for one server, and an interval belongs to one mode. */
+/** Credentials are for one server, and an interval belongs to one mode. */
 const PAIRS = [
-  ['url', 'headers'],
+  ['url', ...CREDENTIALS],
   ['mode', 'summary_minutes'],
 ];
 
@@ -99,7 +101,7 @@ function planUpdate(
   const file = pick(row.settings, row.given);
   // A setting that is newer than the last import was unset then.
   const imported = stored.imported
-    ? { ...digestsOf(withPlainDefaults({})), ...stored.imported }
+    ? { ...digestsOf({ ...withPlainDefaults({}), ...noSecurity }), ...stored.imported }
     : {};
   const { taken, kept, digests } = merge({
     file,
@@ -110,7 +112,7 @@ function planUpdate(
 
   const changes = pick(file, taken);
   const isMoving = changes.url ? new URL(changes.url).origin !== stored.row.urlOrigin : false;
-  if (isMoving) changes.headers = file.headers;
+  if (isMoving) Object.assign(changes, pick(file, CREDENTIALS));
   // What the endpoint would refuse must refuse this row now, and not its whole step later.
   if (taken.length > 0) toChanges(ctx, stored.row, changes);
 

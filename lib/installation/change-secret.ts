@@ -12,6 +12,8 @@ const ROWS_PER_STEP = 1000;
 export const encryptedColumns = [
   { table: 'endpoints', column: 'url_encrypted', idType: 'uuid' },
   { table: 'endpoints', column: 'headers_encrypted', idType: 'uuid' },
+  { table: 'endpoints', column: 'certificate_encrypted', idType: 'uuid' },
+  { table: 'endpoints', column: 'oauth2_encrypted', idType: 'uuid' },
   { table: 'endpoint_secrets', column: 'secret_encrypted', idType: 'int' },
   { table: 'imported_endpoints', column: 'digests_encrypted', idType: 'uuid' },
   { table: 'installation', column: 'secret_check', idType: 'int' },

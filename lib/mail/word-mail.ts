@@ -58,15 +58,12 @@ export function wordOperatorMail(
   publicUrl: string,
 ): MailWording {
   const t = translatorFor(locale);
-  const facts = { host: mail.host, time: utcMinute(mail.since) };
+  const facts = { host: mail.host, time: utcMinute(mail.since), reason: mail.proxyFault ?? '' };
+  const topic = mail.proxyFault ? 'security.proxyDown' : 'mail.networkDown';
   return {
     locale,
-    subject: t('mail.networkDown.subject', facts),
-    paragraphs: [
-      t('mail.networkDown.text', facts),
-      t('mail.networkDown.effect'),
-      t('mail.networkDown.advice'),
-    ],
+    subject: t(`${topic}.subject`, facts),
+    paragraphs: [t(`${topic}.text`, facts), t(`${topic}.effect`), t(`${topic}.advice`)],
     link: { label: t('mail.networkDown.link'), url: `${publicUrl}/overview` },
     footer: t('mail.footer.installation'),
   };
@@ -122,6 +119,18 @@ export function wordOwnerMail(
   }
 
   const facts = { ...names, origin: mail.origin };
+  if (mail.kind === 'certificate_expiring') {
+    const text = t('security.expiring.text', { ...facts, time: utcMinute(mail.expiresAt) });
+    const url = publicUrl + endpointPath(organization, mail.endpointId);
+    return {
+      locale,
+      subject: t('security.expiring.subject', facts),
+      paragraphs: [text, t('security.expiring.advice')],
+      link: { label: t('mail.openSetup'), url },
+      footer,
+    };
+  }
+
   const cause = t('mail.cause', {
     cause: t(`causes.${mail.cause}`, {
       status: String(mail.status),

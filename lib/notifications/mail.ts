@@ -41,7 +41,16 @@ export interface UnreadExpiredMail {
   endpointId: string;
 }
 
+export interface CertificateExpiringMail {
+  kind: 'certificate_expiring';
+  endpointId: string;
+  origin: string;
+  /** ISO 8601. */
+  expiresAt: string;
+}
+
 export type OwnerMail =
+  | CertificateExpiringMail
   | ReaderStoppedMail
   | UnreadExpiredMail
   | EndpointPausedMail
@@ -53,6 +62,8 @@ export interface NetworkDownMail {
   kind: 'network_down';
   /** The name of the worker's machine. */
   host: string;
+  /** What is wrong with the proxy, in English, if that is the cause. */
+  proxyFault?: string;
   /** ISO 8601. */
   since: string;
 }

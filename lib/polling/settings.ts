@@ -14,6 +14,8 @@ interface PushSettings {
   url?: string | null;
   format?: EndpointFormat;
   headers?: Record<string, string> | null;
+  client_certificate?: object | null;
+  oauth2?: object | null;
   rate_limit_per_minute?: number | null;
 }
 
@@ -23,6 +25,8 @@ export function refusePushSettings(wanted: PushSettings): void {
     url: Boolean(wanted.url?.trim()),
     format: (wanted.format ?? 'json') !== 'json',
     headers: Object.keys(wanted.headers ?? {}).length > 0,
+    client_certificate: Boolean(wanted.client_certificate),
+    oauth2: Boolean(wanted.oauth2),
     rate_limit_per_minute: Boolean(wanted.rate_limit_per_minute),
   };
   const [field] = Object.entries(isGiven).find(([, given]) => given) ?? [];

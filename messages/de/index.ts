@@ -18,6 +18,7 @@ import overview from './overview.json';
 import people from './people.json';
 import polling from './polling.json';
 import search from './search.json';
+import security from './security.json';
 import setup from './setup.json';
 import signIn from './signIn.json';
 import signing from './signing.json';
@@ -43,6 +44,7 @@ export const de = {
   people,
   polling,
   search,
+  security,
   setup,
   signIn,
   signing,

@@ -94,3 +94,13 @@ export function serverCertificate(flaw?: Flaw): Certificate {
   const { key, cert } = issue(flaw ?? 'server', 'intermediate', section, until);
   return { key, cert: flaw === 'no_intermediate' ? cert : cert + intermediate.cert };
 }
+
+/** With its intermediate, unless it is one that signs itself, which `testCa()` does not vouch for. */
+export function clientCertificate(name: 'alice' | 'bob' | 'stranger'): Certificate {
+  if (name === 'stranger') return issue(name, name, 'server');
+
+  testCa();
+  const intermediate = issue('intermediate', 'root', 'issuer');
+  const { key, cert } = issue(name, 'intermediate', 'server');
+  return { key, cert: cert + intermediate.cert };
+}

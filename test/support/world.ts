@@ -90,7 +90,12 @@ export async function createWorld(options: WorldOptions = {}) {
       clock,
       products,
       log: createLogger(role, 'debug', { write: (line) => logLines.push(line) }),
-      sender: createSender({ allowedOrigins, ca: testCa().pem, dnsServers: [dns.address] }),
+      sender: createSender({
+        allowedOrigins,
+        proxyUrl: config.proxyUrl,
+        ca: testCa().pem,
+        dnsServers: [dns.address],
+      }),
     });
     await context.queue.boss.start();
     return context;

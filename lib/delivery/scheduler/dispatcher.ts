@@ -1,5 +1,5 @@
 // Makes the attempts: from a lane's ready deliveries to results that wait to be recorded.
-import type { AttemptResult, Outgoing } from '@/lib/destinations';
+import { isProxyError, type AttemptResult, type Outgoing } from '@/lib/destinations';
 import { SECOND } from '@/lib/values/time';
 import { nextStep } from '../retry';
 import type { DeliveryInHand, Lane, LaneAttempt } from './lane';
@@ -9,7 +9,7 @@ import type { Recorder } from './recorder';
 import type { Surroundings } from './scheduler';
 import { watchForStall } from './stall-guard';
 
-/** How often each endpoint is tried while our own network is down. */
+/** How often each endpoint is tried while our own network or proxy is down. */
 const PROBE_MS = 5 * SECOND;
 
 interface Started {
@@ -63,7 +63,8 @@ export class Dispatcher {
       const hint = { answers: lane.standing === 'answers' };
       result = (await settings.endpoint?.send(start, hint)) ?? null;
     } catch (error) {
-      this.around.laneFailed(lane, error);
+      if (isProxyError(error)) this.waitForProxy(lane, error);
+      else this.around.laneFailed(lane, error);
     }
     lane.requests -= 1;
     if (request.isWaiting) lane.isStarting = false;
@@ -79,6 +80,14 @@ export class Dispatcher {
       }
     }
     consider(lane);
+  }
+
+  /** Every lane meets this fault at each try, so it is told once and not logged for each. */
+  private waitForProxy(lane: Lane, error: Error): void {
+    const now = this.around.ctx.clock.now();
+    this.network.proxyFault ??= { since: now, reason: error.message };
+    lane.putBackReady();
+    lane.faultEndsAt = now.getTime() + PROBE_MS;
   }
 
   private takeReady(lane: Lane): Started | null {

@@ -21,6 +21,8 @@ const silentCauses: ReadonlySet<FailureCause | null> = new Set<FailureCause>([
 export class NetworkWatch {
   /** Set from when the network is taken to be down until any endpoint answers. */
   downSince: Date | null = null;
+  /** Set from when our proxy fails until it has carried or tried a request again. */
+  proxyFault: { since: Date; reason: string } | null = null;
   private answeredAt = -Infinity;
   /** When the network last came back. An attempt that began before then never had its chance. */
   private backAt = -Infinity;
@@ -33,14 +35,19 @@ export class NetworkWatch {
 
   /** Whether the attempt failed by a fault of ours. `began` is from `performance.now()`. */
   isOurFault(lane: Lane, origin: string, attempt: LaneAttempt, began: number): boolean {
-    if (attempt.result.status !== null) {
+    const { status, cause } = attempt.result;
+    if (status !== null || cause === 'unreachable') this.proxyFault = null;
+    // Many endpoints can share one token URL, so its silence is no sign that our network is down.
+    if (cause === 'token_unreachable') return this.downSince !== null || began < this.backAt;
+
+    if (status !== null) {
       this.answeredAt = performance.now();
       if (this.downSince !== null) this.backAt = this.answeredAt;
       this.downSince = null;
       if (this.suspects.size > 0) this.forgetSuspects();
       return false;
     }
-    if (!silentCauses.has(attempt.result.cause)) return false;
+    if (!silentCauses.has(cause)) return false;
     if (this.downSince !== null || began < this.backAt) return true;
 
     const earlier = this.suspects.get(lane) ?? (lane.isHealthy ? [] : null);

@@ -106,7 +106,13 @@ export class Scheduler {
   }
 
   get networkDownSince(): Date | null {
-    return this.dispatcher.network.downSince;
+    const { proxyFault, downSince } = this.dispatcher.network;
+    return proxyFault?.since ?? downSince;
+  }
+
+  /** Set if the proxy is why the network counts as down. */
+  get proxyFault(): string | undefined {
+    return this.dispatcher.network.proxyFault?.reason;
   }
 
   /** Nothing is under way, and nothing will be until news comes or time passes. */

@@ -75,6 +75,7 @@ const settingsSql = Prisma.sql`(
   SELECT json_build_object(
     'productId', product_id, 'environment', environment, 'format', format, 'urlOrigin', url_origin,
     'urlEncrypted', url_encrypted, 'headersEncrypted', headers_encrypted,
+    'certificateEncrypted', certificate_encrypted, 'oauth2Encrypted', oauth2_encrypted,
     'rateLimitPerMinute', rate_limit_per_minute,
     'isPolled', mode = 'poll',
     'isStopped', paused_at IS NOT NULL OR deleted_at IS NOT NULL,

@@ -20,8 +20,9 @@ const RETRY_AFTER_MEMBER = /"retry_after"\s*:\s*(\d+(?:\.\d+)?)/;
 /** We ask for no compression, but some servers always use it. Null if it cannot be undone. */
 function decompress(body: Buffer): Buffer | null {
   try {
-    // Deflate expands about a thousandfold at most, so the kept bytes bound the work.
-    return unzipSync(body, { finishFlush: constants.Z_SYNC_FLUSH });
+    // Deflate expands about a thousandfold at most, so the start of a body always fits.
+    const maxOutputLength = 2000 * KEPT_BYTES;
+    return unzipSync(body, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength });
   } catch {
     return null;
   }
@@ -80,7 +81,7 @@ export class Answer {
   }
 
   addBody(chunk: Buffer): void {
-    if (this.size < KEPT_BYTES) this.chunks.push(chunk);
+    if (!this.isTooLarge) this.chunks.push(chunk);
     this.size += chunk.length;
   }
 
@@ -102,9 +103,7 @@ export class Answer {
   /** The body's start as text that can be stored, and shown to those who may not see the URL. */
   excerpt(endpoint: { readonly secrets: readonly string[] }): string | null {
     if (this.size === 0) return null;
-    const encoding = this.header(/\ncontent-encoding:(.*)/i);
-    const isCompressed = /^(x-gzip|gzip|deflate|br|zstd)$/i.test(encoding);
-    const body = isCompressed ? decompress(this.body()) : this.body();
+    const body = this.decoded(this.body());
     if (body === null) return '[a compressed answer]';
 
     // NUL goes before masking, or an echo in UTF-16 would pass.
@@ -113,6 +112,16 @@ export class Answer {
     const masked = mask(bytes, endpoint.secrets, isCut);
     const text = Buffer.from(masked, 'latin1').toString().replace(CONTROL_CHARACTERS, '\uFFFD');
     return cutToBytes(text, EXCERPT_BYTES) || null;
+  }
+
+  /** The whole body, unmasked, or as much of it as was read. */
+  text(): string {
+    return this.decoded(Buffer.concat(this.chunks))?.toString() ?? '';
+  }
+
+  private decoded(body: Buffer): Buffer | null {
+    const encoding = this.header(/\ncontent-encoding:(.*)/i);
+    return /^(x-gzip|gzip|deflate|br|zstd)$/i.test(encoding) ? decompress(body) : body;
   }
 
   private body(): Buffer {

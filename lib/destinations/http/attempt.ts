@@ -31,6 +31,7 @@ export function unanswered(failure: Failure, durationMs: number): AttemptResult 
 export class Attempt implements Waiter {
   private request: Dispatcher.DispatchOptions = { method: 'POST', path: '' };
   private startedAt = 0;
+  private post: Post | null = null;
 
   constructor(
     private readonly settings: AttemptSettings,
@@ -50,6 +51,7 @@ export class Attempt implements Waiter {
       const headers = this.settings.headers.slice();
       for (const [name, value] of post.headers) headers.push(name, value);
       this.request = { method: 'POST', path: this.settings.path, headers, body: post.body };
+      this.post = post;
       this.startedAt = performance.now();
       return true;
     } catch (error) {
@@ -59,7 +61,8 @@ export class Attempt implements Waiter {
   }
 
   run(connection: Connection, origin: Origin, timeoutMs = this.settings.timeoutMs): void {
-    connection.send(this.request, timeoutMs, (ending) => this.end(ending, origin));
+    const limits = { timeoutMs, needsBody: this.post?.readBody !== undefined };
+    connection.send(this.request, limits, (ending) => this.end(ending, origin));
   }
 
   private end(ending: Ending, origin: Origin): void {
@@ -82,12 +85,15 @@ export class Attempt implements Waiter {
 
   private answered(answer: Answer, status: number): AttemptResult {
     const failure = statusFailure(status);
+    const { settings, post } = this;
+    post?.readBody?.(answer.text());
+    const masked = post?.secrets ? { secrets: [...settings.secrets, ...post.secrets] } : settings;
     return {
       cause: failure?.cause ?? null,
       error: failure?.error ?? null,
       status,
       durationMs: Math.round((answer.at ?? this.startedAt) - this.startedAt),
-      response: answer.excerpt(this.settings),
+      response: answer.excerpt(masked),
       retryAfterSeconds: answer.retryAfterSeconds(),
     };
   }

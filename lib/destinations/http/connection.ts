@@ -1,10 +1,16 @@
 // One socket with an undici client of its own, which carries one request at a time. It never
 // connects again by itself, so every handshake is one that the pool has decided on.
-import { isIP, type Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import { Client, errors, type buildConnector, type Dispatcher } from 'undici';
 import { Answer, MAX_HEADER_BYTES } from './answer';
-import { ConnectionError, errorCodes, type Stage } from './failures';
-import { hostOf, SocketAdapter, type SocketListener } from './socket';
+import { ConnectionError, connectionFailure, errorCodes, type Stage } from './failures';
+import {
+  SocketAdapter,
+  type Opening,
+  type OpenSocket,
+  type Route,
+  type SocketListener,
+} from './socket';
 import { MINUTE, SECOND } from '@/lib/values/time';
 
 /** Below the 60 s after which common load balancers drop an idle connection. */
@@ -15,6 +21,7 @@ const BODY_WAIT_MS = 500;
 
 /** Before TLS 1.3, a server has only these general alerts for a missing client certificate. */
 const GENERAL_ALERT = /ALERT_(HANDSHAKE_FAILURE|BAD_CERTIFICATE)$/;
+const CERTIFICATE_ALERT = /ALERT_(\w*CERTIFICATE\w*|UNKNOWN_CA|ACCESS_DENIED|DECRYPT_ERROR)$/;
 
 const clientOptions: Client.Options = {
   maxHeaderSize: MAX_HEADER_BYTES,
@@ -39,15 +46,21 @@ export interface ConnectionOwner {
   onClose(connection: Connection, wasOpening: boolean): void;
 }
 
-export class Connection implements Dispatcher.DispatchHandler, SocketListener {
+export class Connection implements Dispatcher.DispatchHandler, SocketListener, Opening {
   state: 'opening' | 'ready' | 'busy' | 'closed' = 'opening';
   /** When it began to open, or wrote its request, by `performance.now()`. */
   since = performance.now();
 
   private readonly createdAt = this.since;
-  private readonly adapter: SocketAdapter;
+  private socket: Socket | null = null;
+  private adapter: SocketAdapter | null = null;
+  /** Stops a tunnel that is being made. */
+  private tunnelling: AbortController | null = null;
+  /** Gives the socket to undici, which asks for it with the first request. */
+  private handOver: buildConnector.Callback | null = null;
   private readonly client: Client;
-  private stage: Stage;
+  private stage: Stage = 'lookup';
+  private needsBody = false;
   private isReused = false;
   /** Null until the request is written, as bytes that come earlier do not answer it. */
   private answer: Answer | null = null;
@@ -57,32 +70,24 @@ export class Connection implements Dispatcher.DispatchHandler, SocketListener {
 
   constructor(
     private readonly owner: ConnectionOwner,
-    private readonly socket: Socket,
-    origin: URL,
+    private readonly route: Route,
+    openSocket: OpenSocket,
   ) {
-    this.adapter = new SocketAdapter(socket, this);
-    this.stage = isIP(hostOf(origin)) === 0 ? 'lookup' : 'connection';
-    socket.once('lookup', () => (this.stage = 'connection'));
-    socket.once('connect', () => {
-      this.stage = 'answer';
-      socket.setNoDelay();
-    });
-    socket.on('error', (error) => this.close(error));
-    socket.on('close', () => this.close());
-
     const connect: buildConnector.connector = (_, callback) => {
-      if (this.state !== 'opening') return callback(new ConnectionError('connection_reset'), null);
-      socket.once(origin.protocol === 'https:' ? 'secureConnect' : 'connect', () => {
-        this.state = 'ready';
-        callback(null, socket);
-        owner.onOpen(performance.now() - this.createdAt);
-      });
+      if (this.state === 'opening') this.handOver = callback;
+      else callback(new ConnectionError('connection_reset'), null);
     };
-    this.client = new Client(origin, { ...clientOptions, connect });
+    this.client = new Client(route.origin, { ...clientOptions, connect });
+    this.tunnelling = openSocket(route, this);
   }
 
   /** Calls `done` once. After `timeoutMs` at the latest, the connection is free again or closed. */
-  send(request: Dispatcher.DispatchOptions, timeoutMs: number, done: (end: Ending) => void): void {
+  send(
+    request: Dispatcher.DispatchOptions,
+    { timeoutMs, needsBody }: { timeoutMs: number; needsBody: boolean },
+    done: (end: Ending) => void,
+  ): void {
+    this.needsBody = needsBody;
     this.done = done;
     this.deadline = setTimeout(() => {
       this.report({ kind: 'timeout', stage: this.stage });
@@ -98,10 +103,31 @@ export class Connection implements Dispatcher.DispatchHandler, SocketListener {
     clearTimeout(this.deadline);
     if (this.done !== null) {
       const isStale = this.isReused && (this.answer?.at ?? null) === null;
-      this.report({ kind: 'error', error: this.explain(error), isStale });
+      this.report({ kind: 'error', error: this.explain(error, wasOpening), isStale });
     }
-    this.socket.destroy();
+    this.tunnelling?.abort();
+    this.socket?.destroy();
     this.owner.onClose(this, wasOpening);
+  }
+
+  onStage(stage: Stage): void {
+    this.stage = stage;
+  }
+
+  onSocket(socket: Socket): void {
+    this.socket = socket;
+    this.tunnelling = null;
+    this.adapter = new SocketAdapter(socket, this);
+    socket.on('error', (error) => this.close(error));
+    socket.on('close', () => this.close());
+    if (this.state === 'closed') socket.destroy();
+  }
+
+  onConnected(): void {
+    if (this.state !== 'opening' || this.socket === null) return;
+    this.state = 'ready';
+    this.handOver?.(null, this.socket);
+    this.owner.onOpen(performance.now() - this.createdAt);
   }
 
   onBytes(bytes: Buffer): boolean {
@@ -127,7 +153,7 @@ export class Connection implements Dispatcher.DispatchHandler, SocketListener {
     // Most answers come in one piece, and need no timer.
     queueMicrotask(() => {
       if (answer.isComplete || status === 101) this.finish(answer);
-      else if (this.done !== null)
+      else if (this.done !== null && !this.needsBody)
         this.bodyWait = setTimeout(() => this.finish(answer), BODY_WAIT_MS);
     });
   }
@@ -153,7 +179,7 @@ export class Connection implements Dispatcher.DispatchHandler, SocketListener {
   private finish(answer: Answer): void {
     if (answer !== this.answer || this.done === null) return;
     this.report(null);
-    if (!this.adapter.isSending) this.release();
+    if (!this.adapter?.isSending) this.release();
   }
 
   /** An answer's status counts, whatever failure came after it. */
@@ -175,7 +201,7 @@ export class Connection implements Dispatcher.DispatchHandler, SocketListener {
 
   private release(): void {
     const isTooOld = performance.now() - this.createdAt > MAX_AGE_MS;
-    if (!this.answer?.isComplete || this.adapter.isSpent || isTooOld) return this.close();
+    if (!this.answer?.isComplete || this.adapter?.isSpent || isTooOld) return this.close();
 
     clearTimeout(this.deadline);
     this.deadline = undefined;
@@ -185,14 +211,26 @@ export class Connection implements Dispatcher.DispatchHandler, SocketListener {
     this.owner.onFree(this);
   }
 
-  private explain(error: Error | undefined): Error {
-    if (error instanceof errors.HTTPParserError || error instanceof errors.HeadersOverflowError) {
+  private explain(given: Error | undefined, wasOpening: boolean): Error {
+    if (given instanceof errors.HTTPParserError || given instanceof errors.HeadersOverflowError) {
       return new ConnectionError('invalid_answer');
     }
-    if (error === undefined) return new ConnectionError('connection_reset');
-    const isAlert = errorCodes(error).some((code) => GENERAL_ALERT.test(code));
-    return isAlert && this.adapter.hasFinishedHandshake()
-      ? new ConnectionError('client_certificate_required')
+    const error = given ?? new ConnectionError('connection_reset');
+    const hasCode = (pattern: RegExp): boolean =>
+      errorCodes(error).some((code) => pattern.test(code));
+    const hasFinished = this.adapter?.hasFinishedHandshake() ?? false;
+    const isGeneralAlert = hasFinished && hasCode(GENERAL_ALERT);
+
+    if (this.route.certificate === null) {
+      return isGeneralAlert ? new ConnectionError('client_certificate_required') : error;
+    }
+    if (isGeneralAlert || hasCode(CERTIFICATE_ALERT)) {
+      return new ConnectionError('client_certificate_refused');
+    }
+    // Some servers, Node's among them, refuse a certificate by hanging up without an alert.
+    const isFirstUse = (hasFinished || !wasOpening) && !this.isReused;
+    return isFirstUse && connectionFailure(error).cause === 'connection_reset'
+      ? new ConnectionError('client_certificate_reset')
       : error;
   }
 }

@@ -12,7 +12,7 @@ export type Stage = 'lookup' | 'connection' | 'answer';
 
 type ConnectionCause = Exclude<
   FailureCause,
-  'status' | 'redirect' | 'timeout' | 'expired' | 'unfetched'
+  'status' | 'redirect' | 'timeout' | 'expired' | 'unfetched' | `token_${string}`
 >;
 
 const wording: Record<ConnectionCause, string> = {
@@ -31,7 +31,11 @@ const wording: Record<ConnectionCause, string> = {
   certificate_untrusted:
     'The certificate is not trusted: it is self-signed, or not valid. Use one from a public authority.',
   client_certificate_required:
-    'The server asks for a client certificate, and none was sent. Let this URL be reached without one.',
+    'The server asks for a client certificate, and none was sent. Give the endpoint one.',
+  client_certificate_refused:
+    'The server refused the client certificate. Check that it trusts the issuer, and that the certificate has not expired.',
+  client_certificate_reset:
+    'The connection was closed right after the handshake, as some servers do to refuse a client certificate. Check the server’s log.',
   tls_failed: 'No secure connection could be made. Check that the server offers TLS 1.2 or newer.',
   invalid_answer: 'The answer was not valid HTTP. Check that the URL leads to a web server.',
 };
@@ -47,8 +51,9 @@ const codePatterns: [RegExp, ConnectionCause][] = [
   [/CERT|^INVALID_(CA|PURPOSE)$|^PATH_LENGTH_EXCEEDED$|^UNSPECIFIED$/, 'certificate_untrusted'],
 ];
 
-/** This machine has run out of something, or we made a bad request, which says nothing about the receiver. */
-const OWN_FAULT_CODES = /^(EMFILE|ENFILE|ENOBUFS|ENOMEM|EAI_MEMORY|UND_ERR_INVALID_ARG)$/;
+/** This machine has run out of something, we made a bad request, or our proxy failed, which says nothing about the receiver. */
+const OWN_FAULT_CODES =
+  /^(EMFILE|ENFILE|ENOBUFS|ENOMEM|EAI_MEMORY|UND_ERR_INVALID_ARG|POSTBODE_PROXY_FAILED)$/;
 
 /** Carries a cause through the socket's `error` event. */
 export class ConnectionError extends Error {

@@ -1,9 +1,10 @@
-// The connections to one origin, and the requests that wait for one.
+// The connections to one origin with one client certificate or none, and the requests that wait for one.
 //
 // A handshake costs as much processor time as twenty requests, so a request takes a kept connection
 // or waits for one, and an origin starts with a limit of one. While requests wait, `review` raises
 // the limit if an answer is taking longer than a handshake would, or if the line does not end.
 import type { Connection, ConnectionOwner } from './connection';
+import type { Route } from './socket';
 
 /** A quicker answer is never worth a handshake, however near the receiver is. */
 const MIN_PATIENCE_MS = 50;
@@ -64,7 +65,7 @@ export class Origin implements ConnectionOwner {
 
   constructor(
     private readonly pool: OriginPool,
-    readonly url: URL,
+    readonly route: Route,
   ) {}
 
   private get waiting(): number {

@@ -1,7 +1,7 @@
 // What all origins share: the processor's time for handshakes, and the memory for kept connections.
-import type { Socket } from 'node:net';
 import { Connection } from './connection';
 import { lines, Origin, type Line, type OriginPool } from './origin';
+import type { OpenSocket, Route } from './socket';
 import { performance as nodePerformance } from 'node:perf_hooks';
 
 const { eventLoopUtilization } = nodePerformance;
@@ -28,21 +28,21 @@ export class Pool implements OriginPool {
   private loadBefore = eventLoopUtilization();
 
   constructor(
-    private readonly openSocket: (origin: URL) => Socket,
+    private readonly openSocket: OpenSocket,
     private readonly maxIdleConnections = MAX_IDLE_CONNECTIONS,
   ) {}
 
-  originAt(name: string): Origin {
-    let origin = this.origins.get(name);
+  originAt(route: Route): Origin {
+    let origin = this.origins.get(route.key);
     if (origin === undefined) {
-      origin = new Origin(this, new URL(name));
-      this.origins.set(name, origin);
+      origin = new Origin(this, route);
+      this.origins.set(route.key, origin);
     }
     return origin;
   }
 
   connect(origin: Origin): Connection {
-    return new Connection(origin, this.openSocket(origin.url), origin.url);
+    return new Connection(origin, origin.route, this.openSocket);
   }
 
   askToOpen(origin: Origin, line: Line): void {
@@ -68,7 +68,7 @@ export class Pool implements OriginPool {
   }
 
   forget(origin: Origin): void {
-    const name = origin.url.origin;
+    const name = origin.route.key;
     if (this.origins.get(name) === origin) this.origins.delete(name);
   }
 

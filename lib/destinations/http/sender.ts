@@ -1,4 +1,6 @@
 import type { AttemptResult } from '../attempt';
+import type { ClientCertificate } from '../credentials/client-certificate';
+import type { OAuthClient } from '../credentials/token-target';
 import type { Ports } from '@/lib/catalog';
 
 export interface TargetSettings {
@@ -9,6 +11,8 @@ export interface TargetSettings {
   customHeaders: Readonly<Record<string, string>>;
   /** To mask in answers. */
   signingSecrets?: readonly string[];
+  clientCertificate?: ClientCertificate | null;
+  oauth2?: OAuthClient | null;
   timeoutMs: number;
 }
 
@@ -17,6 +21,10 @@ export type HeaderList = [name: string, value: string][];
 export interface Post {
   headers: HeaderList;
   body: Buffer;
+  /** To mask in its answer beside those of the target, as `secretsOf` gives them. */
+  secrets?: readonly string[];
+  /** Gets the answer's body, unmasked. The attempt then waits for all of it. */
+  readBody?: (text: string) => void;
 }
 
 export interface Hint {

@@ -1,7 +1,15 @@
 // Opens the sockets that undici speaks HTTP over, and adapts them to receivers that it would fail.
 import { connect as connectTcp, isIP, type LookupFunction, type Socket } from 'node:net';
-import { connect as connectTls, createSecureContext, TLSSocket } from 'node:tls';
-import { errorCodes } from './failures';
+import {
+  connect as connectTls,
+  createSecureContext,
+  TLSSocket,
+  type SecureContext,
+} from 'node:tls';
+import type { ClientCertificate } from '../credentials/client-certificate';
+import { errorCodes, type Stage } from './failures';
+import type { HttpProxy } from './proxy';
+import { Recent } from './recent';
 
 /** Node gives up on an address after 250 ms, which is less than a round trip to some places. */
 const NEXT_ADDRESS_MS = 1000;
@@ -9,49 +17,130 @@ const MAX_TLS_SESSIONS = 4096;
 /** A TLS socket keeps a buffer as large as its largest write, so a large body goes in pieces. */
 const PIECE_BYTES = 32 * 1024;
 
-export type OpenSocket = (origin: URL, lookup: LookupFunction) => Socket;
-
-/** The name or address, without the brackets that a URL has around IPv6. */
-export function hostOf({ hostname }: URL): string {
-  return hostname.replace(/^\[|\]$/g, '');
+/** Where connections go, and as whom. Only routes with the same key share one, or a TLS session. */
+export interface Route {
+  readonly key: string;
+  readonly origin: string;
+  readonly certificate: ClientCertificate | null;
 }
 
-/** Without `ca`, Node's authorities and those in NODE_EXTRA_CA_CERTS are trusted. */
-export function createSocketOpener(ca?: string): OpenSocket {
-  // Node would otherwise build a context for every connection.
-  const secureContext = createSecureContext({ ca });
-  /** By origin, oldest first. */
-  const sessions = new Map<string, Buffer>();
+/** Hears how the opening of a socket goes. */
+export interface Opening {
+  onStage(stage: Stage): void;
+  /** The socket that will carry the requests. It may have yet to connect. */
+  onSocket(socket: Socket): void;
+  onConnected(): void;
+  close(error: Error): void;
+}
 
-  function keepSession(origin: string, session: Buffer): void {
-    sessions.delete(origin);
-    sessions.set(origin, session);
-    const [oldest = origin] = sessions.keys();
-    if (sessions.size > MAX_TLS_SESSIONS) sessions.delete(oldest);
+/** Returns what stops an opening that has no socket yet. */
+export type OpenSocket = (route: Route, opening: Opening) => AbortController | null;
+
+interface OpenerOptions {
+  lookupFor: (origin: string) => LookupFunction;
+  proxy: HttpProxy | null;
+  /** Without it, Node's authorities and those in NODE_EXTRA_CA_CERTS are trusted. */
+  ca?: string;
+}
+
+interface Server {
+  /** The name or address, without the brackets that a URL has around IPv6. */
+  host: string;
+  port: number;
+  isSecure: boolean;
+  lookup: LookupFunction;
+}
+
+function addressesOf({ host, lookup }: Server): Promise<string[]> {
+  return new Promise((resolve, reject) => {
+    if (isIP(host) !== 0) return resolve([host]);
+    lookup(host, { all: true }, (error, found) => {
+      if (error) reject(error);
+      else resolve(typeof found === 'string' ? [found] : found.map(({ address }) => address));
+    });
+  });
+}
+
+export function createSocketOpener({ lookupFor, proxy, ca }: OpenerOptions): OpenSocket {
+  // Node would otherwise build a context for every connection.
+  const anonymous = createSecureContext({ ca });
+  const contexts = new WeakMap<ClientCertificate, SecureContext>();
+  const sessions = new Recent<Buffer>(MAX_TLS_SESSIONS);
+
+  function contextOf({ certificate }: Route): SecureContext {
+    if (certificate === null) return anonymous;
+    const context = contexts.get(certificate) ?? createSecureContext({ ca, ...certificate });
+    contexts.set(certificate, context);
+    return context;
   }
 
-  return (url, lookup) => {
-    const { origin, protocol, port } = url;
-    const host = hostOf(url);
+  /** Over the tunnel if there is one. Either way, the server's certificate must fit the host. */
+  function connect(route: Route, server: Server, tunnel?: Socket): Socket {
+    const { host, port, lookup } = server;
     const options = {
-      host,
-      port: Number(port || (protocol === 'https:' ? 443 : 80)),
-      lookup,
+      ...{ host, port, lookup },
       autoSelectFamily: true,
       autoSelectFamilyAttemptTimeout: NEXT_ADDRESS_MS,
     };
-    if (protocol === 'http:') return connectTcp(options);
+    if (!server.isSecure) return tunnel ?? connectTcp(options);
 
     return connectTls({
       ...options,
+      socket: tunnel,
       // TLS names a server neither by its address nor with a trailing dot.
       servername: isIP(host) === 0 ? host.replace(/\.$/, '') : '',
-      secureContext,
+      secureContext: contextOf(route),
       rejectUnauthorized: true,
-      session: sessions.get(origin),
+      session: sessions.get(route.key),
     })
-      .on('session', (session) => keepSession(origin, session))
-      .on('error', () => sessions.delete(origin));
+      .on('session', (session) => sessions.set(route.key, session))
+      .on('error', () => sessions.delete(route.key));
+  }
+
+  function openDirectly(route: Route, server: Server, opening: Opening): null {
+    const socket = connect(route, server);
+    opening.onSocket(socket);
+    socket.once('lookup', () => opening.onStage('connection'));
+    socket.once('connect', () => {
+      opening.onStage('answer');
+      socket.setNoDelay();
+    });
+    socket.once(server.isSecure ? 'secureConnect' : 'connect', () => opening.onConnected());
+    return null;
+  }
+
+  function openThrough(
+    via: HttpProxy,
+    route: Route,
+    server: Server,
+    opening: Opening,
+  ): AbortController {
+    const stop = new AbortController();
+    async function open(): Promise<void> {
+      const addresses = await addressesOf(server);
+      opening.onStage('connection');
+      const socket = connect(route, server, await via.tunnel(addresses, server.port, stop.signal));
+      opening.onStage('answer');
+      opening.onSocket(socket);
+      if (server.isSecure) socket.once('secureConnect', () => opening.onConnected());
+      else opening.onConnected();
+    }
+    open().catch((error: Error) => opening.close(error));
+    return stop;
+  }
+
+  return (route, opening) => {
+    const { hostname, port, protocol } = new URL(route.origin);
+    const isSecure = protocol === 'https:';
+    const server = {
+      host: hostname.replace(/^\[|\]$/g, ''),
+      port: Number(port || (isSecure ? 443 : 80)),
+      isSecure,
+      lookup: lookupFor(route.origin),
+    };
+    opening.onStage(isIP(server.host) === 0 ? 'lookup' : 'connection');
+    if (proxy === null) return openDirectly(route, server, opening);
+    return openThrough(proxy, route, server, opening);
   };
 }
 

@@ -37,6 +37,19 @@ export const endpointResource = z
     filter: exactObject.nullable().describe('With its numbers exactly as they were given.'),
     summary_minutes: z.int().nullable(),
     header_names: z.array(z.string()).describe('Of its custom headers. Values are never shown.'),
+    client_certificate: z
+      .object({ subject: z.string(), expires_at: time })
+      .nullable()
+      .describe('The certificate and its key are never shown.'),
+    oauth2: z
+      .object({ token_origin: z.string() })
+      .nullable()
+      .describe('Its other settings are never shown.'),
+    egress_addresses: z
+      .array(z.string())
+      .describe(
+        "Where requests come from, for the receiver's firewall. Empty if the product names none.",
+      ),
     rate_limit_per_minute: z.int().nullable(),
     ordered: z.boolean().describe('Events with the same ordering_key arrive one at a time.'),
     status: z.enum(endpointStatuses),
@@ -96,6 +109,12 @@ export function toEndpoint(view: EndpointView): z.infer<typeof endpointResource>
     filter: view.filter === null ? null : new RawJson(view.filter),
     summary_minutes: view.summaryMinutes,
     header_names: view.headerNames,
+    client_certificate: view.clientCertificate && {
+      subject: view.clientCertificate.subject,
+      expires_at: view.clientCertificate.expiresAt.toISOString(),
+    },
+    oauth2: view.oauth2 && { token_origin: view.oauth2.tokenOrigin },
+    egress_addresses: [...view.egressAddresses],
     rate_limit_per_minute: view.rateLimitPerMinute,
     ordered: view.ordered,
     status: view.status,

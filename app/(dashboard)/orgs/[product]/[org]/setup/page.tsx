@@ -9,6 +9,7 @@ import { EventTypes } from './_guide/event-types';
 import { Verifying } from './_guide/verifying';
 import { LiveSetup } from './live-setup';
 import { productOffer } from './product-offer';
+import { EgressAddresses } from '@/components/receiver-security/security-facts';
 
 export async function generateMetadata(): Promise<Metadata> {
   return { title: (await getTranslations('setup'))('title') };
@@ -34,6 +35,7 @@ export default async function SetupPage(props: OrganizationProps): Promise<React
         signing={signingFacts(product)}
         timeoutSeconds={product.timeoutSeconds}
       />
+      <EgressAddresses addresses={product.egressAddresses} />
     </LiveSetup>
   );
 }

@@ -15,6 +15,7 @@ import { EndpointDialog, useEndpointDialog } from './endpoint-dialog';
 import { EndpointFacts } from './endpoint-facts';
 import { EndpointNotes } from './endpoint-notes';
 import { EndpointNotices } from './endpoint-notices';
+import { CertificateNotice } from '@/components/receiver-security/security-facts';
 
 export function EndpointCard({ endpoint }: { endpoint: SetupEndpoint }): ReactNode {
   const t = useTranslations();
@@ -54,6 +55,7 @@ export function EndpointCard({ endpoint }: { endpoint: SetupEndpoint }): ReactNo
           {mayManage && <EndpointActions endpoint={endpoint} open={open} />}
         </div>
         <EndpointNotices endpoint={endpoint} open={open} />
+        <CertificateNotice endpoint={endpoint} />
         <EndpointFacts endpoint={endpoint} />
         {pollUrl !== null && <PollGuide url={pollUrl} polledAt={endpoint.polledAt} />}
       </CardBody>

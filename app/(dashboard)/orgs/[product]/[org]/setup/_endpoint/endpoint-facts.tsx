@@ -11,6 +11,7 @@ import type { SetupEndpoint } from '@/lib/endpoints';
 import { useSetup } from '../setup-context';
 import { successfulTestOf } from './successful-test';
 import { useResultText } from './use-result-text';
+import { SecurityFacts } from '@/components/receiver-security/security-facts';
 
 interface FactProps {
   endpoint: SetupEndpoint;
@@ -27,6 +28,7 @@ function Subscription({ endpoint }: FactProps): ReactNode {
       {t(`mode.${mode}`, { minutes: summaryMinutes ?? 0 })}
       <p className={`${detail} line-clamp-6`}>{eventTypes?.join(', ') ?? t('allTypes')}</p>
       <FilterFacts endpoint={endpoint} className={detail} />
+      <SecurityFacts endpoint={endpoint} className={detail} />
       {endpoint.ordered && <p className={detail}>{t('ordered')}</p>}
       {rate !== null && <p className={detail}>{t('rate', { rate })}</p>}
       {headerNames.length > 0 && (

@@ -12,6 +12,8 @@ import { useSetup } from '../setup-context';
 import { modeOf, type DraftProps } from './draft';
 import { HeadersField } from './headers-field';
 import { NamedRows } from './named-rows';
+import { SecurityFields } from '@/components/receiver-security/security-fields';
+import type { EditableSettings } from '@/lib/endpoints';
 
 /** What tells an endpoint apart, and changes nothing about its deliveries. */
 function NoteFields({ draft, change }: DraftProps): ReactNode {
@@ -46,13 +48,19 @@ function NoteFields({ draft, change }: DraftProps): ReactNode {
 }
 
 export function AdvancedFields(
-  props: DraftProps & { savedHeaderNames: string[]; isPolled: boolean; environment: Environment },
+  props: DraftProps & {
+    saved: EditableSettings | null;
+    savedHeaderNames: string[];
+    isPolled: boolean;
+    environment: Environment;
+  },
 ): ReactNode {
   const t = useTranslations('setup');
-  const { draft, change, savedHeaderNames } = props;
+  const { draft, change, saved, savedHeaderNames } = props;
   const { organization, product } = useSetup();
   const [isOpen, setOpen] = useState(
     draft.ordered ||
+      Boolean(saved?.client_certificate ?? saved?.oauth2) ||
       [
         savedHeaderNames,
         draft.channels,
@@ -67,6 +75,8 @@ export function AdvancedFields(
     useFieldError('filter'),
     useFieldError('channels'),
     useFieldError('headers'),
+    useFieldError('client_certificate'),
+    useFieldError('oauth2'),
     useFieldError('rate_limit_per_minute'),
     useFieldError('description'),
     useFieldError('external_id'),
@@ -103,6 +113,7 @@ export function AdvancedFields(
         {!props.isPolled && (
           <>
             <HeadersField {...props} />
+            <SecurityFields draft={draft} saved={saved} change={change} />
             <Field name="rate_limit_per_minute" label={t('form.rate')} hint={rateHint}>
               <Input
                 inputMode="numeric"

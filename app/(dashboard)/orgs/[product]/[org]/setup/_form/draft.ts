@@ -13,6 +13,11 @@ import type { EditableSettings } from '@/lib/endpoints';
 import type { Fields } from '@/lib/values/edit';
 import { readWholeNumber } from '@/lib/values/whole-number';
 import type { ProductOffer } from '../product-offer';
+import {
+  keepSecurity,
+  toSecurityInput,
+  type SecurityDraft,
+} from '@/components/receiver-security/security-draft';
 
 export interface NamedRow {
   key: number;
@@ -20,7 +25,7 @@ export interface NamedRow {
   value: string;
 }
 
-export type Draft = {
+export type Draft = SecurityDraft & {
   url: string;
   environment: Environment;
   format: EndpointFormat;
@@ -60,6 +65,7 @@ export function startDraft(product: ProductOffer, saved: EditableSettings | null
     filter: startFilterDraft(saved?.filter ?? null),
     channels: saved?.channels.join(', ') ?? '',
     headers: null,
+    ...keepSecurity,
     rateLimit: String(saved?.rate_limit_per_minute ?? ''),
     ordered: saved?.ordered ?? false,
     description: saved?.description ?? '',
@@ -97,7 +103,13 @@ export function findRepeatedName(rows: NamedRow[] | null): string | undefined {
 }
 
 /** In poll mode these fields are hidden, so what was typed in them does not count. */
-const nothingSent: Partial<Draft> = { url: '', format: 'json', headers: null, rateLimit: '' };
+const nothingSent: Partial<Draft> = {
+  url: '',
+  format: 'json',
+  headers: null,
+  rateLimit: '',
+  ...keepSecurity,
+};
 
 /** As the endpoint services take it. */
 export function toInput(product: ProductOffer, typed: Draft): Fields {
@@ -112,6 +124,7 @@ export function toInput(product: ProductOffer, typed: Draft): Fields {
     filter: filterText(draft.filter),
     channels: channelsOf(draft.channels),
     headers: draft.headers ? Object.fromEntries(filledRows(draft.headers)) : undefined,
+    ...toSecurityInput(draft),
     rate_limit_per_minute: draft.rateLimit.trim() === '' ? null : readWholeNumber(draft.rateLimit),
     ordered: draft.ordered,
     description: draft.description.trim() || null,

@@ -58,6 +58,8 @@ export function EditDialog(props: { endpoint: EndpointView; onClose: () => void 
       filter: settings.filter ?? t('form.empty'),
       headers:
         settings.headers?.names.map((name) => `${name}: ••••••`).join(', ') ?? t('form.noHeaders'),
+      client_certificate: settings.client_certificate?.subject ?? t('form.empty'),
+      oauth2: settings.oauth2?.tokenOrigin ?? t('form.empty'),
       rate_limit_per_minute: rate === null ? t('form.noRate') : t('endpoint.rate', { rate }),
       ordered: t(settings.ordered ? 'form.ordered' : 'form.unordered'),
       description: settings.description ?? t('form.empty'),

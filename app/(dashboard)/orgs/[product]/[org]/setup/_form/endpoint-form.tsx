@@ -79,6 +79,7 @@ export function EndpointForm(props: EndpointFormProps): ReactNode {
       <AdvancedFields
         {...fields}
         environment={props.savedEnvironment ?? draft.environment}
+        saved={saved}
         savedHeaderNames={savedHeaderNames}
         isPolled={isPolled}
       />
