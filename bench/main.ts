@@ -33,6 +33,7 @@ import { measureOutbox } from './measures/outbox';
 import { measurePolling } from './measures/polling';
 import { measurePruning } from './measures/pruning';
 import { measureBatches, measurePublishing, measureSpreadBulk } from './measures/publishing';
+import { measureSecurity } from './measures/security';
 import { measureBulkMemory, measureDisk, measureHangingMemory } from './measures/size';
 import { measureSvixPublishing } from './measures/svix';
 import type { Finding } from './rig/figures';
@@ -70,6 +71,7 @@ const usualMeasures: Record<string, Measure> = {
   outbox: measureOutbox,
   ordering: measureOrdering,
   polling: measurePolling,
+  security: measureSecurity,
 };
 
 /** These take minutes to fill their database, and run only when they are named. */

@@ -51,7 +51,8 @@ async function runDemo(
   const allowedOrigins = new Set(ownConfig.allowedOrigins);
   // Its endpoints fail on purpose, and the warnings about that would bury the links.
   const logLevel = variablesWith({}).LOG_LEVEL ? ownConfig.logLevel : 'error';
-  const config = { ...ownConfig, allowedOrigins, logLevel };
+  // Its receivers are on this machine, where no proxy could reach them.
+  const config = { ...ownConfig, allowedOrigins, logLevel, proxyUrl: null };
   const clock = new SkippingClock(HISTORY_MS);
 
   async function run(ctx: Context): Promise<void> {
@@ -74,6 +75,7 @@ async function runDemo(
         SMTP_URL: mailSink.url,
         POSTBODE_PRODUCTS: config.productsDir,
         POSTBODE_ALLOWED_ORIGINS: [...allowedOrigins].join(','),
+        POSTBODE_PROXY_URL: '',
       };
       await runParts(config, { variables, dev }, stopping, async (ending) => {
         if (customers[0]) vendorPage.show(ctx, customers[0]);

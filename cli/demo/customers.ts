@@ -10,6 +10,8 @@ export type Story =
 export interface SampleEndpoint {
   story: Story;
   path: string;
+  /** Its receiver wants an OAuth token. */
+  usesOAuth?: boolean;
   settings: {
     mode: EndpointMode;
     environment?: Environment;
@@ -71,6 +73,7 @@ function showcaseEndpoints(product: Product, mode: EndpointMode): SampleEndpoint
     {
       story: 'healthy',
       path: '/europe',
+      usesOAuth: true,
       settings: {
         mode,
         description: 'European desk',

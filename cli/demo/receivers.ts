@@ -1,5 +1,5 @@
 // The customers' servers. Each verifies what it gets, as a real one should.
-import { randomInt } from 'node:crypto';
+import { randomInt, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '@/lib/context';
 import { findFault } from '@/sdk/src/verify';
@@ -7,6 +7,7 @@ import { startReceiver, type Received, type Receiver, type Reply } from '../rece
 
 const ACCEPTED: Reply = { status: 200, text: '{"received":true}' };
 const BUSY: Reply = { status: 503, text: 'All workers are busy. Try again later.' };
+const UNKNOWN_CALLER: Reply = { status: 401, text: '{"error":"invalid_client"}' };
 const CHOKED: Reply = { status: 500, text: '{"error":"unknown currency"}' };
 
 export interface SampleReceiver extends Receiver {
@@ -16,6 +17,8 @@ export interface SampleReceiver extends Receiver {
   flakiness: number;
   /** It fails every body that holds this text. */
   chokesOn?: string;
+  /** It refuses every request that lacks this OAuth token. */
+  token?: string;
 }
 
 export interface Tally {
@@ -51,6 +54,25 @@ export class Receivers {
     return receiver;
   }
 
+  /** Starts an OAuth provider for the receiver, and returns an endpoint's settings for it. */
+  async requireToken(receiver: SampleReceiver): Promise<Record<string, string>> {
+    const client = { client_id: 'webhooks', client_secret: randomUUID() };
+    const basic = `Basic ${btoa(`${client.client_id}:${client.client_secret}`)}`;
+    receiver.token = randomUUID();
+    const text = JSON.stringify({
+      access_token: receiver.token,
+      token_type: 'Bearer',
+      expires_in: 3600,
+    });
+
+    const provider = await startReceiver(0, async ({ header }) =>
+      header('Authorization') === basic ? { status: 200, text } : UNKNOWN_CALLER,
+    );
+    this.started.push(provider);
+    this.allowedOrigins.add(provider.origin);
+    return { ...client, token_url: `${provider.origin}/oauth/token` };
+  }
+
   resetTally(): void {
     this.tally = { verified: 0, failedOnPurpose: 0, badlySigned: 0 };
   }
@@ -67,10 +89,11 @@ export class Receivers {
   }
 
   private answer(
-    { outage, flakiness, chokesOn }: SampleReceiver,
-    { body }: Received,
+    { outage, flakiness, chokesOn, token }: SampleReceiver,
+    { body, header }: Received,
     fault: string | null,
   ): Reply {
+    if (token && header('Authorization') !== `Bearer ${token}`) return UNKNOWN_CALLER;
     if (fault !== null) {
       this.tally.badlySigned += 1;
       return { status: 401, text: fault };

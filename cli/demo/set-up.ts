@@ -72,9 +72,10 @@ async function setUpCustomer(
     const share = key.actor.environment === 'live' ? 1 : 0.1;
     return { product, organization, plan, weight: weight * share, owner, key, endpoints: [] };
   });
-  for (const { story, path, settings } of endpoints) {
+  for (const { story, path, usesOAuth, settings } of endpoints) {
     const receiver = await receivers.add();
-    const input = { ...settings, url: receiver.origin + path };
+    const oauth2 = usesOAuth ? await receivers.requireToken(receiver) : null;
+    const input = { ...settings, oauth2, url: receiver.origin + path };
     const endpoint = await createEndpoint(ctx, owner, organization, input);
     const customer = customers.find(({ key }) => key.actor.environment === endpoint.environment);
     customer?.endpoints.push({ id: endpoint.id, story, receiver });
