@@ -13,6 +13,7 @@ export { deleteEndpoint, removeEndpoint } from './delete-endpoint';
 export { amendEndpoint, readPlainHeaders, readSecret } from './credentials';
 export type { EditableSettings } from './editable-settings';
 export {
+  chooseEventTypes,
   chooseOffered,
   MAX_RATE_PER_MINUTE,
   usualMode,

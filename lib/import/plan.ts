@@ -14,7 +14,7 @@ import type { Context } from '@/lib/context';
 import type { Product } from '@/lib/catalog';
 import type { Row } from '@/lib/platform/database/database';
 import { Refusal } from '@/lib/values/refusal';
-import type { CheckedRow } from './check-row';
+import { refuseUnknownTypes, type CheckedRow } from './check-row';
 import { findMatch, type StoredEndpoint } from './find-match';
 import { digestOf, digestsOf, merge, type Digests } from './merge';
 import { newUuid } from '@/lib/values/ids';
@@ -145,7 +145,10 @@ export class Planner {
 
     const isDeleted = Boolean(match?.row.deletedAt);
     const update = match === undefined || isDeleted ? null : planUpdate(this.ctx, match, row);
-    if (match === undefined) refuseIfFull(plan.endpointCount);
+    if (match === undefined) {
+      refuseUnknownTypes(this.product, row);
+      refuseIfFull(plan.endpointCount);
+    }
     const kept = planOrganization(this.product, plan, row);
     const id = match?.row.id ?? newUuid(this.ctx.clock.now());
     this.remember(row, [key, id]);

@@ -1,5 +1,5 @@
 import { Webhook } from 'standardwebhooks';
-import { beforeEach, describe, expect, it } from 'vitest';
+import { beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
 import { createEndpoint } from '@/lib/endpoints/create-endpoint';
 import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
@@ -10,6 +10,7 @@ import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
 import { search } from '@/lib/history/search/search';
 import { removeMember } from '@/lib/identity/people/members';
 import { ROWS_PER_STEP } from '@/lib/import/import-endpoints';
+import { archiveEventType, putEventType } from '@/lib/installation';
 import { putOrganization } from '@/lib/organizations/put-organization';
 import { toEndpointWithSecret } from '@/server/api/resources/endpoint';
 import { dumpDatabase } from '../pipeline/fixture';
@@ -25,6 +26,24 @@ const acme = { organization: 'acme', name: 'Acme', plan: 'standard', url, secret
 const run = (...rows: object[]) => importText(world, jsonLines(...rows));
 const dump = async () =>
   (await dumpDatabase(world.ctx.db)).filter((line) => !line.startsWith('pgboss.'));
+
+it('lets an endpoint keep a type that was archived since, and gives it to no other', async () => {
+  await putEventType(world.ctx, systemActor, 'kennmarq', 'mark.queued', '{"description":"Waits."}');
+  onTestFinished(() =>
+    archiveEventType(world.ctx, systemActor, 'kennmarq', 'mark.queued', { forget: true }),
+  );
+  const row = { ...acme, event_types: ['mark.queued', 'mark.failed'] };
+  await run(row);
+  await archiveEventType(world.ctx, systemActor, 'kennmarq', 'mark.queued');
+
+  expect(await run(row)).toMatchObject({ said: [], endpoints: { unchanged: 1 } });
+  const { said, endpoints } = await run(
+    { ...row, description: 'Shop' },
+    { ...row, url: `${url}2` },
+  );
+  expect(endpoints).toMatchObject({ changed: 1, refused: 1 });
+  expect(said).toEqual([expect.stringContaining('2: event_types: "mark.queued" matches no type')]);
+});
 
 it('keeps the digits of a filter, and adds one to what was imported before there were any', async () => {
   await run(acme);
