@@ -9,6 +9,7 @@ import { retryDelayMs, sendBulk, toServer, type Server } from './transport.js';
 export type { AlertEndpoint, AlertEndpointSettings } from './alert-endpoints.js';
 export { PostbodeError, type PostbodeEvent };
 export type { EraseSelection, Operation, Selection, Started, Withdrawn } from './operations.js';
+export type { EndpointSettings } from './endpoints.js';
 export { poll, type PolledMessage, type PollOptions } from './poll.js';
 
 export interface ClientOptions {
@@ -63,11 +64,11 @@ function logOutage(error: PostbodeError): void {
 async function sendNow(
   server: Server,
   entry: Entry,
-  options?: PublishOptions,
+  signal: AbortSignal,
+  traceparent?: string,
 ): Promise<{ id: string }> {
-  const signal = AbortSignal.timeout(waitOf(options));
   for (let failures = 1; ; failures += 1) {
-    const reply = await sendBulk(server, [entry], signal, options?.traceparent);
+    const reply = await sendBulk(server, [entry], signal, traceparent);
     const result = reply.kind === 'answered' ? reply.results[0] : reply.error;
     if (typeof result === 'string') return { id: result };
     if (reply.kind !== 'outage') throw result;
@@ -115,7 +116,9 @@ export function createClient(options: ClientOptions): Client {
     async publishAndWait(event, publishOptions) {
       const entry = toEntry(event);
       if (entry instanceof PostbodeError) throw entry;
-      return sendNow(server, entry, publishOptions);
+      const signal = AbortSignal.timeout(waitOf(publishOptions));
+      await outbox.makeWayFor(entry, signal);
+      return sendNow(server, entry, signal, publishOptions?.traceparent);
     },
 
     ...alertEndpointsAt(server),

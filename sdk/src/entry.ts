@@ -21,6 +21,8 @@ export interface PostbodeEvent {
 export interface Entry {
   json: string;
   bytes: number;
+  /** The same for the events that must be accepted in the order of their calls. */
+  line: string | null;
 }
 
 /** Postbode takes 8 MiB, but a proxy in front of it often only 1 MiB. */
@@ -58,7 +60,8 @@ export function toEntry(event: PostbodeEvent): Entry | PostbodeError {
   try {
     const json = eventJson(event);
     const bytes = Buffer.byteLength(json);
-    if (bytes <= MAX_REQUEST_BYTES) return { json, bytes };
+    const line = event.ordering_key ? `${event.organization} ${event.ordering_key}` : null;
+    if (bytes <= MAX_REQUEST_BYTES) return { json, bytes, line };
 
     // A proxy may hang up on so much, which looks like an outage and would hold up all other events.
     const message = `The event is ${bytes} bytes, and the limit for data is 256 KiB.`;

@@ -12,12 +12,18 @@ export interface OutboxSettings {
   reportOutage(error: PostbodeError): void;
 }
 
+interface Held extends Entry {
+  dueAt: number;
+  /** Called when it has been answered for, or given up. */
+  followers?: (() => void)[];
+}
+
 /** Holds entries and sends them in order, one request at a time. */
 export class Outbox {
   readonly #settings: OutboxSettings;
   readonly #stop = new AbortController();
   /** An entry stays here until the server has answered for it. */
-  readonly #entries: (Entry & { dueAt: number })[] = [];
+  readonly #entries: Held[] = [];
   #bytes = 0;
   #bulkBytes = MAX_REQUEST_BYTES;
   #failures = 0;
@@ -43,6 +49,23 @@ export class Outbox {
       this.#sending ??= this.#sendAll();
       if (this.#failures === 0 && this.#shouldHurry()) this.#wake();
     }
+  }
+
+  /** Hurries what is held of the entry's line, and resolves when that has gone. */
+  async makeWayFor({ line }: Entry, signal: AbortSignal): Promise<void> {
+    const index = line === null ? -1 : this.#entries.findLastIndex((held) => held.line === line);
+    const last = this.#entries[index];
+    if (last === undefined) return;
+
+    for (const held of this.#entries.slice(0, index + 1)) held.dueAt = 0;
+    if (this.#failures === 0) this.#wake();
+    await new Promise<void>((resolve, reject) => {
+      (last.followers ??= []).push(resolve);
+      signal.addEventListener('abort', () => {
+        const message = 'An earlier event with this ordering_key is still held.';
+        reject(new PostbodeError('unreachable', message, { cause: this.#lastOutage }));
+      });
+    });
   }
 
   async close(timeoutMs: number): Promise<void> {
@@ -99,7 +122,10 @@ export class Outbox {
 
   #remove(count: number): Entry[] {
     const removed = this.#entries.splice(0, count);
-    for (const entry of removed) this.#bytes -= entry.bytes;
+    for (const { bytes, followers = [] } of removed) {
+      this.#bytes -= bytes;
+      for (const follow of followers) follow();
+    }
     return removed;
   }
 

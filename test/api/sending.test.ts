@@ -53,6 +53,26 @@ describe('a rotation', () => {
   });
 });
 
+test('the client sets up a filtered, ordered endpoint, and skips what holds it up', async () => {
+  const organization = await world.addOrganization('kennmarq');
+  const { origin: url } = await world.addReceiver();
+  const client = createClient({ url: api.url, key: api.kennmarq.token });
+  const filter = { 'shop.id': 's_1', total: { $gte: 100 } };
+  const made = await client.createEndpoint(organization.externalId, { url, filter, ordered: true });
+  expect(made).toMatchObject({ filter, ordered: true, secret: expect.any(String) });
+  await expect(
+    client.updateEndpoint(made.id, { filter: { 'shop.id': undefined } }),
+  ).rejects.toThrow('shop.id has no valid value');
+  expect(await client.updateEndpoint(made.id, { filter: null })).toMatchObject({
+    filter: null,
+    ordered: true,
+  });
+
+  const { json } = await api.kennmarq.get(`/events/${await world.publish(organization)}`);
+  await client.skipDelivery(json.outcomes[0].delivery_id);
+  expect(await getDelivery(json.outcomes[0].delivery_id)).toMatchObject({ status: 'cancelled' });
+});
+
 test('paused endpoints are listed across organizations, and resumed in one call', async () => {
   const [first, second] = [await addCustomer(), await addCustomer()];
   const failing = await addHistory(500);

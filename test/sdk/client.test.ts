@@ -24,6 +24,21 @@ describe('publish', () => {
     expect(newer).toBeLessThanOrEqual(after);
   });
 
+  test('is not overtaken by publishAndWait with the same ordering key', async () => {
+    const { client, proxy, event } = await startBackend(world, { holdMs: 10_000 });
+    client.publish({ ...event('created'), ordering_key: 'invoice 1' });
+    await client.publishAndWait(
+      { ...event('other'), ordering_key: 'invoice 2' },
+      { timeoutMs: PATIENCE.timeout },
+    );
+    await client.publishAndWait(
+      { ...event('paid'), ordering_key: 'invoice 1' },
+      { timeoutMs: PATIENCE.timeout },
+    );
+    const marks = proxy.requests.flatMap(({ events }) => events.map(({ data }) => data));
+    expect(marks).toEqual(['other', 'created', 'paid'].map((id) => ({ mark_id: id })));
+  });
+
   test('does not start the wait anew for each event', async () => {
     const { client, proxy, event } = await startBackend(world, { holdMs: 300 });
     const trickle = setInterval(() => client.publish(event('a')), 5);
