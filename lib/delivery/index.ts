@@ -36,6 +36,7 @@ export {
 export { arrangeFor, askForSorting, takesTurns } from './ordering';
 export { readRemains, redraft, type Remains } from './redraft';
 export { Scheduler } from './scheduler/scheduler';
+export { hasArrivedElsewhereSql } from './store/arrivals';
 export { heldEventsSql, markEmptied, markSkipped, recordTest } from './store/end';
 export { eraseAnswers, eraseBatchCopies, eraseOwnCopies, replaceAnswer } from './store/erase';
 export {

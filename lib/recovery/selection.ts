@@ -3,7 +3,7 @@
 //
 // A row is an event, or a summary. It was lost either with a delivery that failed or was cancelled,
 // or before it ever had one. It stops being a row when it is queued again.
-import { heldEventsSql, isWithdrawnSql } from '@/lib/delivery';
+import { hasArrivedElsewhereSql, heldEventsSql, isWithdrawnSql } from '@/lib/delivery';
 import { Prisma, type Row } from '@/lib/platform/database/database';
 import { eventIdFloor, uuidFloor } from '@/lib/values/ids';
 import { addMs } from '@/lib/values/time';
@@ -113,7 +113,9 @@ export function lostWithDeliveriesSql(
         NULL::timestamptz AS since, lost.kind = 'summary' AND held.event_id IS NOT NULL AS is_metered
       FROM ended_deliveries lost
       CROSS JOIN LATERAL (
-        SELECT event_id FROM (${heldEventsSql}) each_event WHERE NOT (${staysSummary})
+        SELECT event_id FROM (${heldEventsSql}) each_event
+        WHERE NOT (${staysSummary})
+          AND NOT ${hasArrivedElsewhereSql(sql`each_event.event_id`, sql`lost.endpoint_id`)}
         UNION ALL
         SELECT NULL WHERE ${staysSummary}
       ) held

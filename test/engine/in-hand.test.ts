@@ -3,13 +3,14 @@ import { describe, expect, it } from 'vitest';
 import { MAX_IN_HAND } from '@/lib/delivery/scheduler/lane';
 import { pauseEndpoint, resumeEndpoint } from '@/lib/endpoints/control-sending';
 import { updateEndpoint } from '@/lib/endpoints/update-endpoint';
+import { advanceOperation, recoverEndpoint } from '@/lib/operations';
 import { deleteOrganization } from '@/lib/organizations/delete-organization';
 import { Prisma } from '@/lib/platform/database/database';
 import { resendDelivery } from '@/lib/recovery/resend-delivery';
 import { tally } from '../pipeline/fixture';
 import { engineWorld, eventually, holdRequests, idsSeenBy } from './fixture';
 
-const world = engineWorld();
+const world = engineWorld({ products: { korzen: { modes: ['batch', 'event'] } } });
 
 /** Two of its deliveries are under way. */
 async function startSending(count: number) {
@@ -67,6 +68,35 @@ describe('with attempts under way', () => {
 
     expect(await world.outcomesAt(endpoint, ids)).toEqual(['delivered', 'delivered']);
     expect(receiver.requests).toHaveLength(posts);
+  });
+
+  it('a late success counts, though Recover has drafted its event anew and that is lost', async () => {
+    const { organization, endpoint, receiver, answerWith } = await world.setUp('korzen', {
+      mode: 'event',
+    });
+    const answers = holdRequests(receiver);
+    const id = await world.publish(organization);
+    const { hearAll, rest } = await world.runScheduler();
+    await eventually(() => expect(answers).toHaveLength(1));
+
+    await world.call(pauseEndpoint, endpoint.id);
+    await world.call(updateEndpoint, endpoint.id, { mode: 'batch' });
+    await world.call(resumeEndpoint, endpoint.id);
+    answerWith(500);
+    const { operationId } = await world.call(recoverEndpoint, endpoint.id);
+    await advanceOperation(world.ctx, operationId);
+    await world.call(pauseEndpoint, endpoint.id);
+    await hearAll();
+    answers[0](200);
+    await rest();
+
+    await world.call(resumeEndpoint, endpoint.id);
+    expect(await world.deliveriesOf(endpoint)).toMatchObject([
+      { kind: 'event', status: 'delivered' },
+      { kind: 'batch', status: 'cancelled' },
+    ]);
+    expect(await world.outcomesAt(endpoint, [id])).toEqual(['delivered']);
+    expect(await world.call(recoverEndpoint, endpoint.id)).toMatchObject({ count: 0 });
   });
 
   it('erasing the organization stops the rest, and leaves nothing behind', async () => {

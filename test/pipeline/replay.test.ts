@@ -121,6 +121,50 @@ describe('Replay', () => {
     });
   });
 
+  it.each(['kennmarq', 'korzen'])(
+    'keeps an event of %s delivered when its first delivery fails afterwards',
+    async (product) => {
+      const { organization, endpoint, answerWith } = await world.setUp(product);
+      answerWith(500);
+      const ids = await world.publishMany(organization, 2);
+      await world.work(5);
+      answerWith(200);
+      await replay(endpoint, { ids: [ids[0]] });
+      await world.work();
+      answerWith(410);
+      await world.work(2 * 60);
+      await world.call(pauseEndpoint, endpoint.id);
+      await world.call(resumeEndpoint, endpoint.id);
+
+      const [replayed, other] = await world.outcomesAt(endpoint, ids);
+      expect(replayed).toBe('delivered');
+      expect(other).toMatch(/failed|paused/);
+      const { replays } = await world.call(getEvent, ids[0]);
+      expect(replays[0].earlier.status).toMatch(/failed|cancelled/);
+
+      answerWith(200);
+      expect(await world.call(recoverEndpoint, endpoint.id)).toMatchObject({ count: 1 });
+      await world.work();
+      expect(await world.outcomesAt(endpoint, ids)).toEqual(['delivered', 'delivered']);
+      expect(endpoint.bodies().at(-1)).toMatchObject(
+        product === 'korzen' ? { decisions: { length: 1 } } : { id: ids[1] },
+      );
+    },
+  );
+
+  it('lets no newer event overtake one that waits for an ordered batch', async () => {
+    const { organization, endpoint } = await world.setUp('korzen', { ordered: true });
+    const publish = (id: string) =>
+      world.publish(organization, { data: { request_id: id, class: 'bot' } });
+    await publish('first');
+    await advanceOperation(world.ctx, (await replay(endpoint)).operationId!);
+    await publish('second');
+    await world.workThrough([60, 60]);
+
+    const sent = endpoint.bodies().flatMap(({ decisions }) => decisions);
+    expect(sent.map(({ request_id: id }) => id)).toEqual(['first', 'second']);
+  });
+
   it('keeps the order of a key at an ordered endpoint, through a retry', async () => {
     const { endpoint, receiver, ids } = await delivered('kennmarq', 5, { ordered: true });
     receiver.respond = () => (receiver.requests.length === 2 ? 500 : 200);

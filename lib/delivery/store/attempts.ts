@@ -4,8 +4,10 @@ import { Prisma, type RawSql } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 import { healthChange } from '../health';
 import type { NextStep } from '../retry';
+import { noteArrivalsSql } from './arrivals';
 import { toHistorySql } from './end';
 import { lockHeldLanesSql, type HeldLane } from './locks';
+import { mayGoBesideSql } from './replays';
 import { countTrafficSql } from './traffic';
 
 const { sql } = Prisma;
@@ -162,6 +164,7 @@ export function recordAttempts(
       DELETE FROM pending_deliveries USING attempt WHERE id = delivery AND retry IS NULL RETURNING *
     ),
     ended AS (${toHistorySql(endingByAttempt, now)}),
+    overtaken AS (${noteArrivalsSql(sql`SELECT * FROM removed WHERE cause IS NULL AND ${mayGoBesideSql}`)}),
     retried AS (
       UPDATE pending_deliveries
       SET line = 'retry', due_at = retry, scheduled_at = NULL, failures = used, attempt_count = number
@@ -200,6 +203,9 @@ export async function recordLateAttempts(
       DELETE FROM pending_deliveries USING attempt WHERE id = delivery AND cause IS NULL RETURNING *
     ),
     ended AS (${toHistorySql({ status: endingByAttempt.status, attempt_count: sql`number` }, now)}),
+    overtaken AS (${noteArrivalsSql(sql`
+      SELECT id, endpoint_id, event_id, batch_event_ids FROM deliveries
+      WHERE id = ANY(ARRAY(SELECT delivery FROM attempt WHERE cause IS NULL))`)}),
     still_pending AS (
       UPDATE pending_deliveries SET attempt_count = greatest(attempt_count, number)
       FROM attempt WHERE id = delivery AND cause IS NOT NULL

@@ -22,6 +22,18 @@ export function isReplayedRepeatSql(eventId: Prisma.Sql): Prisma.Sql {
 }
 
 /**
+ * A replay may have put events beside their outcomes in the row of `removed`. All of a replay's
+ * events are noted, so the first tells, and a single event that is no repeat needs no look at all.
+ */
+export const mayGoBesideSql = sql`
+  CASE WHEN removed.is_repeat OR removed.kind = 'batch' THEN (
+    SELECT true FROM replayed_events replay
+    WHERE replay.event_id = coalesce(removed.event_id, removed.batch_event_ids[1])
+      AND replay.delivery_id = removed.id
+    LIMIT 1
+  ) END`;
+
+/**
  * Replaying: the journeys are noted. An outcome that only an event's own delivery stood for is
  * stored, as the event now has two of those. Needs the lane's lock.
  */

@@ -1,7 +1,10 @@
-import type { Queryable } from '@/lib/platform/database/database';
+import { hasArrivedElsewhereSql } from '@/lib/delivery';
+import { Prisma, type Queryable } from '@/lib/platform/database/database';
 import { readDeliveries } from '../deliveries/read-deliveries';
 import type { ReplayView } from '../history';
 import { readEndpointLabels } from '../read-labels';
+
+const { sql } = Prisma;
 
 /** An event that is replayed time and again must not make its page grow without end. */
 const MAX_REPLAYS = 50;
@@ -16,7 +19,8 @@ interface ReplayRow extends Pick<ReplayView, 'operationId' | 'at' | 'since'> {
 export async function readReplays(db: Queryable, eventId: string): Promise<ReplayView[]> {
   const rows = await db.$queryRaw<ReplayRow[]>`
     SELECT operation_id AS "operationId", at, since, endpoint_id AS "endpointId",
-      CASE WHEN NOT is_beside THEN earlier_delivery_id END AS "earlierId",
+      CASE WHEN NOT is_beside OR ${hasArrivedElsewhereSql(sql`replay.event_id`, sql`replay.endpoint_id`)}
+        THEN earlier_delivery_id END AS "earlierId",
       coalesce(delivery_id, (
         SELECT id FROM deliveries
         WHERE endpoint_id = replay.endpoint_id AND window_from = replay.since AND NOT is_replaced

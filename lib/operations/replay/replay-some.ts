@@ -58,6 +58,16 @@ function keepsOutcome({ decision, delivery }: Standing, { mode }: Row.Endpoint):
   return delivery !== null && ['delivered', 'pending'].includes(outcomeOf('queued', delivery));
 }
 
+/**
+ * One summary counts no event twice. And an event that waits for an ordered batch goes in that, as
+ * newer events would overtake its replay.
+ */
+function isAboutToGo({ decision, isInOpenSummary }: Standing, endpoint: Row.Endpoint): boolean {
+  return (
+    isInOpenSummary || (decision === 'waiting' && endpoint.ordered && endpoint.mode === 'batch')
+  );
+}
+
 export async function replaySome(
   ctx: Context,
   tx: Queryable,
@@ -77,10 +87,10 @@ export async function replaySome(
   if (next.length === 0 || !(await isStillRunning(tx, operation))) return false;
   if (!takesTheSame(reached, endpoint)) return true;
 
-  // What is no longer taken or kept is passed over, and one summary counts no event twice.
+  // What is no longer taken or kept is passed over.
   const standings = await readStandings(tx, endpoint, ids);
   const events = standings
-    .filter(({ isInOpenSummary }) => !isInOpenSummary)
+    .filter((standing) => !isAboutToGo(standing, endpoint))
     .map((standing) => {
       const { eventId, deliveryId, bytes } = standing;
       const isBeside = keepsOutcome(standing, endpoint);
