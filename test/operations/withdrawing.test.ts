@@ -388,6 +388,19 @@ describe('erasing', () => {
     expect(await erasing).toMatchObject({ count: 0 });
   });
 
+  test('waits for the workers when it is asked again after a lost answer', async () => {
+    const organization = await world.addOrganization('kennmarq');
+    await publishText(organization, 'jane');
+    const input = { organization: organization.externalId, contains: 'jane' };
+    await finish(await erase(input));
+    // This is how a web process that was killed before its answer leaves the operation.
+    await world.ctx.db.operation.updateMany({ data: { arrived: null } });
+
+    const askedAt = performance.now();
+    expect(await eraseEvents(withLease(300), systemActor, input)).toMatchObject({ count: 0 });
+    expect(performance.now() - askedAt).toBeGreaterThan(250);
+  });
+
   test('finds a text as people type it', async () => {
     const organization = await world.addOrganization('kennmarq');
     const written = [

@@ -92,12 +92,13 @@ export class Dispatcher {
 
   private takeReady(lane: Lane): Started | null {
     const { clock, metrics } = this.around.ctx;
+    // It is taken before the check, so a freeze between the two cannot date an attempt after it.
+    const startedAt = clock.now();
     // Another worker may have been given the shard meanwhile, or an event may have been withdrawn.
     if (lane.ready[0]?.isStale()) lane.putBackReady();
     const delivery = lane.ready.shift();
     if (delivery === undefined) return null;
 
-    const startedAt = clock.now();
     this.count += 1;
     lane.pace.started(startedAt.getTime());
     const waitedMs = Math.max(0, startedAt.getTime() - delivery.dueAt.getTime());

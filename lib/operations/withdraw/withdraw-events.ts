@@ -46,6 +46,15 @@ async function readIds(tx: Queryable, operation: Row.Operation): Promise<Prisma.
   return sql`SELECT string_to_table(${ids}::text, ' ') AS id`;
 }
 
+/**
+ * An erasure that is asked again, as after a crash, finds nothing of what the first has erased. Its
+ * answer must wait all the same, as the first never got to its own.
+ */
+async function hasUnansweredErasure(db: Queryable): Promise<boolean> {
+  const where = { kind: 'erase', total: { gt: 0 }, arrived: null } as const;
+  return (await db.operation.count({ where })) > 0;
+}
+
 /** Answers only when no worker can start an attempt with any of the events. */
 export async function startWithdrawal(
   ctx: Context,
@@ -73,7 +82,8 @@ export async function startWithdrawal(
   });
 
   const started = await wakeOperation(ctx, operation);
-  if (operation.total > 0) await sleep(ctx.config.readAheadMs);
+  if (operation.total > 0 || (await hasUnansweredErasure(ctx.db)))
+    await sleep(ctx.config.readAheadMs);
   const arrived = await countArrived(ctx.db, ids);
   await ctx.db.operation.updateMany({ where: { id: operation.id }, data: { arrived } });
   return { ...started, arrived };
