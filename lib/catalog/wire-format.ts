@@ -24,6 +24,8 @@ const MAX_TEMPLATE_LENGTH = 256;
 const JSON_MEDIA_TYPE = /^application\/([\w.-]+\+)?json *(;|$)/i;
 /** A receiver splits the header at it, so it cannot be made of hex or base64 alone. */
 const SEPARATOR = /^(?=.*[^A-Za-z0-9+/=])[ -z|~]+$/;
+/** Not part of the JSON Schema, as many validators do not know these formats. */
+const addressOrRange = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]);
 const PORT_RULE = 'must be "any", or a list of ports from 1 to 65535';
 
 function template(text: z.ZodString, known: readonly Placeholder[]): z.ZodString {
@@ -109,10 +111,12 @@ export const wireFormatMembers = {
     .describe("The ports that an endpoint's URL may have."),
   egressAddresses: z
     .array(
-      z.union(
-        [z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()],
-        'must be an IP address or a range, such as 203.0.113.7 or 203.0.113.0/28',
-      ),
+      z
+        .string()
+        .refine(
+          (text) => addressOrRange.safeParse(text).success,
+          'must be an IP address or a range, such as 203.0.113.7 or 203.0.113.0/28',
+        ),
     )
     .default([])
     .describe('Where your requests come from. Owners are shown these for their firewall.'),

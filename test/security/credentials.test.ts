@@ -16,8 +16,13 @@ import { toEndpoint } from '@/server/api/resources/endpoint';
 import { startSender } from '../sender/fixture';
 import { clientCertificate, serverCertificate, testCa } from '../support/certificates';
 import { sharedWorld, START } from '../support/world';
+import { importText, jsonLines } from '../import/support';
+import { amendEndpoint } from '@/lib/endpoints/credentials';
+import { encryptedColumns } from '@/lib/installation/change-secret';
 
-const world = sharedWorld({ products: { kennmarq: { egressAddresses: ['203.0.113.7'] } } });
+const world = sharedWorld({
+  products: { kennmarq: { egressAddresses: ['203.0.113.7'], svixApi: true } },
+});
 const alice = clientCertificate('alice');
 const update = (id, input) => updateEndpoint(world.ctx, systemActor, id, input);
 const tryOut = (id) => sendTest(world.ctx, systemActor, id);
@@ -278,4 +283,51 @@ describe('OAuth', () => {
       oauth2Encrypted: null,
     });
   });
+});
+
+test('neither an import nor Svix’s way of updating takes credentials to another origin', async () => {
+  const oauth2 = {
+    token_url: 'https://login.receiver.test/',
+    client_id: 'id',
+    client_secret: 'secret',
+  };
+  const row = {
+    organization: 'moved',
+    plan: [...world.ctx.products.get('kennmarq').plans.keys()][0],
+    external_id: 'one',
+    url: 'https://a.receiver.test/',
+  };
+  const whole = { ...row, client_certificate: JSON.stringify(alice), oauth2 };
+  const url = 'https://b.receiver.test/';
+  const read = () => world.ctx.db.endpoint.findFirst({ where: { externalId: 'one' } });
+
+  expect((await importText(world, jsonLines(whole))).said).toEqual([]);
+  const first = await read();
+  expect(first).toMatchObject({
+    certificateSubject: 'CN=alice',
+    oauth2Origin: 'https://login.receiver.test',
+  });
+  const { said } = await importText(world, jsonLines({ ...row, url }));
+  expect(said).toEqual([expect.stringContaining('another origin')]);
+  await expect(amendEndpoint(world.ctx, world.key('kennmarq'), first.id, { url })).rejects.toThrow(
+    'another origin',
+  );
+  await importText(world, jsonLines(whole));
+  expect(await read()).toEqual(first);
+
+  await importText(world, jsonLines({ ...whole, url }));
+  expect(await read()).toMatchObject({
+    urlOrigin: 'https://b.receiver.test',
+    certificateSubject: 'CN=alice',
+  });
+});
+
+test('a change of the secret covers every encrypted column of an endpoint', async () => {
+  const columns = await world.ctx.db.$queryRaw<{ name: string }[]>`
+    SELECT column_name::text AS name FROM information_schema.columns
+    WHERE table_name = 'endpoints' AND column_name LIKE '%encrypted'`;
+  const covered = encryptedColumns.filter(({ table }) => table === 'endpoints');
+  expect(covered.map(({ column }) => column).sort()).toEqual(
+    columns.map(({ name }) => name).sort(),
+  );
 });

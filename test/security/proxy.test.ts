@@ -8,6 +8,11 @@ import { clientCertificate, testCa } from '../support/certificates';
 import { reservePort } from '../support/ports';
 import { startTinyproxy } from '../support/tinyproxy';
 import { freshWorld } from '../support/world';
+import { composeMail } from '@/lib/mail/compose-mail';
+import { setStaff } from '@/lib/identity/people/staff';
+import { closeContext } from '@/lib/runtime';
+import { startWorker } from '@/worker/main';
+import { eventually } from '../engine/fixture';
 
 let proxy;
 beforeAll(async () => void (proxy = await startTinyproxy(await reservePort())));
@@ -72,7 +77,7 @@ test('a proxy that refuses us, or dies during a request, is a fault of ours', as
   await expect(post(receiver.origin)).rejects.toThrow('The proxy cannot be reached');
 });
 
-test('while the proxy is down no attempt is used, and then all goes through it', async () => {
+test('while the proxy is down no attempt is used and operators are told, and then all goes through it', async () => {
   const port = await reservePort();
   const world = await freshWorld({
     config: { proxyUrl: `http://postbode:sesame@127.0.0.1:${port}` },
@@ -91,6 +96,21 @@ test('while the proxy is down no attempt is used, and then all goes through it',
   await expect(sendTest(world.ctx, systemActor, plain.id)).rejects.toMatchObject({
     code: 'unavailable',
   });
+
+  const workerContext = await world.startContext('worker');
+  const worker = await startWorker(workerContext);
+  try {
+    const email = 'operator@vendor.example';
+    await setStaff(world.ctx, systemActor, { email, role: 'operator' });
+    const { id } = await eventually(() =>
+      world.ctx.db.mail.findFirstOrThrow({ where: { organizationId: null } }),
+    );
+    await world.ctx.db.mail.update({ where: { id }, data: { recipient: email } });
+    expect((await composeMail(world.ctx, id)).text).toContain('ECONNREFUSED');
+  } finally {
+    await worker.stop();
+    await closeContext(workerContext);
+  }
   expect(await world.ctx.db.attempt.count()).toBe(0);
 
   const started = await startTinyproxy(port);
