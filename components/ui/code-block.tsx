@@ -15,7 +15,7 @@ interface CodeBlockProps {
 export function CodeBlock({ label, code, wrap, actions, children }: CodeBlockProps): ReactNode {
   return (
     <div className="min-w-0 overflow-hidden rounded-lg border bg-canvas">
-      <div className="flex items-center gap-1 border-b py-0.5 pr-0.5 pl-3.5">
+      <div className="flex flex-wrap items-center gap-1 border-b py-0.5 pr-0.5 pl-3.5">
         <span className="mr-auto truncate text-xs font-medium text-muted">{label}</span>
         {actions}
         <CopyButton text={code} label={label} />

@@ -40,7 +40,7 @@ export function signingFacts(product: Product): SigningFacts {
 export interface SchemeReading {
   /** Null if the id is not signed. */
   idHeader: string | null;
-  /** The pattern's group is the time. It reads alike in JavaScript and Python. */
+  /** The pattern's group is the time. It reads alike in the languages of all snippets. */
   time: { header: string; pattern: string } | null;
   /** The template of the piece that holds a signature, once the header is split at its separator. */
   piece: string;

@@ -8,10 +8,11 @@ import { deleteEndpoint } from '@/lib/endpoints/delete-endpoint';
 import { rotateSecret } from '@/lib/endpoints/secrets';
 import { sendTest } from '@/lib/endpoints/send-test';
 import { readWebhook, verify } from '@/sdk/src/verify';
-import { runSnippets } from '../support/snippets';
+import { fromEachSnippet, prepareSnippets, runSnippets } from '../support/snippets';
 import { freshWorld, sharedWorld } from '../support/world';
 
 const world = sharedWorld();
+prepareSnippets();
 // The snippets read the real clock.
 beforeEach(() => world.clock.set(new Date()));
 
@@ -23,7 +24,7 @@ function expectVerdicts(prefix, cases) {
   expect({
     sdk: cases.map((one) => verify({ ...one, signature: one.headers[header] })),
     ...runSnippets(snippets, cases),
-  }).toEqual({ sdk: genuine, node: genuine, python: genuine });
+  }).toEqual({ sdk: genuine, ...fromEachSnippet(genuine) });
 }
 
 /** As receivers do that parse the header into a map. */
@@ -142,12 +143,14 @@ test('readWebhook tells every kind of body apart', async () => {
 
 test('the docs show the snippets as they are run here', () => {
   const page = readFileSync('docs/guides/receiving.md', 'utf8');
-  const { node, python } = readSnippets({
+  const { node, python, ...others } = readSnippets({
     ...world.ctx.products.get('korzen'),
     headerPrefix: 'Acme',
   });
   expect(page).toContain(node);
   expect(page).toContain(python);
+  const otherPage = readFileSync('docs/guides/other-languages.md', 'utf8');
+  for (const snippet of Object.values(others)) expect(otherPage).toContain(snippet);
 });
 
 test('the route handler in the docs takes a real batch, and refuses an altered one', async () => {

@@ -9,12 +9,13 @@ import { findProductOf, findRequestFault } from '@/cli/verify-request';
 import { systemActor } from '@/lib/access/actor';
 import { readSnippets } from '@/lib/catalog/snippets';
 import { sendTest } from '@/lib/endpoints/send-test';
-import { runSnippets } from '../support/snippets';
+import { fromEachSnippet, prepareSnippets, runSnippets } from '../support/snippets';
 import { sharedWorld } from '../support/world';
 import { addCustomer, applyFormat } from './customer';
 import { formats, productWith } from './formats';
 
 const world = sharedWorld();
+prepareSnippets();
 // Verifiers read the real clock.
 beforeEach(() => world.clock.set(new Date()));
 
@@ -156,7 +157,7 @@ function expectVerdicts(product, cases) {
   expect({
     ...runSnippets(readSnippets(product), cases),
     listen: cases.map((one) => findRequestFault(product, asReceived(one), [one.secret]) === null),
-  }).toEqual({ node: genuine, python: genuine, listen: genuine });
+  }).toEqual({ ...fromEachSnippet(genuine), listen: genuine });
 }
 
 test.each(Object.keys(formats))('the snippets and listen follow the scheme of %s', async (name) => {

@@ -11,6 +11,9 @@ import type { SigningFacts, Snippets } from '@/lib/catalog';
 const languages = [
   { id: 'node', name: 'Node', file: 'verify.mjs' },
   { id: 'python', name: 'Python', file: 'verify.py' },
+  { id: 'go', name: 'Go', file: 'verify.go' },
+  { id: 'php', name: 'PHP', file: 'verify.php' },
+  { id: 'ruby', name: 'Ruby', file: 'verify.rb' },
 ] as const;
 
 const answerRule = 'setup.verify.rules.answer';
