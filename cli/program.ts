@@ -151,12 +151,13 @@ function addImport(program: Command, stopping: AbortSignal): void {
   program
     .command('import')
     .description('bring in organizations and endpoints, with the secrets that they have')
-    .argument('<file>', 'JSON Lines or CSV, an endpoint to a row; - is standard input')
+    .argument('[file]', 'JSON Lines or CSV, an endpoint to a row; - is standard input')
+    .option('--from-svix <url>', "read from Svix's API instead, with the key in SVIX_TOKEN")
     .requiredOption('--product <id>', 'the product that they belong to')
     .addOption(environment.choices(environments).makeOptionMandatory())
     .option('--dry-run', 'say what would happen, and save nothing')
-    .action(async (file: string, options: ImportOptions) => {
-      await (await import('./commands/import')).importFile(stopping, file, options);
+    .action(async (file: string | undefined, options: ImportOptions) => {
+      await (await import('./commands/import')).runImport(stopping, file, options);
     });
 }
 

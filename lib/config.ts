@@ -49,6 +49,8 @@ export interface Settings extends Omit<Config, 'databaseUrl' | 'secret'> {
   secret: string | null;
   /** For `postbode secret change`. */
   newSecret: string | null;
+  /** For `postbode import --from-svix`. */
+  svixToken: string | null;
   dataDir: string;
 }
 
@@ -110,6 +112,7 @@ const variablesSchema = z.object({
   POSTBODE_DB_CONNECTIONS: connections.default(8),
   POSTBODE_SECRET: secret.optional(),
   POSTBODE_NEW_SECRET: secret.optional(),
+  SVIX_TOKEN: z.string().trim().optional(),
   POSTBODE_DATA_DIR: z.string().default('.postbode'),
   POSTBODE_PRODUCTS: z.string().optional(),
   POSTBODE_ALLOWED_ORIGINS: z
@@ -233,6 +236,7 @@ export function readSettings(variables: Variables = process.env): Settings {
     databaseConnections: data.POSTBODE_DB_CONNECTIONS,
     secret: data.POSTBODE_SECRET ?? null,
     newSecret: data.POSTBODE_NEW_SECRET ?? null,
+    svixToken: data.SVIX_TOKEN ?? null,
     dataDir: resolve(data.POSTBODE_DATA_DIR),
     productsDir: resolve(data.POSTBODE_PRODUCTS ?? join(packageRoot(), 'products')),
     allowedOrigins: new Set(data.POSTBODE_ALLOWED_ORIGINS),

@@ -34,6 +34,7 @@ export interface CheckedRow {
   settings: EndpointSettings;
   /** The settings that the row has. */
   given: (keyof EndpointSettings)[];
+  paused?: boolean;
 }
 
 /** The bytes that a client sends for a part of a URL. A `%` that escapes nothing stands for itself. */

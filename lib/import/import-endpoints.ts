@@ -6,7 +6,7 @@ import { productById } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
 import { bringRetriesForward } from '@/lib/delivery';
 import { destinationOf } from '@/lib/destinations';
-import { chooseOffered } from '@/lib/endpoints';
+import { chooseOffered, pauseEndpoint, resumeEndpoint } from '@/lib/endpoints';
 import type { Queryable } from '@/lib/platform/database/database';
 import { parseInput } from '@/lib/values/parse-input';
 import { isRefusal, Refusal } from '@/lib/values/refusal';
@@ -44,11 +44,16 @@ export interface ImportResult extends ImportTotals {
   absent: { id: string; organization: string; origin: string }[];
 }
 
-function refused(line: number, error: unknown): Remark {
+/** A refusal in words that name its field. Any other error is thrown on. */
+export function wordRefusal(error: unknown): string {
   if (!isRefusal(error)) throw error;
   const { message, details } = error;
   const isNamed = details.field === undefined || message.startsWith(details.field);
-  return { line, isRefused: true, message: isNamed ? message : `${details.field}: ${message}` };
+  return isNamed ? message : `${details.field}: ${message}`;
+}
+
+function refused(line: number, error: unknown): Remark {
+  return { line, isRefused: true, message: wordRefusal(error) };
 }
 
 function isChanged({ stored, values, newOwners }: OrganizationPlan): boolean {
@@ -84,7 +89,7 @@ class Import {
     for (const row of fileRows) {
       try {
         if ('fault' in row) throw new Refusal('invalid_request', row.fault);
-        rows.push(checkRow(ctx, target, row.line, row.members));
+        rows.push({ ...checkRow(ctx, target, row.line, row.members), paused: row.paused });
       } catch (error) {
         remarks.push(refused(row.line, error));
       }
@@ -97,7 +102,10 @@ class Import {
     });
     for (const endpoint of moved) await bringRetriesForward(ctx, endpoint, { asExtra: false });
 
-    if (!this.isDryRun) this.plans.clear();
+    if (!this.isDryRun) {
+      await this.pauseAndResume();
+      this.plans.clear();
+    }
     this.totals.rows += fileRows.length;
     this.totals.endpoints.refused += remarks.filter(({ isRefused }) => isRefused).length;
     return remarks.sort((a, b) => a.line - b.line);
@@ -120,6 +128,14 @@ class Import {
       .map(({ id, urlOrigin, organization }) => {
         return { id, organization: organization.externalId, origin: urlOrigin };
       });
+  }
+
+  private async pauseAndResume(): Promise<void> {
+    const changes = [...this.plans.values()].flatMap((plan) => plan.changedEndpoints);
+    for (const { endpoint, paused } of changes) {
+      if (paused === undefined) continue;
+      await (paused ? pauseEndpoint : resumeEndpoint)(this.ctx, this.actor, endpoint.id);
+    }
   }
 
   private async readMissingPlans(tx: Queryable, rows: CheckedRow[]): Promise<void> {
@@ -163,14 +179,10 @@ class Import {
   }
 }
 
-/** `onStep` hears of each step once it is committed. A fault of the whole file is a refusal. */
-export async function importEndpoints(
-  ctx: Context,
-  actor: Actor,
-  options: unknown,
-  file: AsyncIterable<Uint8Array>,
-  onStep: (remarks: Remark[], totals: ImportTotals) => void,
-): Promise<ImportResult> {
+export type ImportTarget = Target & { dryRun: boolean };
+type OnStep = (remarks: Remark[], totals: ImportTotals) => void;
+
+export function findTarget(ctx: Context, actor: Actor, options: unknown): ImportTarget {
   authorize(actor, 'manage_installation');
   const wanted = parseInput(importOptions, options);
   // A dry run may be for a product whose file has not been applied yet.
@@ -180,14 +192,36 @@ export async function importEndpoints(
     chooseOffered('product', [...products.keys()], wanted.product),
   );
   const environment = chooseOffered('environment', product.environments, wanted.environment);
-  const run = new Import(ctx, actor, { product, environment }, wanted.dryRun);
+  return { product, environment, dryRun: wanted.dryRun };
+}
 
+/** `onStep` hears of each step once it is committed. */
+export async function importRows(
+  ctx: Context,
+  actor: Actor,
+  target: ImportTarget,
+  source: AsyncIterable<FileRow>,
+  onStep: OnStep,
+): Promise<ImportResult> {
+  const run = new Import(ctx, actor, target, target.dryRun);
   const rows: FileRow[] = [];
-  for await (const row of readRows(file)) {
+  for await (const row of source) {
     if (rows.push(row) === ROWS_PER_STEP) onStep(await run.step(rows.splice(0)), run.totals);
   }
   if (rows.length > 0) onStep(await run.step(rows), run.totals);
-
-  if (run.totals.rows === 0) throw new Refusal('invalid_request', 'The file has no rows.');
   return { ...run.totals, absent: await run.findAbsent() };
+}
+
+/** A fault of the whole file is a refusal. */
+export async function importEndpoints(
+  ctx: Context,
+  actor: Actor,
+  options: unknown,
+  file: AsyncIterable<Uint8Array>,
+  onStep: OnStep,
+): Promise<ImportResult> {
+  const target = findTarget(ctx, actor, options);
+  const result = await importRows(ctx, actor, target, readRows(file), onStep);
+  if (result.rows === 0) throw new Refusal('invalid_request', 'The file has no rows.');
+  return result;
 }

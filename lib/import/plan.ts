@@ -30,6 +30,8 @@ const PAIRS = [
 export interface EndpointChange {
   endpoint: EndpointWithOrganization;
   changes: Partial<EndpointSettings>;
+  /** Set if it is to be paused or resumed. */
+  paused?: boolean;
   digests: Digests;
 }
 
@@ -45,7 +47,7 @@ export interface OrganizationPlan {
   values: { name: string; plan: string } | null;
   imported: Digests;
   newOwners: string[];
-  newEndpoints: Omit<NewEndpoint, 'organizationId'>[];
+  newEndpoints: (Omit<NewEndpoint, 'organizationId'> & { paused?: boolean })[];
   changedEndpoints: EndpointChange[];
 }
 
@@ -104,8 +106,8 @@ function planUpdate(
     ? { ...digestsOf({ ...withPlainDefaults({}), ...noSecurity }), ...stored.imported }
     : {};
   const { taken, kept, digests } = merge({
-    file,
-    here: { ...stored.settings },
+    file: { ...file, ...pick(row, ['paused']) },
+    here: { ...stored.settings, paused: stored.row.pausedAt !== null },
     imported,
     pairs: PAIRS,
   });
@@ -114,11 +116,12 @@ function planUpdate(
   const isMoving = changes.url ? new URL(changes.url).origin !== stored.row.urlOrigin : false;
   if (isMoving) Object.assign(changes, pick(file, CREDENTIALS));
   // What the endpoint would refuse must refuse this row now, and not its whole step later.
-  if (taken.length > 0) toChanges(ctx, stored.row, changes);
+  if (Object.keys(changes).length > 0) toChanges(ctx, stored.row, changes);
 
   // Of an endpoint that was made here, what the file is silent about counts as imported too.
   const whole = { ...digestsOf({ ...stored.settings }), ...digests };
-  return { endpoint: stored.row, changes, kept, digests: whole };
+  const paused = taken.includes('paused') ? row.paused : undefined;
+  return { endpoint: stored.row, changes, paused, kept, digests: whole };
 }
 
 export class Planner {
@@ -159,13 +162,14 @@ export class Planner {
         id,
         settings: row.settings,
         isSecretGiven: row.given.includes('secret'),
+        paused: row.paused,
       });
       plan.endpointCount += 1;
       return { outcome: 'added', kept };
     }
     if (!isDeepStrictEqual(update.digests, match?.imported)) plan.changedEndpoints.push(update);
-    const outcome = Object.keys(update.changes).length > 0 ? 'changed' : 'unchanged';
-    return { outcome, kept: [...kept, ...update.kept] };
+    const isChanged = Object.keys(update.changes).length > 0 || update.paused !== undefined;
+    return { outcome: isChanged ? 'changed' : 'unchanged', kept: [...kept, ...update.kept] };
   }
 
   private refuseRepeat(key: string, match: StoredEndpoint | undefined): void {

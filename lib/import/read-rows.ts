@@ -12,7 +12,10 @@ export interface Line {
   text: string;
 }
 
-export type FileRow = { line: number } & ({ members: Record<string, unknown> } | { fault: string });
+/** Only a sender that is read through its API says whether an endpoint is paused. */
+export type FileRow = { line: number; paused?: boolean } & (
+  { members: Record<string, unknown> } | { fault: string }
+);
 
 async function* readLines(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Line> {
   const decoder = new TextDecoder();

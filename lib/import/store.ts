@@ -168,12 +168,20 @@ export async function writePlans(
     newEndpoints.map((each) => ({ ...each, organizationId: organization.id })),
   );
   await insertEndpoints(ctx, tx, actor, product, wanted);
+  // Nothing is queued for these yet, so there is no sending to stop.
+  await tx.endpoint.updateMany({
+    where: { id: { in: wanted.filter(({ paused }) => paused).map(({ id }) => id) } },
+    data: { pausedAt: ctx.clock.now(), pauseReason: 'manual' },
+  });
 
   const changed = placed.flatMap(({ changedEndpoints }) =>
     changedEndpoints.map(({ endpoint, digests }) => ({ id: endpoint.id, digests })),
   );
   const records = [
-    ...wanted.map(({ id, settings }) => ({ id, digests: digestsOf({ ...settings }) })),
+    ...wanted.map(({ id, settings, paused = false }) => ({
+      id,
+      digests: digestsOf({ ...settings, paused }),
+    })),
     ...changed,
   ];
   const changedIds = changed.map(({ id }) => id);

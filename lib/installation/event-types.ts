@@ -140,6 +140,12 @@ function recordTypeChange(
   return recordChange(tx, actor, { at: ctx.clock.now(), organizationId: null, action, details });
 }
 
+/** Refuses a type that `putEventType` would find fault with, and saves nothing. */
+export function checkEventType(product: Product, name: string, text: string): void {
+  parseInput(z.object({ name: wireName }), { name });
+  refuseFaults(product, name, readEntry(text).entry);
+}
+
 /**
  * Adds a type, replaces one, or brings an archived one back. It takes the text of a JSON object, as
  * parsing would round the example's numbers.

@@ -4,6 +4,7 @@ export { applyProductIfNew, applyProducts, previewStart } from './apply-products
 export { changeSecret } from './change-secret';
 export {
   archiveEventType,
+  checkEventType,
   getEventType,
   listEventTypes,
   listEventTypesInput,

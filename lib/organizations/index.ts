@@ -2,7 +2,7 @@
 // reach at once.
 export { addOwners } from './add-owners';
 export { deleteOrganization, removeOrganization } from './delete-organization';
-export { addProfile, listProfiles, updateProfile } from './profiles';
+export { addProfile, insertProfile, listProfiles, profileInput, updateProfile } from './profiles';
 export {
   changeOrganization,
   createOrganization,

@@ -12,6 +12,7 @@ import {
   type Actor,
 } from '@/lib/access';
 import { organizationChange, recordChange } from '@/lib/audit';
+import { productById } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
 import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
 import type { FromForm } from '@/lib/values/edit';
@@ -28,7 +29,7 @@ import {
 } from '@/lib/values/vocabulary';
 import { findAndLockOrganizations, insertOrganizations } from './put-organization';
 
-const profileInput = z.object({
+export const profileInput = z.object({
   name: nameInput,
   uid: z.string().refine(isOrganizationId, ORGANIZATION_ID_RULE).nullish(),
   metadata: metadataInput.optional(),
@@ -51,7 +52,22 @@ async function holdUid(
   throw new Refusal('conflict', `uid: ${holder.externalId} has it already.`, { field: 'uid' });
 }
 
-/** Makes an organization on the product's first plan, and answers its new id. */
+export type Profile = z.output<typeof profileInput>;
+
+/** It starts on the product's first plan. */
+export async function insertProfile(
+  ctx: Context,
+  tx: Queryable,
+  actor: Actor,
+  { productId, externalId }: OrganizationRef,
+  profile: Profile,
+): Promise<void> {
+  const [plan = ''] = productById(ctx.products, productId).plans.keys();
+  await holdUid(tx, productId, profile.uid);
+  await insertOrganizations(ctx, tx, actor, [{ ...profile, productId, externalId, plan }]);
+}
+
+/** Answers the new organization's id. */
 export async function addProfile(
   ctx: Context,
   actor: Actor,
@@ -59,13 +75,12 @@ export async function addProfile(
   input: unknown,
   { requestId }: FromForm = {},
 ): Promise<string> {
-  const [plan = ''] = reachProduct(ctx, actor, productId, 'manage_organizations').plans.keys();
+  reachProduct(ctx, actor, productId, 'manage_organizations');
   const wanted = parseInput(profileInput, input);
 
   return createOnce(ctx, { actor, requestId, about: ['profile', productId] }, async (tx) => {
-    await holdUid(tx, productId, wanted.uid);
     const externalId = newApplicationId(ctx.clock.now());
-    await insertOrganizations(ctx, tx, actor, [{ ...wanted, productId, externalId, plan }]);
+    await insertProfile(ctx, tx, actor, { productId, externalId }, wanted);
     return externalId;
   });
 }

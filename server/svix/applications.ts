@@ -3,11 +3,11 @@ import { z } from 'zod';
 import { reachOrganization } from '@/lib/access';
 import { addProfile, deleteOrganization, listProfiles, updateProfile } from '@/lib/organizations';
 import type { Row } from '@/lib/platform/database/database';
+import { either } from '@/lib/svix';
 import { isRefusal } from '@/lib/values/refusal';
 import { jsonAnswer, noContent, type Answer } from '../http/answer';
 import {
   applicationOf,
-  either,
   perSecond,
   readBody,
   readQuery,

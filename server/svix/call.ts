@@ -5,6 +5,7 @@ import type { Actor, Permission } from '@/lib/access';
 import type { Product } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
 import type { WaitLimit } from '@/lib/platform/wait-limit';
+import { plainName } from '@/lib/svix';
 import type { FromForm } from '@/lib/values/edit';
 import { parseInput } from '@/lib/values/parse-input';
 import { isRefusal } from '@/lib/values/refusal';
@@ -73,10 +74,6 @@ export async function unlessMissing<Found>(finding: Promise<Found>): Promise<Fou
   }
 }
 
-export const plainName = z
-  .string()
-  .regex(/^[\w.-]{1,256}$/, 'must be 1 to 256 letters, digits or . _ -');
-
 export const channelName = z
   .string()
   .regex(/^[\w.:-]{1,128}$/, 'must be 1 to 128 letters, digits or . _ : -');
@@ -86,14 +83,6 @@ export function uidInput(idPrefix: string): z.ZodOptional<z.ZodNullable<z.ZodStr
   return plainName
     .refine((uid) => !uid.startsWith(idPrefix), `must not start with ${idPrefix}`)
     .nullish();
-}
-
-/** A field that the 1.x and 2.x clients name differently. Null counts only if it has no value. */
-export function either<Value>(
-  newer: Value | null | undefined,
-  older: Value | null | undefined,
-): Value | null | undefined {
-  return newer ?? (older === undefined ? newer : older);
 }
 
 export const perSecond = z.int().min(1).max(65_535).nullish();

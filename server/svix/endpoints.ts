@@ -8,19 +8,18 @@ import {
   deleteEndpoint,
   getEndpoint,
   listEndpoints,
-  MAX_RATE_PER_MINUTE,
   pauseEndpoint,
   resumeEndpoint,
   updateEndpoint,
   type EndpointView,
 } from '@/lib/endpoints';
+import { SECONDS_A_MINUTE, toSettings } from '@/lib/svix';
 import { notFound } from '@/lib/values/refusal';
 import { toSvixEndpointId } from '@/lib/values/svix-ids';
 import { jsonAnswer, noContent, type Answer } from '../http/answer';
 import {
   applicationOf,
   channelName,
-  either,
   perSecond,
   readBody,
   readQuery,
@@ -31,8 +30,8 @@ import {
 } from './call';
 import { answerList, idOf, pageQuery, stretchOf } from './lists';
 
+const ID_PREFIX = 'ep_';
 const KEY_BYTES = { min: 24, max: 75 };
-const SECONDS_A_MINUTE = 60;
 
 /** The prefix may be left out. With it, the services read the rest as base64. */
 export const secretInput = z
@@ -49,7 +48,7 @@ const typesInput = z.array(z.string()).nullish();
 
 const endpointUpdate = z.object({
   url: z.string(),
-  uid: uidInput('ep_'),
+  uid: uidInput(ID_PREFIX),
   description: z.string().nullish(),
   disabled: z.boolean().nullish(),
   channels: z.array(channelName).min(1, 'must name a channel, or be null').nullish(),
@@ -74,15 +73,9 @@ const leftOut: Changes = {
   throttleRate: null,
 };
 
-function toSettings(wanted: Changes): object {
-  const { url, description, channels, metadata } = wanted;
-  const rate = either(wanted.throttleRate, wanted.rateLimit);
-  return {
-    ...{ url, description, channels, metadata },
-    external_id: wanted.uid,
-    event_types: either(wanted.eventTypes, wanted.filterTypes),
-    rate_limit_per_minute: rate && Math.min(rate * SECONDS_A_MINUTE, MAX_RATE_PER_MINUTE),
-  };
+/** An import gives an endpoint without a uid its id at Svix as external id, so that paths still take it. */
+function hasFormerId({ externalId }: EndpointView): boolean {
+  return externalId?.startsWith(ID_PREFIX) ?? false;
 }
 
 export function toEndpoint(view: EndpointView): { id: string } & Record<string, unknown> {
@@ -90,7 +83,7 @@ export function toEndpoint(view: EndpointView): { id: string } & Record<string, 
   const throttleRate = perMinute && Math.ceil(perMinute / SECONDS_A_MINUTE);
   return {
     id: toSvixEndpointId(view.id),
-    uid: view.externalId,
+    uid: hasFormerId(view) ? null : view.externalId,
     url: view.pollUrl ?? url,
     description: view.description ?? '',
     disabled: view.pausedAt !== null,
@@ -148,7 +141,8 @@ async function update(
 ): Promise<Answer> {
   // Svix's headers follow a new URL, which here only those may ask for who could read them.
   const change = can(actor, 'read_credentials') ? amendEndpoint : updateEndpoint;
-  await change(ctx, actor, before.id, toSettings(wanted));
+  const uid = hasFormerId(before) ? (wanted.uid ?? undefined) : wanted.uid;
+  await change(ctx, actor, before.id, toSettings({ ...wanted, uid }));
   if (wanted.disabled === true) await pauseEndpoint(ctx, actor, before.id);
   if (wanted.disabled === false && before.pausedAt !== null)
     await resumeEndpoint(ctx, actor, before.id);

@@ -1,5 +1,4 @@
-// Svix keeps a schema for each version of a type, and checks no message against them. So the newest
-// is shown without being enforced, and all that has no place in our types goes in their metadata.
+// Svix's event types are the types that a product gets through the API.
 import { z } from 'zod';
 import { systemActor, type Actor } from '@/lib/access';
 import { typesInHistory } from '@/lib/catalog';
@@ -10,42 +9,15 @@ import {
   readTypeTimes,
   type EventTypeView,
 } from '@/lib/installation';
+import { keptInput, toEntry, typeDefaults, typeIn, type TypeIn } from '@/lib/svix';
 import { isRefusal } from '@/lib/values/refusal';
 import { jsonAnswer, noContent, type Answer } from '../http/answer';
-import { either, plainName, readBody, readQuery, type Call, type Operation } from './call';
+import { readBody, readQuery, type Call, type Operation } from './call';
 import { svixError } from './errors';
 import { answerList, pageQuery, stretchOf } from './lists';
 
-const DRAFT_7 = 'http://json-schema.org/draft-07/schema#';
 /** A type of the product file has no times of its own. */
 const NO_TIME = new Date(0);
-
-const schemasInput = z.record(z.string(), z.looseObject({})).nullish();
-
-const typeIn = z.object({
-  description: z.string(),
-  archived: z.boolean().nullish(),
-  deprecated: z.boolean().nullish(),
-  schemas: schemasInput,
-  groupName: z.string().nullish(),
-  featureFlags: z.array(plainName).nullish(),
-  featureFlag: plainName.nullish(),
-});
-
-type TypeIn = z.output<typeof typeIn>;
-
-const keptInput = typeIn
-  .pick({ description: true, schemas: true, featureFlags: true })
-  .partial()
-  .catch({});
-
-const leftOut = {
-  archived: false,
-  deprecated: false,
-  schemas: null,
-  groupName: null,
-  featureFlags: null,
-};
 
 const listQuery = pageQuery.extend({
   include_archived: z.stringbool().default(false),
@@ -91,43 +63,6 @@ async function readTypes(
   });
 }
 
-/** Versions are numbers, so the oldest comes first. Svix sends the first example of that one. */
-function toSchemaFields(schemas: TypeIn['schemas']): object {
-  const versions = Object.values(schemas ?? {});
-  const newest = versions.at(-1);
-  const [example] = versions.flatMap(({ examples }) => (Array.isArray(examples) ? examples : []));
-  const isDraft2020 = String(newest?.$schema).includes('2020-12');
-  return {
-    schema: newest && (isDraft2020 ? newest : { ...newest, $schema: DRAFT_7 }),
-    enforce: newest && false,
-    example: z.looseObject({}).safeParse(example).data,
-  };
-}
-
-/** What `wanted` leaves out stays as it is, and so does all that Svix does not know, such as `fields`. */
-function toEntry({ product }: Call, name: string, wanted: Partial<TypeIn>): object {
-  const before = product.eventTypes.get(name) ?? product.archivedTypes.get(name);
-  const { description, deprecated, groupName, schemas, featureFlag } = wanted;
-  const featureFlags = either(
-    wanted.featureFlags,
-    typeof featureFlag === 'string' ? [featureFlag] : featureFlag,
-  );
-  const svix = {
-    ...keptInput.parse(before?.metadata?.svix),
-    ...(description !== undefined && { description }),
-    ...(schemas !== undefined && { schemas }),
-    ...(featureFlags !== undefined && { featureFlags }),
-  };
-  return {
-    ...(JSON.parse(before?.addedJson ?? '{}') as object),
-    ...(description !== undefined && { description: description.trim() || name }),
-    ...(deprecated !== undefined && { deprecated }),
-    ...(groupName !== undefined && { group: groupName || null }),
-    ...(schemas !== undefined && toSchemaFields(schemas)),
-    metadata: { ...before?.metadata, svix },
-  };
-}
-
 async function save(
   call: Call,
   name: string,
@@ -135,7 +70,7 @@ async function save(
   mustBeNew = false,
 ): Promise<Answer> {
   const { ctx, actor, product } = call;
-  const entry = JSON.stringify(toEntry(call, name, wanted));
+  const entry = JSON.stringify(toEntry(product, name, wanted));
   const options = { mustBeNew, archived: wanted.archived ?? false };
   const { created } = await putEventType(ctx, actor, product.id, name, entry, options);
   const [type] = await readTypes(call, [name]);
@@ -166,7 +101,7 @@ export const eventTypeOperations: Operation[] = [
     async handle(call: Call): Promise<Answer> {
       const { name, ...wanted } = await readBody(call, typeIn.extend({ name: z.string() }));
       try {
-        return await save(call, name, { ...leftOut, ...wanted }, true);
+        return await save(call, name, { ...typeDefaults, ...wanted }, true);
       } catch (error) {
         const isTaken =
           isRefusal(error) &&
@@ -190,7 +125,7 @@ export const eventTypeOperations: Operation[] = [
     path: '/event-type/:type',
     permission: 'manage_event_types',
     handle: async (call) =>
-      save(call, call.params.type, { ...leftOut, ...(await readBody(call, typeIn)) }),
+      save(call, call.params.type, { ...typeDefaults, ...(await readBody(call, typeIn)) }),
   },
   {
     method: 'PATCH',

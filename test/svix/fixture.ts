@@ -8,7 +8,7 @@ import { serveApi, type ApiClient, type ApiServer } from '../support/api';
 import { sharedWorld } from '../support/world';
 
 /** The example as it is shipped, a second product like it, and one without Svix's API. */
-function writeProducts() {
+export function writeProducts() {
   const folder = mkdtempSync(join(tmpdir(), 'svix-products-'));
   const example = JSON.parse(readFileSync('docs/guides/svix-product.json', 'utf8'));
   const rival = {

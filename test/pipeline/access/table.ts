@@ -291,6 +291,11 @@ export const rules: Record<string, Rule> = {
       () => {},
     ],
   },
+  importFromSvix: {
+    ...ofInstallation([]),
+    input: () => [{ product: 'kennmarq', environment: 'live' }, {}, {}],
+    exceptions: { operator: 'invalid_request' },
+  },
   countProductData: ofInstallation(['operator'], 'kennmarq'),
   removeProduct: { ...ofInstallation(['operator'], 'kennmarq'), usesUp: true },
   changeSecret: {
