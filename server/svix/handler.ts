@@ -25,6 +25,7 @@ import { messageOperations } from './messages';
 import { portalOperations } from './portal';
 import { answerOnce } from './repeats';
 import { sendingOperations } from './sending';
+import { fitToClient } from './strict-clients';
 
 const operations: Operation[] = [
   ...applicationOperations,
@@ -70,7 +71,8 @@ async function perform(
   const caller = await identify(ctx, request, operation.permission);
   const call = { ctx, request, params, form: {}, ...caller };
   const isRemembered = operation.method === 'POST' && operation !== createMessage;
-  return isRemembered ? answerOnce(call, operation) : operation.handle(call);
+  const answer = await (isRemembered ? answerOnce(call, operation) : operation.handle(call));
+  return fitToClient(request, answer);
 }
 
 async function refuseUnknownCall(ctx: Context, request: IncomingMessage): Promise<never> {

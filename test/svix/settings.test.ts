@@ -367,3 +367,15 @@ describe('a product file', () => {
     expect(faultsOf(changes)).toEqual(faults);
   });
 });
+
+it("a Go client that refuses unknown fields gets only its own, and the vendor's data whole", async () => {
+  const metadata = { throttleRate: 'mine' };
+  const { id } = await api.svix.application.create({ name: 'Strict', metadata, rateLimit: 5 });
+  async function readAs(agent: string) {
+    const headers = { authorization: `Bearer ${api.own.token}`, 'user-agent': agent };
+    return (await fetch(`${api.url}/api/v1/app/${id}`, { headers })).json();
+  }
+  const { throttleRate, ...older } = await readAs('svix-libs/1.99.1/go');
+  expect([throttleRate, older.metadata]).toEqual([5, metadata]);
+  expect(await readAs('svix-libs/1.44.0/go')).toEqual(older);
+});
