@@ -2,6 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { inject, onTestFinished } from 'vitest';
 import { withConnection } from '@/lib/platform/database/with-connection';
 
+declare module 'vitest' {
+  interface ProvidedContext {
+    postgres: { url: string; binDir: string; template: string };
+  }
+}
+
 export interface TestDatabase {
   url: string;
   drop(): Promise<void>;

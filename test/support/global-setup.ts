@@ -6,12 +6,6 @@ import { startPrivatePostgres } from '@/lib/platform/postgres/private-postgres';
 import { withConnection } from '@/lib/platform/database/with-connection';
 import { startRun } from './run';
 
-declare module 'vitest' {
-  interface ProvidedContext {
-    postgres: { url: string; binDir: string; template: string };
-  }
-}
-
 const TEMPLATE = 'migrated';
 
 /** These databases do not outlive the run. Tests of durability start a cluster of their own. */
