@@ -36,7 +36,9 @@ export function createWebHandler(
   );
   app.all(
     '/readyz',
-    answering(() => checkAnswer(isReady, 'The database is away, or not migrated.')),
+    answering(() =>
+      checkAnswer(isReady, 'The database cannot be reached, or has not been migrated.'),
+    ),
   );
   app.get(
     '/metrics',

@@ -99,7 +99,9 @@ export async function demo(stopping: AbortSignal, { dev = false } = {}): Promise
   const settings = readSettings(variablesWith(ownVariables));
   const products = [...loadProducts(settings.productsDir).values()];
   if (products.every((product) => sampleTypes(product).length === 0)) {
-    throw new SetupError('The demo makes its events of examples. Give an event type an "example".');
+    throw new SetupError(
+      'The demo builds its events from examples. Give an event type an "example".',
+    );
   }
 
   // Where root has to run PostgreSQL as another account, that account passes through this folder.

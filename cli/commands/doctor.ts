@@ -72,7 +72,7 @@ async function checkWorker(ctx: Context): Promise<string> {
     await readQueueHealth(ctx);
   if (workersAlive === 0) {
     throw new SetupError(
-      'None runs, so nothing is sent. Run `postbode worker` or `postbode start`.',
+      'No worker is running, so nothing is sent. Run `postbode worker` or `postbode start`.',
     );
   }
   if (networkDownSince !== null) {

@@ -84,7 +84,7 @@ export function authorize(
 
   const message =
     actor.kind === 'key'
-      ? `This call is beyond a ${actor.environment} key with the role "${actor.role}".`
+      ? `A ${actor.environment} key with the role "${actor.role}" may not make this call.`
       : 'Your role does not allow this.';
   throw new Refusal('forbidden', message);
 }

@@ -32,14 +32,23 @@ import { environments } from '@/lib/values/vocabulary';
 const MAX_ALERT_ENDPOINTS = 20;
 
 export const createAlertEndpointInput = z.strictObject({
-  url: z.string().describe('https://, a public host name and no credentials.'),
+  url: z
+    .string()
+    .describe(
+      'It must start with https://, and have a public host name and no user name or password.',
+    ),
   event_types: z
     .array(z.string())
     .nullish()
-    .describe(`Of ${alertTypes.join(', ')}, or a pattern such as endpoint.*. Absent or null: all.`),
-  format: z.enum(alertFormats).optional().describe('By default, as the URL suggests.'),
+    .describe(
+      `Choose from ${alertTypes.join(', ')}, or give a pattern such as endpoint.*. The default is all.`,
+    ),
+  format: z.enum(alertFormats).optional().describe('By default, it is detected from the URL.'),
   product: z.string().optional().describe("A key's alert endpoints watch its own product."),
-  environment: z.enum(environments).optional().describe('They also watch its own environment.'),
+  environment: z
+    .enum(environments)
+    .optional()
+    .describe("A key's alert endpoints watch its own environment."),
 });
 
 export const listAlertEndpointsQuery = z.object({

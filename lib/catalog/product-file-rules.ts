@@ -22,7 +22,7 @@ function findNameCollision({ modes, noun, svixApi }: TypeSetting, type: string):
   if (!svixApi && OWN_BODY_TYPES.includes(type))
     return "collides with the type of Postbode's own bodies";
   if (modes.includes('summary') && SUMMARY_MEMBERS.includes(type)) {
-    return 'collides with a member that every summary has';
+    return 'collides with a field that every summary has';
   }
   if (modes.includes('batch') && modes.includes('event') && type === noun.plural) {
     return 'collides with the type of a batch, which is noun.plural';
@@ -33,7 +33,7 @@ function findNameCollision({ modes, noun, svixApi }: TypeSetting, type: string):
 function* batchFaults(file: ProductFile): Faults {
   const { plural } = file.noun;
   if ([...BATCH_MEMBERS, ...OWN_BODY_TYPES].includes(plural)) {
-    const message = `"${plural}" collides with a member of a batch, or with the type of another body`;
+    const message = `"${plural}" collides with a field of a batch, or with the type of another body`;
     yield { path: ['noun', 'plural'], message };
   }
 
@@ -42,7 +42,7 @@ function* batchFaults(file: ProductFile): Faults {
     const name = file[key];
     if (name === undefined) continue;
     if (itemNames.includes(name)) {
-      yield { path: [key], message: `"${name}" is already a member of every batch item` };
+      yield { path: [key], message: `"${name}" is already a field of every batch item` };
     }
     itemNames.push(name);
   }
@@ -113,7 +113,7 @@ export function* findTypeRuleFaults(
 
   for (const [key, paths = []] of Object.entries(pathsByKey)) {
     for (const name of new Set(paths.filter((path) => itemNames.includes(path)))) {
-      yield { path: [key], message: `"${name}" collides with a member that every batch item has` };
+      yield { path: [key], message: `"${name}" collides with a field that every batch item has` };
     }
     // A member that `fields` removes can be neither required nor shown.
     for (const name of fields === undefined ? [] : removedPaths(fields, paths)) {

@@ -45,7 +45,7 @@ export const eventTypeEntry = z.strictObject({
   fields: listOf(text)
     .optional()
     .describe(
-      'The members of data that may leave, by name or dotted path. All others are removed before storing.',
+      'The fields of data that are sent, by name or dotted path. All others are removed before storing.',
     ),
   schema: jsonObject.optional().describe('A JSON Schema that the remaining data must meet.'),
   enforce: z
@@ -94,14 +94,14 @@ export const productFile = z
       .default({ singular: 'event', plural: 'events' })
       .describe('What the product calls an event. The plural is the type of a batch.'),
     translations: z.record(language, translation).default({}),
-    batchTypeField: text.optional().describe("The member that carries each batch item's type."),
-    batchIdField: text.optional().describe("The member that carries each batch item's event id."),
+    batchTypeField: text.optional().describe("The field that carries each batch item's type."),
+    batchIdField: text.optional().describe("The field that carries each batch item's event id."),
     summaryMinutes: listOf(z.literal([1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30, 60], 'must divide 60'))
       .default([])
       .describe('The intervals that a summary may have.'),
     referenceFields: listOf(text)
       .default([])
-      .describe('The searchable members of data, by name or dotted path.'),
+      .describe('The searchable fields of data, by name or dotted path.'),
     timeoutSeconds: z.int().min(1).max(60).describe('How long an endpoint has to answer.'),
     retryDelaysSeconds: z.array(seconds).max(100).describe('The wait before each retry.'),
     pauseAfterSeconds: z

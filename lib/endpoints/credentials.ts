@@ -22,7 +22,10 @@ async function reachCredentials(
 ): Promise<EndpointWithOrganization> {
   const endpoint = await reachEndpoint(ctx, actor, id, 'read_credentials');
   if (productById(ctx.products, endpoint.organization.productId).svixApi) return endpoint;
-  throw new Refusal('forbidden', 'This product shows a secret once, and no header again.');
+  throw new Refusal(
+    'forbidden',
+    'This product shows a secret only once, and never shows the values of custom headers.',
+  );
 }
 
 /** The newest secret, as a Standard Webhooks library takes it. Each reading is in the audit log. */

@@ -39,25 +39,31 @@ export const givenSecretInput = z
   )
   .meta({ minLength: 8, maxLength: 256 })
   .optional()
-  .describe('One that the receiver has already, which is never shown. By default, a new one.');
+  .describe(
+    'A secret that the receiver already has. It is never shown. By default, a new secret is made.',
+  );
 
 export const endpointSettingsInput = z.strictObject({
   url: z
     .string()
     .nullish()
     .describe(
-      'https://, a public host name, no credentials, and port 443 unless the product allows others. Needed in every mode but poll, which has none.',
+      'It must start with https://, and have a public host name and no user name or password. The port is 443, unless the product allows others. Leave it out in poll mode.',
     ),
   mode: z
     .enum(endpointModes)
     .optional()
     .describe("One of the product's modes. By default, its first."),
-  format: z.enum(endpointFormats).optional().describe('By default, as the URL suggests.'),
+  format: z.enum(endpointFormats).optional().describe('By default, it is detected from the URL.'),
   event_types: z
     .array(z.string())
     .nullish()
-    .describe('Names, or patterns such as invoice.*. Absent or null: all, future ones too.'),
-  channels: channelsInput.describe('It then gets only the events that share one of these.'),
+    .describe(
+      'Names, or patterns such as invoice.*. The default is all types, including those that are added later.',
+    ),
+  channels: channelsInput.describe(
+    'The endpoint gets only events that are published in one of these channels.',
+  ),
   filter: filterInput,
   ordered: z
     .boolean()
@@ -81,14 +87,19 @@ export const endpointSettingsInput = z.strictObject({
     .meta({ minimum: 1, maximum: MAX_RATE_PER_MINUTE })
     .nullish()
     .describe('The most POSTs that it gets in a minute.'),
-  environment: z.enum(environments).optional().describe("A key's endpoints are in its own."),
+  environment: z
+    .enum(environments)
+    .optional()
+    .describe('A key creates endpoints only in its own environment.'),
   description: optionalText(500).describe(
     'What it is for. Everyone who sees the endpoint sees it.',
   ),
   external_id: optionalText(255).describe(
     'Your own id, unique in its organization and environment.',
   ),
-  metadata: metadataInput.nullish().describe('Your own texts by name. Replaces all earlier ones.'),
+  metadata: metadataInput
+    .nullish()
+    .describe('Your own notes, as names with text values. They replace all earlier ones.'),
 });
 
 /** All of an endpoint's settings, checked and not encrypted, by their names in the API. */

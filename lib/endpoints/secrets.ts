@@ -73,7 +73,7 @@ async function startOverlap(
   await tx.endpointSecret.deleteMany({ where: { endpointId, expiresAt: { lte: now } } });
   if ((await tx.endpointSecret.count({ where: { endpointId } })) >= MAX_LIVE_SECRETS) {
     const message =
-      `${MAX_LIVE_SECRETS} secrets are signing already. ` +
+      `${MAX_LIVE_SECRETS} secrets are in use already, which is the maximum. ` +
       'End the overlap, now or with this rotation (end_overlap), or wait until the oldest expires.';
     throw new Refusal('too_many_secrets', message, { values: { limit: MAX_LIVE_SECRETS } });
   }

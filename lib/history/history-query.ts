@@ -22,7 +22,9 @@ const timeFilter = z.preprocess(
 
 /** What the lists of events and of deliveries both take. */
 export const historyQuery = z.object({
-  product: optionalFilter(storableText).describe('A product id. A key has its own.'),
+  product: optionalFilter(storableText).describe(
+    'A product id. With an API key, it is the product of that key.',
+  ),
   organization: optionalFilter(storableText).describe('An organization id.'),
   type: optionalFilter(storableText).describe('Only this type.'),
   from: optionalFilter(timeFilter).describe(

@@ -43,9 +43,13 @@ function toSelection(query: unknown, until: Date | undefined): object {
   const { product, organization, type, reference, endpoint, outcome, from, to, ...rest } = filter;
   const isPattern = type !== undefined && prefixOf(type) !== null;
   if (isPattern || Object.values(rest).some((value) => value !== undefined)) {
-    throw new Refusal('invalid_request', 'The list has a filter that no action takes.', {
-      reason: 'selection_unfit_filter',
-    });
+    throw new Refusal(
+      'invalid_request',
+      'This action does not work with one of the filters of the list.',
+      {
+        reason: 'selection_unfit_filter',
+      },
+    );
   }
 
   const end = until !== undefined && (to === undefined || until < to) ? until : to;

@@ -28,7 +28,9 @@ const filledText = storableText.trim().min(1, 'must not be empty').max(MAX_TEXT_
 const eventId = z.string().trim().refine(isEventId, 'must be the id of an event');
 
 export const selectionInput = z.strictObject({
-  product: filledText.optional().describe('A product id. A key has its own.'),
+  product: filledText
+    .optional()
+    .describe('A product id. With an API key, it is the product of that key.'),
   organization: filledText.optional().describe('Only the events of this organization.'),
   types: z
     .array(filledText)

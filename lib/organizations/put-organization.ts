@@ -31,7 +31,9 @@ export const putOrganizationInput = z.strictObject({
     .array(emailInput)
     .max(100)
     .nullish()
-    .describe('They are added, never removed, and get no mail for it.'),
+    .describe(
+      'These people are added as owners, and get no e-mail about it. Existing owners stay.',
+    ),
 });
 
 export interface PutOrganizationResult {

@@ -28,13 +28,17 @@ export const publishEventInput = z.strictObject({
   type: z.string().describe("One of the product's event types."),
   data: z
     .looseObject({}, { error: 'must be a JSON object' })
-    .describe("Members outside the type's fields are removed before anything is stored."),
+    .describe('Fields that the type does not allow are removed before anything is stored.'),
   at: timeInput.nullish().describe('When it happened. By default, now. At most 5 minutes ahead.'),
   ordering_key: orderingKeyInput,
-  channels: channelsInput.describe('An endpoint with channels gets it only if they share one.'),
+  channels: channelsInput.describe(
+    'An endpoint that has channels gets the event only if one of them is listed here.',
+  ),
   idempotency_key: idempotencyKeyInput
     .nullish()
-    .describe('Counts per organization and environment, while the first event is kept.'),
+    .describe(
+      'A repeat with this key creates no second event. This holds within one organization and environment, while the first event is kept.',
+    ),
 });
 
 /** A JSON value together with its source text, which alone has the exact digits and order. */
@@ -107,7 +111,9 @@ export function checkEvent(product: Product, event: JsonDocument, now: Date): In
   const reserved = product.modes.includes('batch') ? batchItemNames(product) : [];
   const collision = kept.find(({ name }) => reserved.includes(name));
   if (collision !== undefined) {
-    throw invalidData(`data: cannot have a member "${collision.name}", as batch items have one.`);
+    throw invalidData(
+      `data: cannot have a field "${collision.name}", because every batch item already has one.`,
+    );
   }
 
   const remaining = data === json ? input.data : (JSON.parse(data) as Record<string, unknown>);

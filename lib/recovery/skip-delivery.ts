@@ -17,7 +17,7 @@ export async function skipDelivery(ctx: Context, actor: Actor, id: string): Prom
     const { endpoint } = await lockEndpoint(tx, reached, { includeDeleted: true });
     if (!takesTurns(endpoint)) {
       const message =
-        'Nothing waits for this delivery, as its endpoint is not ordered, or is polled.';
+        'Nothing waits for this delivery, because its endpoint is not ordered, or is in poll mode.';
       throw notSkippable('skip_unordered', message);
     }
     if (!(await markSkipped(tx, id, ctx.clock.now()))) {

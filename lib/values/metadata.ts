@@ -11,5 +11,5 @@ export const metadataInput = z
   })
   .refine(
     (metadata) => Object.keys(metadata).length <= MAX_METADATA_MEMBERS,
-    `must have at most ${MAX_METADATA_MEMBERS} members`,
+    `must have at most ${MAX_METADATA_MEMBERS} entries`,
   );

@@ -28,7 +28,7 @@ export const timeInput = z
   .meta({ format: 'date-time' });
 
 function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.code === 'unrecognized_keys') return 'is not a known member';
+  if (issue.code === 'unrecognized_keys') return 'is not a known field';
   if (issue.code !== 'invalid_type') return undefined;
   if (issue.input === undefined) return 'is missing';
   return issue.expected === 'object' && !issue.path?.length

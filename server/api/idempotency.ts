@@ -25,7 +25,7 @@ export function keyHeader(description: string): z.ZodObject {
 }
 
 export const repeatHeader = keyHeader(
-  'For a day, the same call with this key gets the first result again, and makes nothing new.',
+  'If you repeat the call with this key within a day, you get the first result and nothing new is created.',
 );
 
 function byName([first]: [string, unknown], [second]: [string, unknown]): number {

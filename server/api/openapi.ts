@@ -28,8 +28,8 @@ again. Assistants can read the history through the MCP server at \`${API_ROOT}/m
 const pathParamNotes: PathParams & { endpoint_id: string } = {
   endpoint_id: "The endpoint's id.",
   org: 'Your own id for the customer: 1 to 128 of A-Z a-z 0-9 . _ -',
-  id: 'As the API gave it.',
-  email: "The member's address, in any case.",
+  id: 'The id that the API returned.',
+  email: "The member's e-mail address. Upper and lower case do not matter.",
   name: "The type's name. Write a slash in it as %2F.",
 };
 

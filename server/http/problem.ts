@@ -18,7 +18,7 @@ export const problemResource = z
     type: z.literal('about:blank'),
     title: z.string(),
     status: z.int(),
-    code: problemCode.describe('Stable: compare this, not the text.'),
+    code: problemCode.describe('This code never changes, so compare it instead of the text.'),
     detail: z.string().describe('The cause, in plain words.'),
     field: z.string().optional().describe('The input at fault.'),
   })
@@ -57,7 +57,7 @@ export function toRefusal(log: Logger, error: unknown): Refusal | null {
   if (isRefusal(error)) return error;
   if (isDatabaseOutage(error)) {
     log.warn({ err: error }, 'A request found the database away');
-    return new Refusal('unavailable', 'The database is away. Try again in a moment.');
+    return new Refusal('unavailable', 'The database cannot be reached. Try again in a moment.');
   }
   log.error({ err: error }, 'A request failed');
   return null;

@@ -84,7 +84,7 @@ export function readBytes(
       reject(error);
     }
     function breakOff(): void {
-      fail(new Refusal('invalid_json', 'The body broke off.'));
+      fail(new Refusal('invalid_json', 'The connection closed before the whole body arrived.'));
     }
     function take(chunk: Buffer): void {
       const wasSmall = size <= SMALL_BODY_BYTES;
@@ -106,7 +106,12 @@ export function readBytes(
     source.on('data', take).on('end', finish);
     request.on('error', breakOff);
     unpacker?.on('error', () => {
-      fail(new Refusal('invalid_json', 'The body is not packed as its Content-Encoding says.'));
+      fail(
+        new Refusal(
+          'invalid_json',
+          'The body is not compressed in the way that its Content-Encoding says.',
+        ),
+      );
     });
   });
 }
@@ -116,7 +121,8 @@ export function decodeBody(bytes: Buffer): string {
   try {
     return utf8.decode(bytes);
   } catch {
-    const message = 'The body must be JSON in UTF-8. A packed one needs "Content-Encoding: gzip".';
+    const message =
+      'The body must be JSON in UTF-8. A compressed body needs "Content-Encoding: gzip".';
     throw new Refusal('invalid_json', message);
   }
 }

@@ -108,7 +108,7 @@ describe('a refused event', () => {
     [{ at: '01/02/2027 12:00:00 +01:00' }, 'invalid_request', 'at', 'such as 2027-01-01T'],
     [{ at: 1798761600 }, 'invalid_request', 'at', 'such as 2027-01-01T12:00:00Z'],
     [{ idempotency_key: 'a\0b' }, 'invalid_request', 'idempotency_key', 'NUL'],
-    [{ idempotencyKey: 'k' }, 'invalid_request', 'idempotencyKey', 'is not a known member'],
+    [{ idempotencyKey: 'k' }, 'invalid_request', 'idempotencyKey', 'is not a known field'],
   ])('with %j gets %s', async (change, code, field, words) => {
     const { org } = await addCustomer();
     const answer = await publish(markEvent(org, change));

@@ -67,7 +67,7 @@ describeInBrowser('a large catalog', () => {
     ]);
     expect(checked).toContain('format "euros" at $defs.invoice.properties.total');
     expect(applied).toBe(
-      'kennmarq is unchanged.\nkorzen is unchanged.\nshop is added, and in force.',
+      'kennmarq is unchanged.\nkorzen is unchanged.\nshop was added, and is now in use.',
     );
     const statusOf = async (path: string) => (await fetch(app.url + path)).status;
     await expect.poll(() => statusOf('/catalog/shop'), { timeout: 20_000 }).toBe(200);

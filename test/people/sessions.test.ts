@@ -60,7 +60,7 @@ test('the first operator stays, and a start-up link makes no second', async () =
   await expect(redeem(first!, 'other@vendor.example')).rejects.toMatchObject(SPENT);
   expect(await createFirstOperatorLink(world.ctx)).toBeNull();
   await expect(removeStaff(world.ctx, systemActor, 'operator@vendor.example')).rejects.toThrow(
-    /last operator/i,
+    /at least one operator/,
   );
 });
 

@@ -50,7 +50,7 @@ function checkHeader(product: Product, name: string, value: string): void {
     throw refusal('header_name_invalid', message, { max: MAX_HEADER_NAME_LENGTH });
   }
   if (isReserved(product, name)) {
-    const message = `The header ${name} is set by the sender, and cannot be replaced.`;
+    const message = `The header ${name} is set automatically, and cannot be replaced.`;
     throw refusal('header_reserved', message, { name });
   }
   if (!HEADER_VALUE.test(value)) {

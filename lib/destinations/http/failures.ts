@@ -82,7 +82,7 @@ export const unfetchedFailure: Failure = {
 export const expiredFailure: Failure = {
   cause: 'expired',
   error:
-    'Never tried: the endpoint kept failing for the whole retry schedule, and earlier deliveries took all its turns.',
+    'This was never tried, because earlier deliveries to the endpoint kept failing until the time for retries ran out.',
 };
 
 export function failureOf(cause: ConnectionCause): Failure {

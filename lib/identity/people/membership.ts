@@ -23,5 +23,8 @@ export async function keepLastOwner(tx: Queryable, membership: Row.Membership): 
   const { organizationId, role } = membership;
   if (role !== 'owner') return;
   if ((await tx.membership.count({ where: { organizationId, role } })) > 1) return;
-  throw new Refusal('last_owner', 'The last owner stays. Make someone else an owner first.');
+  throw new Refusal(
+    'last_owner',
+    'An organization needs at least one owner. Make someone else an owner first.',
+  );
 }

@@ -30,9 +30,13 @@ async function findStaffMember(tx: Queryable, email: string): Promise<Row.User> 
 async function keepLastOperator(tx: Queryable, user: Row.User): Promise<void> {
   if (user.staffRole !== 'operator') return;
   if ((await tx.user.count({ where: { staffRole: 'operator' } })) > 1) return;
-  throw new Refusal('conflict', 'The last operator stays. Make someone else an operator first.', {
-    reason: 'last_operator',
-  });
+  throw new Refusal(
+    'conflict',
+    'There must be at least one operator. Make someone else an operator first.',
+    {
+      reason: 'last_operator',
+    },
+  );
 }
 
 /** The caller holds `lockStaff`. */

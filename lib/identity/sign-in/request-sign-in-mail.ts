@@ -26,7 +26,7 @@ export const signInMailInput = z.object({
 export async function requestSignInMail(ctx: Context, input: unknown): Promise<void> {
   const { email, locale, next } = parseInput(signInMailInput, input);
   if (!(await takeTurn(ctx, `sign-in:${hashToken(email)}`, PER_ADDRESS))) {
-    throw new Refusal('rate_limited', 'Too many sign-in links were asked for this address.', {
+    throw new Refusal('rate_limited', 'Too many sign-in links were requested for this address.', {
       field: 'email',
       reason: 'too_many_sign_in_mails',
     });

@@ -36,7 +36,7 @@ export const eraseEventsInput = selectionInput
       .max(MAX_TEXT_LENGTH, `must not be longer than ${MAX_TEXT_LENGTH} characters`)
       .optional()
       .describe(
-        'Only events with this text anywhere in `data`, in any case. Needs `organization`.',
+        'Only events with this text anywhere in `data`, in upper or lower case. Needs `organization`.',
       ),
   })
   .refine(({ contains, organization }) => contains === undefined || organization !== undefined, {

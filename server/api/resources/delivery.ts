@@ -21,17 +21,21 @@ const attempt = z
     ...attemptResult.shape,
     duration_ms: z.int(),
     extra: z.boolean().describe('Whether it was made outside the retry schedule.'),
-    response: answerExcerpt.optional().describe("In a delivery's attempts: the answer's start."),
+    response: answerExcerpt
+      .optional()
+      .describe("The start of the answer. Only a delivery's attempts have it."),
   })
   .meta({ id: 'Attempt' });
 
 export const waitsFor = z
   .object({
-    delivery_id: z.string().describe('It can be skipped.'),
+    delivery_id: z
+      .string()
+      .describe('The id of the delivery that this one waits for. You can skip it.'),
     event_id: z.string().nullable().describe('Null for a batch or a summary.'),
   })
   .nullable()
-  .describe('At an ordered endpoint, what has to end before this goes.');
+  .describe('At an ordered endpoint, the earlier delivery that must end before this one is sent.');
 
 export function toWaitsFor(blocker: DeliveryView['waitsFor']): z.infer<typeof waitsFor> {
   return blocker && { delivery_id: blocker.deliveryId, event_id: blocker.eventId };
@@ -46,11 +50,21 @@ export const deliveryResource = z
     type: z.string().describe('The type of its JSON body.'),
     status: z.enum(deliveryStatuses),
     cancel_reason: z.enum(['paused', 'deleted', 'replaced', 'withdrawn', 'skipped']).nullable(),
-    replaced: z.boolean().describe('Its contents were drafted anew, or counted in a summary.'),
-    replaced_by: z.string().nullable().describe('The delivery that they were drafted anew in.'),
+    replaced: z
+      .boolean()
+      .describe('True if its contents were moved to a new delivery, or counted in a summary.'),
+    replaced_by: z
+      .string()
+      .nullable()
+      .describe('The new delivery that its contents were moved to.'),
     replaces: z.string().nullable().describe('An earlier delivery whose contents it holds.'),
-    repeat: z.boolean().describe('Its events had arrived before, so its failure loses nothing.'),
-    event_id: z.string().nullable().describe('Of a single event.'),
+    repeat: z
+      .boolean()
+      .describe('True if its events were delivered before, so nothing is missed if it fails.'),
+    event_id: z
+      .string()
+      .nullable()
+      .describe('The id of the event, if the delivery holds a single event.'),
     batch_size: z.int().nullable(),
     attempt_count: z.int(),
     last_attempt: attempt.nullable(),
@@ -67,7 +81,7 @@ export const deliveryDetailResource = deliveryResource
       .string()
       .nullable()
       .describe(
-        'The exact text that every attempt sends. Null once one of its events is pruned or erased.',
+        'The exact text that every attempt sends. Null once one of its events has been erased or is no longer kept.',
       ),
     event_ids: z.array(z.string()).describe("A batch's events in its order, or the single event."),
     attempts: z.array(attempt).describe('Oldest first.'),

@@ -13,10 +13,12 @@ import { answerExcerpt, attemptResult } from './delivery';
 const lastAttempt = z.object({ at: time, delivery_id: z.string(), ...attemptResult.shape });
 
 const missed = z.object({
-  count: z.int().describe('The events and summaries that a recover without from would send.'),
+  count: z
+    .int()
+    .describe('How many events and summaries Recover would send if you leave out `from`.'),
   capped: z.boolean().describe('Counting stopped early, so there may be more.'),
-  since: time.describe('When the oldest was received, or its delivery made.'),
-  until: time.describe('When the last was lost.'),
+  since: time.describe('When the oldest missed event was received, or its delivery was created.'),
+  until: time.describe('When the endpoint last missed something.'),
 });
 
 export const endpointResource = z
@@ -29,14 +31,26 @@ export const endpointResource = z
     metadata: z.record(z.string(), z.string()),
     url: z.string().nullable().describe('A read key sees only its origin. Null in poll mode.'),
     poll_url: z.string().nullable().describe('In poll mode, where its reader fetches.'),
-    last_polled_at: time.nullable().describe('When its reader last came, to about a minute.'),
+    last_polled_at: time
+      .nullable()
+      .describe('When its reader last fetched events, accurate to about a minute.'),
     mode: z.enum(endpointModes),
     format: z.enum(endpointFormats),
-    event_types: z.array(z.string()).nullable().describe('Null: all, future ones too.'),
-    channels: z.array(z.string()).nullable().describe('Null: events of any channel, or of none.'),
-    filter: exactObject.nullable().describe('With its numbers exactly as they were given.'),
+    event_types: z
+      .array(z.string())
+      .nullable()
+      .describe('Null means all types, including those that are added later.'),
+    channels: z
+      .array(z.string())
+      .nullable()
+      .describe('Null means all events, with or without a channel.'),
+    filter: exactObject
+      .nullable()
+      .describe('The filter, with its numbers exactly as you gave them.'),
     summary_minutes: z.int().nullable(),
-    header_names: z.array(z.string()).describe('Of its custom headers. Values are never shown.'),
+    header_names: z
+      .array(z.string())
+      .describe('The names of its custom headers. Their values are never shown.'),
     client_certificate: z
       .object({ subject: z.string(), expires_at: time })
       .nullable()
@@ -44,7 +58,7 @@ export const endpointResource = z
     oauth2: z
       .object({ token_origin: z.string() })
       .nullable()
-      .describe('Its other settings are never shown.'),
+      .describe('The other OAuth settings are never shown.'),
     egress_addresses: z
       .array(z.string())
       .describe(
@@ -56,10 +70,16 @@ export const endpointResource = z
     failing_since: time.nullable(),
     paused_at: time.nullable(),
     pause_reason: z.enum(['manual', 'failures']).nullable(),
-    last_attempt: lastAttempt.nullable().describe('At the present URL. Tests do not count.'),
-    last_test: lastAttempt.nullable().describe('At the present URL.'),
-    missed: missed.nullable().describe('What was lost, and neither recovered nor dismissed.'),
-    old_secrets_expire_at: z.array(time).describe('Until when each replaced secret still signs.'),
+    last_attempt: lastAttempt
+      .nullable()
+      .describe('The last attempt at the current URL. Tests do not count.'),
+    last_test: lastAttempt.nullable().describe('The last test at the current URL.'),
+    missed: missed
+      .nullable()
+      .describe('What the endpoint has missed, and nobody has recovered or dismissed yet.'),
+    old_secrets_expire_at: z
+      .array(time)
+      .describe('When each replaced secret stops being used to sign deliveries.'),
     unreported_dropped: z.int().describe('Dropped events that the next batch will report.'),
     created_at: time,
   })
@@ -67,7 +87,10 @@ export const endpointResource = z
 
 export const endpointWithSecretResource = endpointResource
   .extend({
-    secret: z.string().nullable().describe('Shown here, and never again. Null if you gave it.'),
+    secret: z
+      .string()
+      .nullable()
+      .describe('The secret is shown only in this answer. Null if you gave your own.'),
   })
   .meta({ id: 'EndpointWithSecret' });
 

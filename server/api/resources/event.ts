@@ -25,11 +25,19 @@ const outcome = z.object({
   since: time
     .nullable()
     .describe(
-      'When its cause began: the window, pause, failure, deletion, withdrawal or used-up quota.',
+      'When the cause of this outcome began, such as a pause or the hourly limit being reached.',
     ),
-  plan: z.string().nullable().describe('With over_quota, the plan of that moment.'),
-  limit: z.int().nullable().describe('With over_quota and backlog_full, the limit of that moment.'),
-  filtered_by: filterReasonResource.nullable().describe('With filtered, what held it back.'),
+  plan: z
+    .string()
+    .nullable()
+    .describe('For the outcome over_quota, the plan that the organization had then.'),
+  limit: z
+    .int()
+    .nullable()
+    .describe('For the outcomes over_quota and backlog_full, the limit that applied then.'),
+  filtered_by: filterReasonResource
+    .nullable()
+    .describe('For the outcome filtered, why the event did not match.'),
 });
 
 export const eventResource = z
@@ -46,7 +54,9 @@ export const eventResource = z
     data: z
       .looseObject({})
       .nullable()
-      .describe('The fields that may leave, exactly as published. Null once erased.'),
+      .describe(
+        'The fields that the type allows, exactly as published. Null once the event is erased.',
+      ),
     withdrawn: mark.nullable().describe('When it was withdrawn, and by whom.'),
     erased: mark.nullable().describe('When it was erased, and by whom.'),
     outcomes: z.array(outcome).describe('One for each endpoint that the organization had then.'),
@@ -92,7 +102,10 @@ const replay = z.object({
   at: time.describe('When it was queued, or counted in a summary.'),
   delivery_id: z.string().nullable().describe('Null while the summary that counts it is open.'),
   status: z.enum(deliveryStatuses).nullable().describe("That delivery's."),
-  earlier_delivery_id: z.string().nullable().describe('The lost delivery whose place it took.'),
+  earlier_delivery_id: z
+    .string()
+    .nullable()
+    .describe('The failed or cancelled delivery that this one replaced.'),
 });
 
 export const eventDetailResource = eventResource

@@ -15,8 +15,12 @@ export const filterReasonResource = z.object({
   channels: z
     .array(z.string())
     .nullable()
-    .describe("The endpoint's at that moment, if the event shared none of them."),
-  condition: exactObject.nullable().describe('Or else the first that failed, as it was then.'),
+    .describe("The endpoint's channels at the time, if the event was in none of them."),
+  condition: exactObject
+    .nullable()
+    .describe(
+      'The first condition of the filter that the event did not meet, as it was at the time.',
+    ),
   found: z
     .array(found)
     .nullable()

@@ -11,9 +11,12 @@ const sampledEvent = z.object({
 });
 
 export const startedResource = z.object({
-  count: z.int().describe('How many events the action takes.'),
-  operation_id: z.string().nullable().describe('To follow its progress. Null for a dry run.'),
-  sample: z.array(sampledEvent).optional().describe('Of a dry run: the newest five events.'),
+  count: z.int().describe('How many events the action applies to.'),
+  operation_id: z
+    .string()
+    .nullable()
+    .describe('Use this id to follow the progress. Null for a dry run.'),
+  sample: z.array(sampledEvent).optional().describe('For a dry run, the newest five events.'),
 });
 
 export function toStarted(started: Started): z.infer<typeof startedResource> {
@@ -34,7 +37,7 @@ export const operationResource = z
     id: z.string(),
     kind: z.enum(enums.OperationKind),
     status: z.enum(['running', 'finished']),
-    total: z.int().describe('As counted at the start.'),
+    total: z.int().describe('How many events were counted at the start.'),
     done: z.int().describe('For recover and replay, done means queued for sending.'),
     arrived: z
       .int()
@@ -44,9 +47,12 @@ export const operationResource = z
       .enum(['pause', 'quota'])
       .nullable()
       .describe(
-        "Why it ended early: the endpoint was paused or deleted, or the hour's quota ran out.",
+        'Why it ended early: the endpoint was paused or deleted, or the hourly limit was reached.',
       ),
-    organization: z.string().nullable().describe('Null if it is not confined to one.'),
+    organization: z
+      .string()
+      .nullable()
+      .describe('Null if the operation is not limited to one organization.'),
     endpoint_id: z.string().nullable(),
     created_at: time,
     finished_at: time.nullable(),

@@ -40,7 +40,7 @@ function toAlertEndpoint(view: AlertEndpointView): z.infer<typeof alertEndpointR
 export const alertRoutes: RouteGroup = {
   name: 'Alerts',
   description:
-    "Webhooks for your own on-call, about the customers of the key's product and environment.",
+    "Alerts tell your own team about trouble with customers' webhooks, in the key's product and environment.",
   routes: [
     {
       operationId: 'createAlertEndpoint',
@@ -48,8 +48,8 @@ export const alertRoutes: RouteGroup = {
       path: '/alert-endpoints',
       summary: 'Create an alert endpoint',
       description:
-        'It gets the usual envelope, with organization, endpoint_id and cause in its data. ' +
-        'Keep the secret: only a repeat of this call has it again.',
+        'An alert is an ordinary event, with organization, endpoint_id and cause in its data. ' +
+        'Store the secret now. Only a repeat of this same call returns it again.',
       permission: 'manage_alerts',
       headers: repeatHeader,
       body: { schema: createAlertEndpointInput, example: { url: 'https://hooks.example.com/in' } },

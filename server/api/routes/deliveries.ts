@@ -45,8 +45,8 @@ export const deliveryRoutes: RouteGroup = {
       path: '/deliveries/{id}/resend',
       summary: 'Resend a delivery',
       description:
-        'Sends an ended delivery again: same id, same bytes, a fresh retry schedule. One of an ' +
-        'earlier format, or a batch that is no longer whole, is replaced by a new delivery.',
+        'Sends an ended delivery again, with the same id and body and a new retry schedule. If the ' +
+        'format has changed, or a batch has lost some of its events, a new delivery replaces it.',
       permission: 'resend',
       answers: { 200: deliveryDetailResource },
       refusals: ['endpoint_paused', 'not_resendable'],
@@ -61,7 +61,7 @@ export const deliveryRoutes: RouteGroup = {
       path: '/deliveries/{id}/skip',
       summary: 'Skip a delivery',
       description:
-        'Cancels a pending delivery of an ordered endpoint, so that the next with its key goes. ' +
+        'Cancels a pending delivery of an ordered endpoint, so that the next one with its ordering key is sent. ' +
         'It can still be resent or recovered.',
       permission: 'manage_endpoints',
       answers: { 200: deliveryDetailResource },

@@ -33,7 +33,7 @@ export const endpointRoutes: RouteGroup = {
       path: '/organizations/{org}/endpoints',
       summary: 'Create an endpoint',
       description:
-        'Makes no network call. Keep the secret: only a repeat of this call has it again.',
+        'The URL is not contacted. Store the secret now. Only a repeat of this same call returns it again.',
       permission: 'manage_endpoints',
       headers: repeatHeader,
       body: {
@@ -76,7 +76,7 @@ export const endpointRoutes: RouteGroup = {
       method: 'GET',
       path: '/endpoints',
       summary: 'List the endpoints of all organizations',
-      description: 'With status, it finds all that are failing or paused.',
+      description: 'Use `status` to find all endpoints that are failing or paused.',
       permission: 'read',
       query: listEndpointsQuery,
       answers: { 200: listOf(endpointResource) },

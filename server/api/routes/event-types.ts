@@ -21,8 +21,13 @@ const eventTypeResource = z
     group: z.string().nullable(),
     deprecated: z.boolean(),
     archived: z.boolean(),
-    source: z.enum(['file', 'api']).describe('A type of the file can be changed only there.'),
-    fields: z.array(z.string()).nullable().describe('The members that may leave. Null: all.'),
+    source: z
+      .enum(['file', 'api'])
+      .describe('A type that comes from the product file can be changed only in that file.'),
+    fields: z
+      .array(z.string())
+      .nullable()
+      .describe('The fields of `data` that are sent. Null means all of them.'),
     schema: z.looseObject({}).nullable(),
     example: z.looseObject({}).nullable(),
     metadata: z.looseObject({}).optional(),
@@ -40,7 +45,8 @@ function toEventType({ fields, exampleJson, metadata, ...view }: EventTypeView):
 
 export const eventTypeRoutes: RouteGroup = {
   name: 'Event types',
-  description: 'Those of the product file, and further ones. Live and test keys see the same.',
+  description:
+    'The types in the product file, and those added through the API. Live and test keys see the same types.',
   routes: [
     {
       operationId: 'listEventTypes',
@@ -72,7 +78,8 @@ export const eventTypeRoutes: RouteGroup = {
       method: 'PUT',
       path: '/event-types/{name}',
       summary: 'Add or replace an event type',
-      description: 'It also brings back an archived one. A type of the product file answers 409.',
+      description:
+        'This also restores an archived type. For a type in the product file, the answer is 409.',
       permission: 'manage_event_types',
       body: {
         schema: eventTypeEntry,
@@ -99,7 +106,7 @@ export const eventTypeRoutes: RouteGroup = {
       summary: 'Archive an event type',
       description:
         'It can no longer be published or chosen. Its events are still sent, and stay in the ' +
-        'history. A type of the product file answers 409.',
+        'history. For a type in the product file, the answer is 409.',
       permission: 'manage_event_types',
       answers: { 204: null },
       refusals: ['conflict'],

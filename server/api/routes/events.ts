@@ -12,7 +12,7 @@ export const eventRoutes: RouteGroup = {
       method: 'GET',
       path: '/events',
       summary: 'List events',
-      description: 'The times go by receipt.',
+      description: '`from` and `to` apply to the time at which an event was received.',
       permission: 'read',
       query: listEventsQuery.omit({ product: true }),
       answers: { 200: eventList },

@@ -7,8 +7,12 @@ import { operationResource, startedResource, toOperation, toStarted } from '../r
 import type { Call, RouteGroup } from '../route';
 
 const replayResource = startedResource.extend({
-  over_quota: z.int().describe("Further events that do not fit in this hour's quota."),
-  rest_from: time.nullable().describe('The from with which a later replay sends those.'),
+  over_quota: z
+    .int()
+    .describe('How many more events are over the hourly limit, and are not sent now.'),
+  rest_from: time
+    .nullable()
+    .describe('To send those events, replay in a later hour with this time as `from`.'),
 });
 
 export const operationRoutes: RouteGroup = {
@@ -21,9 +25,9 @@ export const operationRoutes: RouteGroup = {
       path: '/endpoints/{id}/recover',
       summary: 'Recover what was missed',
       description:
-        'Sends all that the endpoint has missed, or the selected part of what it has lost, in the ' +
-        'types, mode and format that it has now. The count includes summaries. With only from and ' +
-        'to, a lost delivery goes by the time of its making. Doing it twice sends nothing twice.',
+        'Sends what the endpoint has missed, or the part of it that you select. It uses the current ' +
+        'settings of the endpoint. The count includes summaries. If you give only `from` and `to`, a ' +
+        'delivery is selected by the time it was created. Repeating the call sends nothing twice.',
       permission: 'manage_endpoints',
       body: { schema: selectionInput, example: { from: '2027-01-01T00:00:00Z', dry_run: true } },
       answers: { 200: startedResource },
@@ -39,9 +43,9 @@ export const operationRoutes: RouteGroup = {
       path: '/endpoints/{id}/replay',
       summary: 'Replay events',
       description:
-        'Sends the selected events that the endpoint takes today, oldest first and with their own ' +
-        'ids, also those that have arrived and those from before it existed. At least one ' +
-        'condition is needed. Live traffic goes first.',
+        'Sends the selected events that match the current settings of the endpoint, even those that ' +
+        'it already got or that are older than it. They keep their ids and go oldest first. At least one ' +
+        'condition is needed. New events go ahead of them.',
       permission: 'manage_endpoints',
       body: { schema: selectionInput, example: { from: '2027-01-01T00:00:00Z', dry_run: true } },
       answers: { 200: replayResource },
@@ -57,7 +61,8 @@ export const operationRoutes: RouteGroup = {
       method: 'GET',
       path: '/operations/{id}',
       summary: 'Get an operation',
-      description: 'The progress of a recover, replay, withdraw or erase. It is kept for 30 days.',
+      description:
+        'Shows the progress of a Recover, Replay, Withdraw or Erase. An operation is kept for 30 days.',
       permission: 'read',
       answers: { 200: operationResource },
       async handle({ ctx, actor, params }: Call): Promise<Answer> {

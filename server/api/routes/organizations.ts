@@ -64,7 +64,7 @@ export const organizationRoutes: RouteGroup = {
       method: 'DELETE',
       path: '/organizations/{org}',
       summary: 'Delete an organization',
-      description: 'Erases its endpoints, members, keys and history, in both environments.',
+      description: 'Deletes its endpoints, members, keys and history, in both environments.',
       permission: 'manage_organizations',
       answers: { 204: null },
       async handle(call: Call): Promise<Answer> {

@@ -32,8 +32,8 @@ export const peopleRoutes: RouteGroup = {
       path: '/organizations/{org}/members/{email}',
       summary: 'Remove a member',
       description:
-        'It works at their next request. The last owner stays. It also ends the portal sessions ' +
-        'and links of this address in this organization, even if the address is no member.',
+        'The person loses access at once. The last owner cannot be removed. This also ends the portal ' +
+        'sessions and links of this e-mail address in the organization, even if the person is not a member.',
       permission: 'manage_members',
       answers: { 204: null },
       refusals: ['last_owner'],

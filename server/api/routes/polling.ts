@@ -26,7 +26,9 @@ const pageResource = z.object({
     .describe('Event bodies, oldest first. With with_headers, messages that hold them.'),
   next_cursor: z
     .string()
-    .describe('Give it with the next call, once you have handled all of data.'),
+    .describe(
+      'Send it as `cursor` with the next call, once you have handled everything in `data`.',
+    ),
 });
 
 export const pollRoute: RouteDescription = {

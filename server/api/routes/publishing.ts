@@ -53,10 +53,10 @@ export const publishingRoutes: RouteGroup = {
       path: '/events',
       summary: 'Publish an event',
       description:
-        'The answer comes once the event is committed. A repeated idempotency key gives the ' +
-        'first id and no second event, or 409 with another type, data or channels. Data may hold 256 KiB and 64 levels.',
+        'The answer comes once the event is committed. If you repeat an idempotency key, you get the ' +
+        'first id and no second event. If the type, data or channels differ, you get 409. The data may be up to 256 KiB and 64 levels deep.',
       permission: 'publish',
-      headers: keyHeader('The same as the member idempotency_key.'),
+      headers: keyHeader('The same as the field idempotency_key.'),
       body: { schema: publishEventInput, example },
       answers: { 202: accepted },
       refusals: ['unknown_organization', 'unknown_type', 'invalid_data', 'idempotency_conflict'],
@@ -69,7 +69,8 @@ export const publishingRoutes: RouteGroup = {
       method: 'POST',
       path: '/events/bulk',
       summary: 'Publish many events',
-      description: 'Up to 1,000 events in 8 MiB. A bad one harms no other: check each result.',
+      description:
+        'Takes up to 1,000 events in 8 MiB. An invalid event does not stop the others, so check each result.',
       permission: 'publish',
       headers: keyHeader('Gives each event without a key of its own the key `<header>#<index>`.'),
       body: {

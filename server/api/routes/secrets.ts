@@ -11,7 +11,8 @@ import type { Call, RouteGroup } from '../route';
 
 export const secretRoutes: RouteGroup = {
   name: 'Secrets',
-  description: 'Each endpoint has its own. A replaced secret goes on signing for 24 hours.',
+  description:
+    'Each endpoint has its own secret. After you replace it, deliveries are signed with both for 24 hours.',
   routes: [
     {
       operationId: 'rotateSecret',

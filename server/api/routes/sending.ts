@@ -28,7 +28,7 @@ const resumeResult = z.union([
 
 export const sendingRoutes: RouteGroup = {
   name: 'Sending',
-  description: 'Try an endpoint, stop and start it, and hurry its retries.',
+  description: 'Test, pause and resume an endpoint, or retry its deliveries now.',
   routes: [
     {
       operationId: 'sendTest',
@@ -36,8 +36,8 @@ export const sendingRoutes: RouteGroup = {
       path: '/endpoints/{id}/test',
       summary: 'Send a test',
       description:
-        'One signed attempt, now, also when paused. A test that fails answers 200 too: read ok. ' +
-        'At most 10 a minute for each endpoint.',
+        'Makes one signed attempt now, even if the endpoint is paused. The answer is 200 even if the test fails, so check `ok`. ' +
+        'You can send each endpoint 10 tests a minute.',
       permission: 'manage_endpoints',
       body: { schema: sendTestInput, example: { event_type: 'order.paid' } },
       answers: { 200: testResultResource },
@@ -64,7 +64,7 @@ export const sendingRoutes: RouteGroup = {
       method: 'POST',
       path: '/endpoints/{id}/resume',
       summary: 'Resume an endpoint',
-      description: 'Sends from the next event on, and replays nothing.',
+      description: 'Sending starts again with the next event. Use Recover to send what was missed.',
       permission: 'manage_endpoints',
       answers: { 200: endpointResource },
       async handle({ ctx, actor, params }: Call): Promise<Answer> {
@@ -77,7 +77,7 @@ export const sendingRoutes: RouteGroup = {
       path: '/endpoints/resume',
       summary: 'Resume many endpoints',
       description:
-        'Up to 1,000, each as if it were resumed alone. A bad id harms no other: check each ' +
+        'Resumes up to 1,000 endpoints. An invalid id does not stop the others, so check each ' +
         'result. It is safe to repeat.',
       permission: 'manage_endpoints',
       body: {
@@ -97,9 +97,12 @@ export const sendingRoutes: RouteGroup = {
       method: 'POST',
       path: '/endpoints/{id}/retry',
       summary: 'Retry now',
-      description: 'Gives what awaits a retry one extra attempt. If it fails, the schedule stands.',
+      description:
+        'Each delivery that is waiting for a retry gets one extra attempt now. Its scheduled retries do not change.',
       permission: 'resend',
-      answers: { 200: z.object({ count: z.int().describe('The deliveries that get one.') }) },
+      answers: {
+        200: z.object({ count: z.int().describe('How many deliveries get an extra attempt.') }),
+      },
       async handle({ ctx, actor, params }: Call): Promise<Answer> {
         return jsonAnswer(200, await retryEndpoint(ctx, actor, params.id));
       },
@@ -109,7 +112,8 @@ export const sendingRoutes: RouteGroup = {
       method: 'POST',
       path: '/endpoints/{id}/dismiss-missed',
       summary: 'Dismiss what was missed',
-      description: 'Clears missed until more is lost. A recover with from still finds all of it.',
+      description:
+        'Clears `missed` until the endpoint misses something new. Recover still finds all of it if you give `from`.',
       permission: 'manage_endpoints',
       body: { schema: dismissMissedInput, example: { until: '2027-01-01T00:00:00Z' } },
       answers: { 200: endpointResource },

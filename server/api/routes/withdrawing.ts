@@ -29,7 +29,7 @@ export const withdrawingRoutes: RouteGroup = {
       path: '/events/withdraw',
       summary: 'Withdraw events',
       description:
-        'From the answer on, which takes about two seconds, no new attempt carries a selected event. This cannot be undone.',
+        'The call takes about two seconds. After it answers, no new attempt sends a selected event. This cannot be undone.',
       permission: 'withdraw_events',
       body: {
         schema: selectionInput,
