@@ -1,3 +1,4 @@
+import { withdrawalCountSql } from '@/lib/delivery';
 import { Prisma, type RawSql } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 import { Refusal } from '@/lib/values/refusal';
@@ -16,9 +17,11 @@ function spell({ organizationId, environment }: Place, ownId: string): string {
   return `${organizationId} ${environment} ${ownId}`;
 }
 
-/** A condition on a row of `events`. An id that has been erased is still known by its digest. */
-export function hasExternalIdSql(ownId: Prisma.Sql): Prisma.Sql {
-  return Prisma.sql`events.external_id IN (${ownId}, ${erasedKeySql(ownId)})`;
+function ownerSql(ownId: Prisma.Sql): Prisma.Sql {
+  return Prisma.sql`
+    SELECT organization_id FROM events
+    WHERE organization_id = ${organizationIdSql} AND environment = wanted.environment
+      AND events.external_id = ${ownId}`;
 }
 
 /** Which of the vendor's own ids for events are in use. True only under the organizations' locks. */
@@ -40,9 +43,9 @@ export class TakenIds {
       SELECT event.organization_id AS "organizationId", wanted.environment::text, "ownId"
       FROM ${wanted} wanted
       CROSS JOIN LATERAL (
-        SELECT organization_id FROM events
-        WHERE organization_id = ${organizationIdSql} AND environment = wanted.environment
-          AND ${hasExternalIdSql(Prisma.sql`"ownId"`)}
+        ${ownerSql(Prisma.sql`"ownId"`)}
+        UNION ALL
+        ${ownerSql(erasedKeySql(Prisma.sql`"ownId"`))} AND ${withdrawalCountSql} > 0
         LIMIT 1
       ) event`;
     for (const row of rows) ids.taken.add(spell(row, row.ownId));

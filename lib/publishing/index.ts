@@ -10,5 +10,4 @@ export { idempotencyKeyInput, MAX_BULK_EVENTS, publishEventInput } from './publi
 export { readEnvelope } from './read-request';
 export { toReference } from './references';
 export { eraseContents, eraseKeys, eraseNotesByReference, eraseNotesByText } from './erase';
-export { hasExternalIdSql } from './external-ids';
-export { isErasedKey } from './idempotency';
+export { erasedKeySql, isErasedKey } from './idempotency';

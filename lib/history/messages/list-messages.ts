@@ -3,7 +3,7 @@ import { endpointScope, reachOrganization, scopeOf, type Actor } from '@/lib/acc
 import type { Context } from '@/lib/context';
 import { isWithdrawnSql } from '@/lib/delivery';
 import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
-import { hasExternalIdSql, isErasedKey } from '@/lib/publishing';
+import { erasedKeySql, isErasedKey } from '@/lib/publishing';
 import { eventIdFloor } from '@/lib/values/ids';
 import type { Stretch } from '@/lib/values/page';
 import { isStorable } from '@/lib/values/parse-input';
@@ -100,16 +100,17 @@ export async function getMessage(
   const { id: organizationId } = await reachOrganization(ctx, actor, ref, 'read');
   if (!isStorable(id)) throw notFound('message');
   const { environment } = scopeOf(actor);
-  const find = (condition: Prisma.Sql): Promise<string[]> =>
-    queryIds(
-      ctx.db,
-      sql`
-        SELECT id FROM events WHERE organization_id = ${organizationId} AND ${condition}
-          AND environment = ANY(${environment ? [environment] : environments}::text[]::environment[])
-        LIMIT 1`,
-    );
-  const byId = await find(sql`id = ${id}`);
-  const ids = byId.length > 0 ? byId : await find(hasExternalIdSql(sql`${id}::text`));
+  const withMatch = (condition: Prisma.Sql): Prisma.Sql => sql`
+    SELECT id FROM events WHERE organization_id = ${organizationId} AND ${condition}
+      AND environment = ANY(${environment ? [environment] : environments}::text[]::environment[])`;
+  const ids = await queryIds(
+    ctx.db,
+    sql`
+      ${withMatch(sql`id = ${id}`)}
+      UNION ALL ${withMatch(sql`external_id = ${id}`)}
+      UNION ALL ${withMatch(sql`external_id = ${erasedKeySql(sql`${id}::text`)}`)}
+      LIMIT 1`,
+  );
   const [message] = await readMessages(ctx.db, ids);
   if (message !== undefined) return message;
 
