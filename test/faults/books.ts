@@ -1,7 +1,7 @@
 // Holds what Postbode says against what the receivers saw. Each check lists its offences.
 import { groupBy } from '@/lib/values/group-by';
-import { numberOf, type DrillEndpoint } from './customers';
 import type { Evidence } from './drill';
+import { isReplayed, type DrillEndpoint } from './receiving';
 
 const DROPS = ['over_quota', 'backlog_full'];
 /** How long a result may wait to be recorded, and a request may be on its way, on a busy machine. */
@@ -27,7 +27,7 @@ function excusesOf({ mode, temper, organization }: DrillEndpoint) {
   if (temper === 'dead') return ['failed', 'cancelled', 'paused'];
   return [
     ...(organization === 'capped' ? ['over_quota'] : []),
-    ...(mode === 'batch' && temper === 'flaky' ? ['backlog_full'] : []),
+    ...(mode === 'batch' && temper !== 'steady' ? ['backlog_full'] : []),
   ];
 }
 
@@ -53,8 +53,10 @@ export function lostOrStuck(evidence: Evidence) {
   return evidence.endpoints.flatMap((endpoint) => {
     const taken = takenEvents(endpoint);
     const excuses = excusesOf(endpoint);
-    return acknowledgedFor(evidence, endpoint).flatMap(({ number }) => {
+    return acknowledgedFor(evidence, endpoint).flatMap(({ number, wrongText }) => {
       const outcome = evidence.outcomes.get(endpoint.id)!.get(number) ?? 'unknown';
+      // A crash can lose the answer to a withdrawn event, which no repeat then makes up for.
+      if (wrongText !== undefined && outcome === 'withdrawn') return [];
       if (taken.has(number) ? outcome === 'delivered' : excuses.includes(outcome)) return [];
       const seen = taken.has(number) ? 'taken' : 'never taken';
       return `${endpoint.name}: event ${number} was ${seen}, and is ${outcome}`;
@@ -68,7 +70,7 @@ export function misquotedByApi({ listedEvents, outcomes, endpoints }: Evidence) 
       .filter(({ organization }) => organization === event.organization)
       .filter(({ id }) => {
         const listed = event.outcomes.find((outcome) => outcome.endpoint_id === id)?.outcome;
-        return listed !== outcomes.get(id)!.get(numberOf(event.data.ref));
+        return listed !== outcomes.get(id)!.get(event.number);
       })
       .map(({ name }) => `${name}: ${event.id}`),
   );
@@ -97,9 +99,14 @@ export function alteredOrUnsigned({ endpoints }: Evidence) {
   return endpoints.flatMap(({ name, alteredOrUnsigned: ids }) => ids.map((id) => `${name}: ${id}`));
 }
 
+/** A batch with a wrong event is made again, and a replay makes batches of its own. */
 export function sentUnderTwoIds({ endpoints }: Evidence) {
-  return endpoints.flatMap(({ name, seen }) => {
-    const numbers = [...seen.values()].flatMap(({ events }) => events).sort((a, b) => a - b);
+  return endpoints.flatMap((endpoint) => {
+    const { name, seen } = endpoint;
+    const numbers = [...seen.values()]
+      .filter((body) => !body.holdsWrong && !isReplayed(endpoint, body))
+      .flatMap(({ events }) => events)
+      .sort((a, b) => a - b);
     return numbers
       .filter((number, index) => number === numbers[index - 1])
       .map((number) => `${name}: event ${number}`);
@@ -155,8 +162,10 @@ export function sentToOldUrls(evidence: Evidence) {
   });
 }
 
+/** Where events are withdrawn, the outcomes no longer tell which of them were dropped before. */
 export function misreportedDrops(evidence: Evidence) {
   return inMode(evidence, 'batch').flatMap((endpoint) => {
+    if (endpoint.temper === 'picky') return [];
     const counts = countOutcomes(evidence, [endpoint]);
     const dropped = sum(DROPS.map((outcome) => counts[outcome] ?? 0));
     const reported = sum(takenBodies(endpoint).map((body) => body.dropped));
@@ -188,7 +197,11 @@ export function summaryOffences(evidence: Evidence) {
       .filter((window, index) => index > 0 && window.from !== windows[index - 1].to)
       .map(({ from }) => `${endpoint.name}: a gap or an overlap at ${from}`);
 
-    const byType = groupBy(acknowledgedFor(evidence, endpoint), ({ type }) => type);
+    const outcomes = evidence.outcomes.get(endpoint.id)!;
+    const kept = acknowledgedFor(evidence, endpoint).filter(
+      ({ number }) => outcomes.get(number) !== 'withdrawn',
+    );
+    const byType = groupBy(kept, ({ type }) => type);
     const miscounts = [...byType].flatMap(([type, events]) => {
       const counted = sum(windows.map((window) => window[type]));
       if (counted === events.length) return [];

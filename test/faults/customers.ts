@@ -1,173 +1,113 @@
-// The organizations of a drill, and receivers that note all that they see. A million deliveries must
-// fit in memory, so they keep a few numbers of each and no bodies but summaries.
-import { hash } from 'node:crypto';
-import { verify } from '@/sdk/src/verify';
-import { startReceiver, type ReceivedRequest } from '../support/receiver';
+// The organizations of a drill with their endpoints, and the server at which those receive.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startReceiver } from '../support/receiver';
 import { seededRandom } from './random';
+import {
+  emptyNotes,
+  noteAnswer,
+  noteRequest,
+  signedAt,
+  type DrillEndpoint,
+  type Mode,
+  type Temper,
+} from './receiving';
 import type { Site } from './site';
 
-/** Fewer than the schedule has attempts, so only a fault of ours could end a delivery as failed. */
-const MAX_MISHAPS_PER_DELIVERY = 3;
-/** Batches and summaries are few, so they need a higher chance to meet any. */
-const MISHAP_CHANCE = { event: 0.04, batch: 0.25, summary: 0.4 };
-const MODES = ['event', 'batch', 'summary'] as const;
+/** A request that is sent before the last one has its answer arrives within this time. */
+const ORDERED_ANSWER_MS = 10;
+const USUAL_KINDS: Kind[] = ['event', 'batch', 'summary'];
 
-type Mode = (typeof MODES)[number];
-type Temper = 'steady' | 'flaky' | 'dead';
-type Mishap = 'error' | 'reset' | 'hang';
+type Kind = Mode | `ordered-${Mode}`;
 
-/** All that a receiver has seen under one id. */
-export interface Seen {
-  digest: number;
-  /** The numbers of its events. */
-  events: number[];
-  dropped: number;
-  mishaps: number;
-  /** How often it was answered with 200, and when last. */
-  taken: number;
-  takenAt: number;
-  /** Calls of Resend that may have reached Postbode, and that no request has been put down to. */
-  resendsOpen: number;
-}
-
-export interface DrillEndpoint {
+interface Organization {
   id: string;
-  name: string;
-  organization: string;
-  mode: Mode;
   temper: Temper;
-  secret: string;
-  /** Without the query, which a change of URL adds. */
-  url: string;
-  seen: Map<string, Seen>;
-  lastTakenId: string | null;
-  summaries: Map<string, Record<string, never>>;
-  requests: number;
-  lastRequestAt: number;
-  /** Null stands for an answer of 200. */
-  mishaps: Set<Mishap | null>;
-  alteredOrUnsigned: string[];
-  /** Requests that nobody asked for, each with the time at which its body had last been taken. */
-  repeats: { id: string; takenAt: number }[];
-  /** The time of the last request at each version of the URL. */
-  lastAtVersion: number[];
+  kinds?: Kind[];
+  isCapped?: true;
+  /** Its events have ordering keys, and those of one key are published one after the other. */
+  isKeyed?: true;
 }
 
-export const organizations: { id: string; temper: Temper; modes?: Mode[]; isCapped?: true }[] = [
+export const organizations: Organization[] = [
   { id: 'steady-1', temper: 'steady' },
   { id: 'steady-2', temper: 'steady' },
-  { id: 'steady-3', temper: 'steady' },
+  { id: 'steady-3', temper: 'steady', kinds: [...USUAL_KINDS, 'poll'] },
   { id: 'flaky-1', temper: 'flaky' },
   { id: 'flaky-2', temper: 'flaky' },
   { id: 'flaky-3', temper: 'flaky' },
   { id: 'capped', temper: 'flaky', isCapped: true },
-  { id: 'restless', temper: 'steady', modes: ['event', 'batch'] },
-  { id: 'dead', temper: 'dead', modes: ['event'] },
+  { id: 'restless', temper: 'steady', kinds: ['event', 'batch'] },
+  { id: 'dead', temper: 'dead', kinds: ['event'] },
+  {
+    id: 'orderly',
+    temper: 'flaky',
+    kinds: ['ordered-event', 'ordered-batch', 'ordered-poll'],
+    isKeyed: true,
+  },
+  {
+    id: 'wronged',
+    temper: 'picky',
+    kinds: [...USUAL_KINDS, 'ordered-event', 'ordered-batch', 'ordered-poll'],
+    isKeyed: true,
+  },
+  {
+    id: 'forgetful',
+    temper: 'steady',
+    kinds: ['event', 'batch', 'poll', 'ordered-event'],
+    isKeyed: true,
+  },
 ];
 
 export const ownerOf = (organization: string) => `owner@${organization}.example`;
-
-export interface Draft {
-  /** Events are numbered as they are drafted, and carry the number in their reference. */
-  number: number;
-  organization: string;
-  type: string;
-}
-
-export function toEvent({ number, organization, type }: Draft) {
-  const ref = `ref-${number}`;
-  return { organization, type, idempotency_key: ref, data: { ref, text: 'ñ😊 '.repeat(20) } };
-}
-
-export const numberOf = (reference: string) => Number(reference.slice('ref-'.length));
-
-function drawMishap({ temper, mode }: DrillEndpoint, seen: Seen, random: () => number) {
-  if (temper !== 'flaky') return temper === 'dead' ? 'error' : null;
-  if (seen.mishaps >= MAX_MISHAPS_PER_DELIVERY || random() >= MISHAP_CHANCE[mode]) return null;
-  const kind = random();
-  if (kind < 0.1) return 'hang';
-  return kind < 0.55 ? 'reset' : 'error';
-}
-
-function noteBody(endpoint: DrillEndpoint, id: string, { headers, body }: ReceivedRequest): Seen {
-  const digest = hash('sha1', body, 'buffer').readInt32BE();
-  let seen = endpoint.seen.get(id);
-  if (seen === undefined) {
-    const parsed = JSON.parse(body.toString());
-    if (endpoint.mode === 'summary') endpoint.summaries.set(id, parsed);
-    const items = endpoint.mode === 'event' ? [parsed.data] : (parsed.events ?? []);
-    const events = items.map(({ ref }) => numberOf(ref));
-    const dropped = parsed.dropped ?? 0;
-    seen = { digest, events, dropped, mishaps: 0, taken: 0, takenAt: 0, resendsOpen: 0 };
-    endpoint.seen.set(id, seen);
-  }
-
-  const isSigned = verify({ body, signature: headers['drill-signature'], secret: endpoint.secret });
-  if (!isSigned || digest !== seen.digest) endpoint.alteredOrUnsigned.push(id);
-  return seen;
-}
 
 export async function startCustomers(seed: string) {
   const random = seededRandom(`receivers ${seed}`);
   const endpointsByPath = new Map<string, DrillEndpoint>();
 
   const receiver = await startReceiver({
-    respond(request, response) {
+    async respond({ path: pathAndQuery, headers, body }, response) {
       receiver.requests.length = 0;
-      const [path, version = 0] = request.path.split('?version=');
+      const [path, version = 0] = pathAndQuery.split('?version=');
       const endpoint = endpointsByPath.get(path)!;
-      const id = String(request.headers['drill-event-id']);
-      const now = Date.now();
-      endpoint.requests += 1;
-      endpoint.lastRequestAt = now;
-      endpoint.lastAtVersion[Number(version)] = now;
+      endpoint.lastAtVersion[Number(version)] = Date.now();
 
-      const seen = noteBody(endpoint, id, request);
-      if (seen.resendsOpen > 0) seen.resendsOpen -= 1;
-      else if (seen.taken > 0) endpoint.repeats.push({ id, takenAt: seen.takenAt });
+      const id = String(headers['drill-event-id']);
+      const signature = String(headers['drill-signature']);
+      noteRequest(endpoint, { id, body, signature, beganAt: signedAt(signature) });
+      if (endpoint.isOrdered) await sleep(ORDERED_ANSWER_MS);
 
-      const mishap = drawMishap(endpoint, seen, random);
-      endpoint.mishaps.add(mishap);
-      if (mishap === null) {
-        seen.taken += 1;
-        seen.takenAt = now;
-        endpoint.lastTakenId = id;
-        return 200;
-      }
-      seen.mishaps += 1;
-      if (mishap === 'error') return 500;
-      if (mishap === 'reset') response.destroy();
+      const mishap = noteAnswer(endpoint, id, random);
+      if (mishap === 'hang') return;
+      if (mishap === 'reset') return void response.destroy();
+      // An answer that quotes the request is one more copy to be erased.
+      const answer = endpoint.temper === 'picky' ? body : undefined;
+      response.writeHead(mishap === null ? 200 : 500).end(answer);
     },
   });
 
   async function enroll(site: Site, cappedPlan: string) {
     // Neighbouring ids are in neighbouring shards, which one worker would hold all of.
     await site.sql('ALTER SEQUENCE organizations_id_seq INCREMENT BY 7');
-    for (const { id: organization, temper, modes = MODES, isCapped } of organizations) {
+    for (const { id: organization, temper, kinds = USUAL_KINDS, isCapped } of organizations) {
       await site.api('PUT', `/organizations/${organization}`, {
         name: organization,
         plan: isCapped ? cappedPlan : 'unlimited',
         owners: [ownerOf(organization)],
       });
-      for (const mode of modes) {
-        const name = `${organization}/${mode}`;
+      for (const kind of kinds) {
+        const name = `${organization}/${kind}`;
         const url = `${receiver.origin}/${name}`;
+        const mode = kind.replace('ordered-', '') as Mode;
+        const isOrdered = kind !== mode;
         const { id, secret } = await site.api('POST', `/organizations/${organization}/endpoints`, {
-          url,
           mode,
+          ordered: isOrdered,
+          ...(mode !== 'poll' && { url }),
           ...(mode === 'summary' && { summary_minutes: 1 }),
         });
         endpointsByPath.set(`/${name}`, {
-          ...{ id, name, organization, mode, temper, secret, url },
-          seen: new Map(),
-          lastTakenId: null,
-          summaries: new Map(),
-          requests: 0,
-          lastRequestAt: 0,
-          mishaps: new Set(),
-          alteredOrUnsigned: [],
-          repeats: [],
-          lastAtVersion: [],
+          ...{ id, name, organization, mode, isOrdered, temper, secret, url },
+          ...emptyNotes(),
         });
       }
     }

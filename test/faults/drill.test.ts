@@ -1,6 +1,8 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { MAX_IN_HAND } from '@/lib/delivery/scheduler/lane';
 import * as books from './books';
+import * as operations from './books-of-operations';
+import * as order from './books-of-order';
 import { runDrill, type Evidence } from './drill';
 import product from './products/drill.json';
 
@@ -39,6 +41,7 @@ describe(`a drill of ${plan.events} events with seed ${seed}`, () => {
         requests: books.countRequests(evidence),
         outbox: evidence.outbox,
         owners: evidence.deeds,
+        onCall: { takenBack: evidence.incidents.length, replays: evidence.replays.length },
         repeats: books.repeatsByCrash(evidence).map(({ fault, total, most }) => {
           return `${fault}: ${total}, at most ${most} at an endpoint`;
         }),
@@ -71,6 +74,47 @@ describe(`a drill of ${plan.events} events with seed ${seed}`, () => {
   it('sends again all that an owner resends', () => {
     expect(evidence.deeds.resent).toBeGreaterThan(0);
     expectNone(books.notResent(evidence));
+  });
+
+  it('begins no attempt with an event once its withdrawal is answered', () => {
+    expect(books.countOutcomes(evidence).withdrawn).toBeGreaterThan(0);
+    expectNone(operations.sentAfterWithdrawal(evidence));
+  });
+
+  it('makes a batch again for the events that are not withdrawn', () => {
+    const { seen } = evidence.endpoints.find(({ name }) => name === 'wronged/batch')!;
+    const bodies = [...seen.values()];
+    const refused = bodies.filter(({ holdsWrong, taken }) => holdsWrong && taken === 0);
+    const taken = new Set(bodies.flatMap((body) => (body.taken > 0 ? body.events : [])));
+    const wrong = new Set(evidence.incidents.flatMap(({ events }) => events.map((e) => e.number)));
+    const others = refused.flatMap(({ events }) => events).filter((number) => !wrong.has(number));
+    expect(others.length).toBeGreaterThan(0);
+    expect(others.filter((number) => !taken.has(number))).toEqual([]);
+  });
+
+  it('leaves an erased text nowhere in the database', () => {
+    expect(evidence.incidents.map(({ action }) => action)).toContain('erase');
+    expectNone(operations.wronglyKeptOrErased(evidence));
+  });
+
+  it('brings all that a replay has selected', () => {
+    expect(evidence.replays.length).toBeGreaterThan(0);
+    expectNone(operations.notReplayed(evidence));
+  });
+
+  it('finishes every operation', () => {
+    const kinds = new Set(evidence.operations.map(({ kind }) => kind));
+    expect(kinds).toEqual(new Set(['recover', 'replay', 'withdraw', 'erase']));
+    expectNone(operations.unfinishedOperations(evidence));
+  });
+
+  it('gives an ordered endpoint the events of each key in order, one at a time', () => {
+    expectNone(order.outOfOrder(evidence));
+    expectNone(order.notOneAtATime(evidence));
+  });
+
+  it('hands a reader each event until it is acknowledged, and then no more', () => {
+    expectNone(order.notFetchedOnce(evidence));
   });
 
   it('follows a change of URL', () => {

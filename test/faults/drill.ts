@@ -1,11 +1,14 @@
 // Publishes through every fault, lets all settle, and gathers what each side then knows.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ownerOf, startCustomers, type DrillEndpoint } from './customers';
+import { ownerOf, startCustomers } from './customers';
 import { createFaults } from './faults';
+import { startOnCall } from './on-call';
 import { startOutbox, type Outbox } from './outbox';
 import { startOwners } from './owners';
 import { startPublisher } from './publisher';
 import { seededRandom, shuffled } from './random';
+import { startReaders } from './readers';
+import type { DrillEndpoint } from './receiving';
 import { readRecords } from './records';
 import { startSite, type Site } from './site';
 
@@ -56,6 +59,8 @@ export async function runDrill(plan: DrillPlan) {
     const faults = createFaults(site, endpoints, random);
     const publisher = startPublisher(site, outbox, plan.seed, plan.eventsPerSecond);
     const finishOwners = startOwners(site, endpoints);
+    const finishOnCall = startOnCall(site, publisher, endpoints, plan.seed);
+    const finishReaders = startReaders(site, endpoints, plan.seed);
 
     // The deploy comes first, so that no other fault can be why its deliveries are repeated.
     await sleep(2000);
@@ -72,20 +77,25 @@ export async function runDrill(plan: DrillPlan) {
     }
 
     await publisher.finish(plan.events);
-    const { resends, moves, recovered, surprises } = await finishOwners();
+    const [owners, onCall] = await Promise.all([finishOwners(), finishOnCall()]);
+    const { resends, moves, recovered } = owners;
+    const { incidents, replays } = onCall;
     await closeWindows(site, endpoints);
     await settle(site);
+    const readersSurprises = await finishReaders();
 
     const parts = [...site.webs, ...site.workers, ...outbox.relays];
     return {
-      ...(await readRecords(site, endpoints)),
+      ...(await readRecords(site, endpoints, incidents)),
       endpoints,
       deployedAt,
       acknowledged: publisher.acknowledged,
-      surprises: [...publisher.surprises, ...surprises],
+      surprises: [publisher.surprises, owners.surprises, onCall.surprises, readersSurprises].flat(),
       outbox: outbox.counts,
       resends,
       moves,
+      incidents,
+      replays,
       deeds: { recovered, resent: resends.length, moved: moves.length },
       crashes: faults.crashes,
       outages: faults.outages,

@@ -1,6 +1,6 @@
 // What goes wrong during a drill. Each fault resolves once its victim is back.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { DrillEndpoint } from './customers';
+import type { DrillEndpoint } from './receiving';
 import type { Site } from './site';
 
 /** Requests that a victim had already written may still arrive within this time. */
@@ -29,7 +29,7 @@ export function createFaults(site: Site, endpoints: DrillEndpoint[], random: () 
   const deployExitCodes: (number | null)[] = [];
   // Those that get a request at least every second or so, whatever their receiver does.
   const watched = endpoints.filter(({ organization, temper, mode }) => {
-    if (['capped', 'dead', 'restless'].includes(organization)) return false;
+    if (!/^(steady|flaky)-/.test(organization)) return false;
     return mode === 'event' || (mode === 'batch' && temper === 'steady');
   });
 

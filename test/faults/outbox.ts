@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { OUTBOX_SQL } from '@/cli/outbox/table';
-import { toEvent, type Draft } from './customers';
+import { toEvent, type Draft } from './events';
 import { seededRandom } from './random';
 import type { Site } from './site';
 

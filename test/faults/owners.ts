@@ -1,6 +1,6 @@
 // Customers who keep pressing buttons while everything else goes wrong.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { DrillEndpoint } from './customers';
+import type { DrillEndpoint } from './receiving';
 import type { Site } from './site';
 
 const PAUSE_MS = 1000;
@@ -51,8 +51,8 @@ export function startOwners(site: Site, endpoints: DrillEndpoint[]) {
     // A call whose answer was lost may have been carried out, so each try can cause a request.
     const seen = endpoint.seen.get(id)!;
     const takenBefore = seen.taken;
-    const { ok, answer } = await site.insist('POST', path, undefined, () => {
-      seen.resendsOpen += 1;
+    const { ok, answer } = await site.insist('POST', path, undefined, {
+      onTry: () => void (seen.resendsOpen += 1),
     });
     if (ok) resends.push({ endpoint, id, takenBefore });
     // It is still pending if its worker has not recorded it yet.

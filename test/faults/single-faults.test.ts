@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
-import { startReceiver, type Receiver } from '../support/receiver';
+import { startReceiver, type ReceivedRequest, type Receiver } from '../support/receiver';
+import { signedAt } from './receiving';
 import { startSite, type Site } from './site';
 
 let site: Site;
@@ -70,6 +71,37 @@ it('sends again, with the same id and bytes, what a killed worker was posting', 
   await until(async () => (await outcomeNow()).outcome === 'delivered');
   const delivery = await site.api('GET', `/deliveries/${(await outcomeNow()).delivery_id}`);
   expect(delivery.attempts).toMatchObject([{ status: 200 }]);
+});
+
+it('sends nothing that a frozen worker had read ahead, once that is withdrawn', async () => {
+  const isOwn = ({ path }: ReceivedRequest) => path === '/frozen';
+  const held: ((status: number) => void)[] = [];
+  // A worker reads ahead only for an endpoint that has been answering.
+  healthy.respond = () =>
+    healthy.requests.filter(isOwn).length <= 10 ? 200 : new Promise((answer) => held.push(answer));
+  await addCustomer('frozen', healthy);
+  const events = Array.from({ length: 200 }, () => eventFor('frozen'));
+  await site.api('POST', '/events/bulk', { events });
+  await until(() => held.length >= 10);
+
+  const { child } = site.workers[0];
+  child.kill('SIGSTOP');
+  const { operation_id } = await site.api('POST', '/events/withdraw', { organization: 'frozen' });
+  // A signature gives only the second, and the answer took longer than that.
+  const answerSecond = Math.floor(Date.now() / 1000) * 1000;
+  healthy.respond = () => 200;
+  for (const answer of held) answer(200);
+  child.kill('SIGCONT');
+
+  const { id } = await site.api('POST', '/events', eventFor('frozen'));
+  await until(() => requestsFor(healthy, id).length > 0);
+  await until(
+    async () => (await site.api('GET', `/operations/${operation_id}`)).status === 'finished',
+  );
+  const idsSinceAnswer = healthy.requests
+    .filter(({ headers }) => signedAt(String(headers['drill-signature'])) >= answerSecond)
+    .map(({ headers }) => headers['drill-event-id']);
+  expect(new Set(idsSinceAnswer)).toEqual(new Set([id]));
 });
 
 it('answers 503 while PostgreSQL is away, and then delivers all that it had accepted', async () => {

@@ -40,10 +40,10 @@ export async function startSite(options: { origins: string[]; webs: number; work
     Promise.all(Array.from({ length: options.workers }, () => installation.startWorker())),
   ]);
 
-  function request(web: Part, method: string, path: string, body?: unknown) {
+  function request(web: Part, method: string, path: string, body?: unknown, token = key) {
     return fetch(`${web.url}/api/v1${path}`, {
       method,
-      headers: { Authorization: `Bearer ${key}` },
+      headers: { Authorization: `Bearer ${token}` },
       body: body === undefined ? undefined : JSON.stringify(body),
       signal: AbortSignal.timeout(60_000),
     });
@@ -60,12 +60,17 @@ export async function startSite(options: { origins: string[]; webs: number; work
   /** Repeats a call, at each web process in turn, until it gets an answer other than 503. */
   let turn = 0;
   let isClosed = false;
-  async function insist(method: string, path: string, body?: unknown, onTry = () => {}) {
+  async function insist(
+    method: string,
+    path: string,
+    body?: unknown,
+    { token = key, onTry = () => {} } = {},
+  ) {
     while (!isClosed) {
       turn += 1;
       onTry();
       try {
-        const response = await request(webs[turn % webs.length], method, path, body);
+        const response = await request(webs[turn % webs.length], method, path, body, token);
         const answer = await response.json();
         if (response.status !== 503) return { ok: response.ok, status: response.status, answer };
       } catch {
