@@ -37,6 +37,7 @@ const keysByCall = {
   'POST /organizations/{org}/portal-links': liveAdmins,
   'POST /organizations/{org}/endpoints': admins,
   'GET /organizations/{org}/endpoints': readers,
+  'POST /organizations/{org}/filter-preview': readers,
   'GET /endpoints': readers,
   'POST /endpoints/resume': admins,
   'GET /endpoints/{id}': readers,

@@ -52,6 +52,7 @@ function goodBody(route: Route) {
     createEndpoint: { url },
     updateEndpoint: { url },
     sendTest: {},
+    eraseEvents: { ...route.body!.example, organization: history.org },
   };
   return bodies[route.operationId] ?? route.body!.example;
 }

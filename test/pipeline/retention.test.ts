@@ -160,8 +160,10 @@ describe('deleting an organization', () => {
     const other = await world.setUp('kennmarq');
     const kept = await world.publish(other.organization);
     await world.work();
+    // The overview's counts are of all customers together, and name none.
+    const ofCustomers = /^public\.(?!shards |traffic_counts )/;
     const linesOf = async () =>
-      (await dumpDatabase(world.ctx.db)).filter((line) => /^public\.(?!shards )/.test(line));
+      (await dumpDatabase(world.ctx.db)).filter((line) => ofCustomers.test(line));
     const before = await linesOf();
 
     const { organization, endpoint, answerWith } = await world.setUp('korzen', { plan: 'trial' });

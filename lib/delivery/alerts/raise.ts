@@ -52,7 +52,7 @@ const troubleTypes: AlertType[] = ['endpoint.failing', 'endpoint.paused'];
 export function readListeners(db: RawSql): Promise<Listener[]> {
   return db.$queryRaw<Listener[]>`
     SELECT endpoint.id, organization_id AS "organizationId", organizations.external_id AS watches,
-      format::text, environment::text, event_types AS "eventTypes"
+      format::text, ordered, environment::text, event_types AS "eventTypes"
     FROM organizations JOIN endpoints endpoint ON organization_id = organizations.id
     WHERE product_id = ${ALERT_PRODUCT_ID} AND deleted_at IS NULL AND paused_at IS NULL`;
 }

@@ -14,7 +14,7 @@ import {
 } from '@/lib/history';
 import { toList } from '../resources/common';
 import { toDelivery, toDeliveryDetail } from '../resources/delivery';
-import { toEvent, toEventList } from '../resources/event';
+import { toEvent, toEventDetail, toEventList } from '../resources/event';
 
 export interface Tool {
   name: string;
@@ -58,7 +58,9 @@ function getEventTool(ctx: Context, actor: KeyActor, product: Product): Tool {
       if (value === undefined || others.length > 0) {
         throw new Refusal('invalid_request', `Give exactly one argument: ${choices}.`);
       }
-      if (value === input.id && isEventId(value)) return toEvent(await getEvent(ctx, actor, value));
+      if (value === input.id && isEventId(value)) {
+        return toEventDetail(await getEvent(ctx, actor, value));
+      }
 
       const [newest, ...older] = (await listEvents(ctx, actor, { reference: value })).items;
       if (newest === undefined) throw notFound(singular);
