@@ -7,6 +7,7 @@ import {
   see,
   visit,
 } from '../support/browser';
+import { clientCertificate } from '../support/certificates';
 import {
   bodyOf,
   button,
@@ -30,6 +31,36 @@ describeInBrowser('setting up an endpoint', () => {
     await button(page, 'Python').click();
     await see(page, 'headers.get("Korzen-Signature")');
     await expectAccessible(page);
+  });
+
+  test('an owner adds a client certificate and OAuth, and removes one again', async () => {
+    const acme = await stage.addOrganization('korzen');
+    const page = await acme.open();
+    await button(page, 'Add endpoint').click();
+    const dialog = page.getByRole('dialog');
+    await page.keyboard.type(acme.url);
+    await dialog.getByText('Advanced').click();
+    await button(page, 'Add a certificate').click();
+    await dialog.getByLabel('Certificate (PEM)').fill(clientCertificate('alice').cert);
+    await dialog.getByLabel('Private key').fill(clientCertificate('bob').key);
+    await button(page, 'Use OAuth').click();
+    await dialog.getByLabel('Token URL').fill(acme.url);
+    await dialog.getByLabel('Client id').fill('webhooks');
+    await dialog.getByLabel('Client secret').fill('a secret');
+    await page.keyboard.press('Enter');
+    await see(dialog, 'The private key does not match the certificate.');
+
+    await dialog.getByLabel('Private key').fill(clientCertificate('alice').key);
+    await dialog.getByLabel('Client secret').press('Enter');
+    await takeSecret(page);
+    await see(page, 'Client certificate, valid until');
+    await see(page, 'OAuth token from');
+
+    await button(page, 'Edit').click();
+    await button(page, 'Change OAuth').click();
+    await button(page, 'Save').click();
+    await page.getByText('OAuth token from').waitFor({ state: 'detached' });
+    await see(page, 'Client certificate, valid until');
   });
 
   test('a new endpoint shows its secret once, and gets deliveries signed with it', async () => {
