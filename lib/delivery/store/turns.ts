@@ -3,7 +3,14 @@
 import { Prisma, type RawSql } from '@/lib/platform/database/database';
 import { jsonRows } from '@/lib/platform/database/json-rows';
 import type { Line } from '../lines';
-import { hasSharedSql, takesTurnsSql, servedLineSql, sharedGroupSql } from './hold';
+import {
+  hasSharedSql,
+  hasWaitingSql,
+  isRecoveringSql,
+  takesTurnsSql,
+  servedLineSql,
+  sharedGroupSql,
+} from './hold';
 import { lockHeldShardsSql, type HeldLane } from './locks';
 import { shardOfSql } from './shards';
 
@@ -44,8 +51,7 @@ function firstOfGroupSql(endpointId: Prisma.Sql, group: Prisma.Sql): Prisma.Sql 
 }
 
 /**
- * Defines `asked`, with what holds a whole endpoint back. Recover and Replay queue in steps, in an
- * order of their own, so theirs wait until all is queued. What an earlier mode has left for batches
+ * Defines `asked`, with what holds a whole endpoint back. What an earlier mode has left for batches
  * may hold any key, so it goes before all keys.
  */
 function askedSql(requests: readonly TurnRequest[]): Prisma.Sql {
@@ -56,11 +62,9 @@ function askedSql(requests: readonly TurnRequest[]): Prisma.Sql {
   return sql`
     asked AS MATERIALIZED (
       SELECT request.*, endpoint.is_sorted,
-        (SELECT true FROM operations WHERE endpoint_id = request.id AND status = 'running' LIMIT 1)
-          IS TRUE AS is_recovering,
-        endpoint.mode = 'event' AND (${hasSharedSql(sql`request.id`)} OR (
-          SELECT true FROM waiting_events WHERE endpoint_id = request.id ORDER BY event_id LIMIT 1
-        ) IS TRUE) AS has_leftovers
+        ${isRecoveringSql(sql`request.id`)} AS is_recovering,
+        endpoint.mode = 'event' AND (${hasSharedSql(sql`request.id`)}
+          OR ${hasWaitingSql(sql`request.id`)}) AS has_leftovers
       FROM ${rows} request
       CROSS JOIN LATERAL (
         SELECT mode, ${takesTurnsSql}
