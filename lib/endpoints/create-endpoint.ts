@@ -53,13 +53,24 @@ export function refuseIfFull(endpointCount: number): void {
   throw new Refusal('too_many_endpoints', message, { values: { limit: MAX_ENDPOINTS } });
 }
 
-/** Holds the wanted settings against the product, and fills in the defaults. */
+/** What an endpoint may keep, but not be given: a type that has gone, or an expired certificate. */
+export function refuseIfOld(ctx: Context, product: Product, settings: EndpointSettings): void {
+  chooseEventTypes(product, settings.event_types);
+  checkSecurity(ctx, product, settings);
+}
+
+/**
+ * Holds the wanted settings against the product, and fills in the defaults. With `mayBeOld`, they
+ * may be those of an endpoint that exists, and `refuseIfOld` is left to the caller.
+ */
 export function checkNewEndpoint(
   ctx: Context,
   product: Product,
   environments: readonly Environment[],
   wanted: z.output<typeof createEndpointInput>,
+  { mayBeOld = false } = {},
 ): EndpointSettings {
+  const types = wanted.event_types?.map((type) => type.trim());
   const hasNoUrl = !wanted.url && product.modes[0] === 'poll';
   const wantedMode = wanted.mode ?? (hasNoUrl ? 'poll' : undefined);
   const { url } = wantedMode === 'poll' ? NO_URL : checkUrl(ctx, product, wanted.url);
@@ -74,9 +85,9 @@ export function checkNewEndpoint(
     format,
     mode,
     headers,
-    ...checkSecurity(ctx, product, wanted),
+    ...checkSecurity(ctx, product, wanted, mayBeOld),
     environment: chooseOffered('environment', environments, wanted.environment),
-    event_types: wanted.event_types ? chooseEventTypes(product, wanted.event_types) : null,
+    event_types: types ? chooseEventTypes(product, types, mayBeOld ? types : []) : null,
     summary_minutes: chooseSummaryMinutes(product, mode, wanted.summary_minutes),
     ...withPlainDefaults(wanted),
   };

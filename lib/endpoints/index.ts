@@ -7,13 +7,13 @@ export {
   createEndpointInput,
   insertEndpoints,
   refuseIfFull,
+  refuseIfOld,
   type NewEndpoint,
 } from './create-endpoint';
 export { deleteEndpoint, removeEndpoint } from './delete-endpoint';
 export { amendEndpoint, readPlainHeaders, readSecret } from './credentials';
 export type { EditableSettings } from './editable-settings';
 export {
-  chooseEventTypes,
   chooseOffered,
   MAX_RATE_PER_MINUTE,
   usualMode,

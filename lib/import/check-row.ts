@@ -2,12 +2,7 @@
 import { z } from 'zod';
 import type { Product } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
-import {
-  checkNewEndpoint,
-  chooseEventTypes,
-  createEndpointInput,
-  type EndpointSettings,
-} from '@/lib/endpoints';
+import { checkNewEndpoint, createEndpointInput, type EndpointSettings } from '@/lib/endpoints';
 import { putOrganizationInput, refuseUnknownPlan } from '@/lib/organizations';
 import { parseInput } from '@/lib/values/parse-input';
 import { Refusal } from '@/lib/values/refusal';
@@ -62,11 +57,6 @@ function moveCredentialsToHeader(wanted: z.output<typeof createEndpointInput>): 
   return { ...wanted, url, headers };
 }
 
-/** An endpoint may keep a type that has gone since, so this is asked only of a row that adds one. */
-export function refuseUnknownTypes(product: Product, { settings }: CheckedRow): void {
-  chooseEventTypes(product, settings.event_types);
-}
-
 export function checkRow(
   ctx: Context,
   { product, environment }: Target,
@@ -79,16 +69,11 @@ export function checkRow(
 
   const wanted = moveCredentialsToHeader(endpoint);
   // It gets JSON today. A URL that suggests a chat service may well lead to a flow that reads that.
-  const checked = checkNewEndpoint(ctx, product, [environment], {
-    format: 'json',
-    ...wanted,
-    event_types: null,
-  });
-  const types = wanted.event_types?.map((type) => type.trim());
+  const asJson = { format: 'json' as const, ...wanted };
   return {
     line,
     organization: { id, name, plan, owners: owners ?? [] },
-    settings: { ...checked, event_types: types ? chooseEventTypes(product, types, types) : null },
+    settings: checkNewEndpoint(ctx, product, [environment], asJson, { mayBeOld: true }),
     given: Object.keys(wanted) as CheckedRow['given'],
   };
 }

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import {
   noSecurity,
   refuseIfFull,
+  refuseIfOld,
   toChanges,
   withPlainDefaults,
   type EndpointSettings,
@@ -14,7 +15,7 @@ import type { Context } from '@/lib/context';
 import type { Product } from '@/lib/catalog';
 import type { Row } from '@/lib/platform/database/database';
 import { Refusal } from '@/lib/values/refusal';
-import { refuseUnknownTypes, type CheckedRow } from './check-row';
+import type { CheckedRow } from './check-row';
 import { findMatch, type StoredEndpoint } from './find-match';
 import { digestOf, digestsOf, merge, type Digests } from './merge';
 import { newUuid } from '@/lib/values/ids';
@@ -149,7 +150,7 @@ export class Planner {
     const isDeleted = Boolean(match?.row.deletedAt);
     const update = match === undefined || isDeleted ? null : planUpdate(this.ctx, match, row);
     if (match === undefined) {
-      refuseUnknownTypes(this.product, row);
+      refuseIfOld(this.ctx, this.product, row.settings);
       refuseIfFull(plan.endpointCount);
     }
     const kept = planOrganization(this.product, plan, row);

@@ -1,3 +1,4 @@
+import { X509Certificate } from 'node:crypto';
 import { Webhook } from 'standardwebhooks';
 import { beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { systemActor } from '@/lib/access/actor';
@@ -14,6 +15,7 @@ import { archiveEventType, putEventType } from '@/lib/installation';
 import { putOrganization } from '@/lib/organizations/put-organization';
 import { toEndpointWithSecret } from '@/server/api/resources/endpoint';
 import { dumpDatabase } from '../pipeline/fixture';
+import { clientCertificate } from '../support/certificates';
 import { sharedWorld } from '../support/world';
 import { endpointsOf, importText, jsonLines, refOf } from './support';
 
@@ -43,6 +45,19 @@ it('lets an endpoint keep a type that was archived since, and gives it to no oth
   );
   expect(endpoints).toMatchObject({ changed: 1, refused: 1 });
   expect(said).toEqual([expect.stringContaining('2: event_types: "mark.queued" matches no type')]);
+});
+
+it('does the same with a client certificate that has expired since', async () => {
+  const { cert, key } = clientCertificate('alice');
+  const row = { ...acme, client_certificate: { cert, key } };
+  await run(row);
+  const before = world.clock.now();
+  onTestFinished(() => world.clock.set(before));
+  world.clock.set(new Date(Date.parse(new X509Certificate(cert).validTo) + 1000));
+
+  const { said, endpoints } = await run(row, { ...row, url: `${url}2` });
+  expect(endpoints).toMatchObject({ unchanged: 1, refused: 1 });
+  expect(said).toEqual([expect.stringContaining('2: client_certificate: ')]);
 });
 
 it('keeps the digits of a filter, and adds one to what was imported before there were any', async () => {

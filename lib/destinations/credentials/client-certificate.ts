@@ -77,10 +77,13 @@ function readChain(text: string): X509Certificate[] {
   return orRefuse('certificate_unreadable', () => blocks.map((pem) => new X509Certificate(pem)));
 }
 
-/** Either text may be a file that holds both, and the chain may be in any order. */
+/**
+ * Either text may be a file that holds both, and the chain may be in any order. Without `now`, it
+ * need not be valid today.
+ */
 export function readClientCertificate(
   typed: { cert: string; key?: string | null },
-  now: Date,
+  now: Date | null,
 ): ClientCertificate {
   const chain = readChain(`${typed.cert}\n${typed.key ?? ''}`);
   const key = readKey(typed.key?.includes('PRIVATE KEY') ? typed.key : typed.cert);
@@ -88,8 +91,8 @@ export function readClientCertificate(
   if (own === undefined) throw refusal('certificate_key_mismatch');
 
   const [from, until] = [new Date(own.validFrom), new Date(own.validTo)];
-  if (until <= now) throw refusal('certificate_has_expired', until);
-  if (from > addMs(now, CLOCK_SKEW_MS)) throw refusal('certificate_not_yet_valid', from);
+  if (now && until <= now) throw refusal('certificate_has_expired', until);
+  if (now && from > addMs(now, CLOCK_SKEW_MS)) throw refusal('certificate_not_yet_valid', from);
 
   const clean = {
     cert: [own, ...chain.filter((other) => other !== own)].map(String).join(''),

@@ -77,10 +77,16 @@ function checkTokenUrl(ctx: Context, product: Product, typed: string): string {
 }
 
 /** The settings as they are saved. What is left out is none. */
-export function checkSecurity(ctx: Context, product: Product, wanted: Wanted): SecuritySettings {
+export function checkSecurity(
+  ctx: Context,
+  product: Product,
+  wanted: Wanted,
+  mayBeOld = false,
+): SecuritySettings {
   const { client_certificate: certificate, oauth2 } = wanted;
   const checked: SecuritySettings = { ...noSecurity };
-  if (certificate) checked.client_certificate = readClientCertificate(certificate, ctx.clock.now());
+  const now = mayBeOld ? null : ctx.clock.now();
+  if (certificate) checked.client_certificate = readClientCertificate(certificate, now);
   if (oauth2) {
     checked.oauth2 = {
       token_url: checkTokenUrl(ctx, product, oauth2.token_url),
