@@ -176,8 +176,8 @@ describe('what is not its own', () => {
     const owner = await world.person(own.organization.ownerEmail);
     const { token } = await createOrganizationKey(world.ctx, owner, own.organization, {});
     const client = apiClient(api.url, token);
-    const reads = [...callsById, ...callsByOrg].filter((call) => call.startsWith('GET'));
-    const writes = calls.filter((call) => !call.startsWith('GET'));
+    const reads = [...callsById, ...callsByOrg].filter((call) => keysByCall[call] === readers);
+    const writes = calls.filter((call) => keysByCall[call] !== readers);
 
     expect(await statusesOf(client, reads, own)).toEqual(all(reads, 200));
     expect(await statusesOf(client, reads, other)).toEqual(all(reads, 404));

@@ -36,7 +36,7 @@ export const withdrawingRoutes: RouteGroup = {
         example: { types: ['invoice.paid'], from: '2027-01-01T12:00:00Z', dry_run: true },
       },
       answers: { 200: withdrawnResource },
-      refusals: ['unknown_organization', 'unknown_type'],
+      refusals: ['not_found', 'unknown_organization', 'unknown_type'],
       async handle({ ctx, actor, request }: Call): Promise<Answer> {
         return answerWith(await withdrawEvents(ctx, actor, await readJson(request)));
       },
@@ -54,7 +54,7 @@ export const withdrawingRoutes: RouteGroup = {
         example: { organization: 'acme', contains: 'jane@example.com', dry_run: true },
       },
       answers: { 200: withdrawnResource },
-      refusals: ['unknown_organization', 'unknown_type'],
+      refusals: ['not_found', 'unknown_organization', 'unknown_type'],
       async handle({ ctx, actor, request }: Call): Promise<Answer> {
         return answerWith(await eraseEvents(ctx, actor, await readJson(request)));
       },
