@@ -79,8 +79,7 @@ assert svix.message_attempt.list_attempted_messages(APP, endpoint).data[0].id ==
 assert svix.message_attempt.list_attempted_destinations(APP, message.id).data[0].id == endpoint
 assert svix.endpoint.get_stats(APP, endpoint).success == 1
 
-svix.endpoint.rotate_secret(APP, endpoint, models.EndpointSecretRotateIn())
-rotated = svix.endpoint.get_secret(APP, endpoint).key
+rotated = svix.endpoint.rotate_secret(APP, endpoint, models.EndpointSecretRotateIn()).key
 assert rotated != secret
 svix.message_attempt.resend(APP, message.id, endpoint)
 expect_delivery(rotated, message.id)

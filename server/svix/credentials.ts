@@ -11,6 +11,7 @@ import {
 import { jsonAnswer, noContent, type Answer } from '../http/answer';
 import { readBody, type Call, type Operation } from './call';
 import { findEndpoint, secretInput } from './endpoints';
+import { expectsRotatedKey } from './strict-clients';
 
 const rotateIn = z.object({ key: secretInput, gracePeriodSeconds: z.int().nullish() });
 
@@ -39,8 +40,12 @@ export const credentialOperations: Operation[] = [
       const { key, gracePeriodSeconds } = await readBody(call, rotateIn);
       const { id } = await findEndpoint(call);
       const wanted = { secret: key ?? undefined, overlap_seconds: gracePeriodSeconds ?? undefined };
-      await rotateSecret(call.ctx, call.actor, id, wanted, call.form);
-      return noContent;
+      const { ctx, actor, request, form } = call;
+      const { secret } = await rotateSecret(ctx, actor, id, wanted, form);
+      if (!expectsRotatedKey(request)) return noContent;
+      return jsonAnswer(200, {
+        key: can(actor, 'read_credentials') ? await readSecret(ctx, actor, id) : secret,
+      });
     },
   },
   {

@@ -1,8 +1,8 @@
-// Svix's Go client before version 1.60 can refuse a whole answer for one field that it does not
-// know. It names itself in its requests, and gets only the fields of its own time.
+// Where no one answer suits all of Svix's clients. Each names its version in its requests.
 import type { IncomingMessage } from 'node:http';
 import { jsonAnswer, type Answer } from '../http/answer';
 
+/** The Go client before 1.60 can refuse a whole answer for one field that it does not know. */
 const STRICT_CLIENT = /^svix-libs\/1\.[1-5]?\d\.\d+\/go\b/;
 const NEWER_FIELDS = ['throttleRate', 'eventTypes', 'featureFlags', 'statusText', 'canceled'];
 
@@ -27,4 +27,9 @@ export function fitToClient({ headers }: IncomingMessage, answer: Answer): Answe
     ? { ...body, data: body.data.map(withKnownFields) }
     : withKnownFields(body);
   return { ...answer, ...jsonAnswer(answer.status, fitted) };
+}
+
+/** The 2.x clients fail unless a rotation answers with the new key. The others expect no body. */
+export function expectsRotatedKey({ headers }: IncomingMessage): boolean {
+  return /^svix-libs\/([2-9]|\d\d+)\./.test(headers['user-agent'] ?? '');
 }
