@@ -92,7 +92,7 @@ describeInBrowser('numbers and lists', () => {
     await world.ctx.db.workerPresence.create({
       data: { id: crypto.randomUUID(), host: 'worker-1', sendsMail: true, ...times },
     });
-    await see(page, 'Nothing is counted against customers');
+    await see(page, 'failed attempts do not count');
   });
 
   test('a link that names nothing is not found, and a filter that cannot match is cleared', async () => {

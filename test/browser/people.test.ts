@@ -106,7 +106,7 @@ describeInBrowser("an organization's people", () => {
     await trigger.press('Enter');
     await page.getByRole('menuitem', { name: 'Remove' }).press('Enter');
     await page.getByRole('dialog').getByRole('button', { name: 'Remove' }).press('Enter');
-    await see(page, 'The last owner stays.');
+    await see(page, 'An organization needs at least one owner.');
 
     await page.keyboard.press('Escape');
     await expect.poll(() => trigger.evaluate((button) => button.matches(':focus'))).toBe(true);

@@ -129,7 +129,7 @@ describeInBrowser('setting up an endpoint', () => {
     }
     await expectRefusal('The header Kennmarq-Signature is given twice.', firstName);
     await button(dialog, 'Remove header 2').click();
-    await expectRefusal('The header Kennmarq-Signature is set by the sender', firstName);
+    await expectRefusal('The header Kennmarq-Signature is set automatically', firstName);
     await expectAccessible(page);
     await firstName.fill('X-Api-Key');
 
@@ -268,7 +268,7 @@ describeInBrowser('setting up an endpoint', () => {
 
     const dialog = page.getByRole('dialog');
     await button(page, 'Make a new secret').click();
-    await see(dialog, 'A verifier that reads only the last v1');
+    await see(dialog, 'If your receiver checks only the last v1 signature');
     await expectAccessible(page);
     await button(dialog, 'Make a new secret').click();
     const second = await takeSecret(page);
@@ -285,10 +285,10 @@ describeInBrowser('setting up an endpoint', () => {
     await see(page, '4 older secrets also sign');
     await button(page, 'Make a new secret').click();
     await button(dialog, 'Make a new secret').click();
-    await see(dialog, '5 secrets are signing already');
+    await see(dialog, 'already has 5 secrets in use');
     await dialog.getByLabel('End the overlap at once').check();
     await button(dialog, 'Make a new secret').click();
-    await see(dialog, 'From now on, only this secret signs.');
+    await see(dialog, 'From now on, deliveries are signed with this secret only.');
     const newest = await takeSecret(page);
     expect(await signers(second, newest)).toEqual([false, true]);
   });

@@ -84,7 +84,7 @@ describeInBrowser('an endpoint in trouble', () => {
     const [date, time] = inTokyo(Date.now() - HOUR).split('T');
     await dialog.getByLabel('Until').fill(date);
     await dialog.getByLabel('Time').last().fill(time);
-    await see(dialog, 'Nothing is left to recover in this time.');
+    await see(dialog, 'Nothing is left to recover in this period.');
     await dialog.getByLabel('Until').fill('2020-01-01');
     await see(dialog, 'The end must not be before the start.');
 
@@ -110,9 +110,9 @@ describeInBrowser('an endpoint in trouble', () => {
 
     const dialog = await fromMenu(page, 'Recover');
     await see(dialog, '4 decisions will be sent.');
-    await see(dialog, '6 more do not fit in this hour’s limit');
+    await see(dialog, '6 more are over the hourly limit');
     await button(dialog, 'Recover').click();
-    await see(page, '6 decisions did not fit in the hour’s limit');
+    await see(page, '6 decisions did not fit in the hourly limit');
 
     const delivered = () => acme.received().flatMap((request) => bodyOf(request).decisions);
     await expect.poll(delivered, PATIENCE).toHaveLength(1000);

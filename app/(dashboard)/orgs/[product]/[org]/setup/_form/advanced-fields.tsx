@@ -99,7 +99,9 @@ export function AdvancedFields(
       <summary className="flex w-fit list-none flex-wrap items-center gap-x-1.5 rounded-xs font-medium">
         <ChevronRight className="text-muted transition-transform group-open:rotate-90" />
         {t('form.advanced')}
-        <span className="font-normal text-muted">{t('form.advancedText')}</span>
+        <span className="font-normal text-muted">
+          {t(props.isPolled ? 'form.advancedTextPolled' : 'form.advancedText')}
+        </span>
       </summary>
       <div className="mt-4 flex flex-col gap-5">
         <FilterFields
