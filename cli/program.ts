@@ -16,7 +16,7 @@ const devOption = (): Option =>
 function addProcesses(program: Command, stopping: AbortSignal): void {
   program
     .command('start')
-    .description('migrate, then run the web process and a worker')
+    .description('update the database, then run the API, the dashboard and a worker')
     .addOption(devOption())
     .action(async (options: DevOptions) => {
       await (await import('./commands/start')).start(stopping, options);
@@ -24,7 +24,7 @@ function addProcesses(program: Command, stopping: AbortSignal): void {
 
   program
     .command('demo')
-    .description('the same with data of its own: sample customers, traffic and receivers')
+    .description('run a demo with sample customers, traffic and receivers, apart from your data')
     .addOption(devOption())
     .action(async (options: DevOptions) => {
       await (await import('./commands/demo')).demo(stopping, options);
@@ -62,10 +62,12 @@ function addAccess(program: Command, stopping: AbortSignal): void {
     .description('make API keys')
     .command('create')
     .description('print a new API key')
-    .requiredOption('--product <id>', 'the product that it belongs to')
-    .addOption(required('--environment <name>', 'the environment that it reaches', environments))
-    .addOption(required('--role <role>', 'what it may do', keyRoles))
-    .option('--name <text>', 'what the dashboard and the audit log call it')
+    .requiredOption('--product <id>', 'the product that the key belongs to')
+    .addOption(
+      required('--environment <name>', 'the environment that the key works in', environments),
+    )
+    .addOption(required('--role <role>', 'what the key may do', keyRoles))
+    .option('--name <text>', 'a name for the key, shown in the dashboard and the audit log')
     .action(async (options: { product: string }) => {
       await (await import('./commands/keys-create')).keysCreate(stopping, options);
     });
@@ -74,7 +76,9 @@ function addAccess(program: Command, stopping: AbortSignal): void {
     .command('login-link')
     .description('print a one-time sign-in link')
     .argument('<email>')
-    .addOption(new Option('--staff <role>', 'also give this staff role').choices(staffRoles))
+    .addOption(
+      new Option('--staff <role>', 'also give the person this staff role').choices(staffRoles),
+    )
     .action(async (email: string, { staff }: { staff?: string }) => {
       await (await import('./commands/login-link')).loginLink(stopping, email, staff);
     });
@@ -95,15 +99,15 @@ function addProducts(program: Command, stopping: AbortSignal): void {
   products
     .command('check')
     .description('check the product files')
-    .argument('[folder]', 'by default POSTBODE_PRODUCTS')
+    .argument('[folder]', 'the folder of product files (default: POSTBODE_PRODUCTS)')
     .action(async (folder?: string) => {
       (await import('./commands/products-check')).productsCheck(folder);
     });
 
   products
     .command('apply')
-    .description('put the product files in force on every process, without a restart')
-    .argument('[folder]', 'by default POSTBODE_PRODUCTS')
+    .description('make every process use the product files, without a restart')
+    .argument('[folder]', 'the folder of product files (default: POSTBODE_PRODUCTS)')
     .action(async (folder?: string) => {
       await (await import('./commands/products-apply')).productsApply(stopping, folder);
     });
@@ -111,7 +115,7 @@ function addProducts(program: Command, stopping: AbortSignal): void {
   products
     .command('from-openapi')
     .description("print a product's types, made from the webhooks of an OpenAPI document")
-    .argument('<file>', 'in JSON or YAML')
+    .argument('<file>', 'the OpenAPI document, in JSON or YAML')
     .action(async (file: string) => {
       (await import('./commands/products-from-openapi')).productsFromOpenapi(file);
     });
@@ -120,18 +124,20 @@ function addProducts(program: Command, stopping: AbortSignal): void {
     .command('remove')
     .description("erase a product's organizations and keys")
     .argument('<id>')
-    .option('-y, --yes', 'do not ask')
+    .option('-y, --yes', 'do not ask for confirmation')
     .action(async (id: string, options: { yes?: boolean }) => {
       await (await import('./commands/products-remove')).productsRemove(stopping, id, options);
     });
 }
 
 function addOutbox(program: Command, stopping: AbortSignal): void {
-  const outbox = program.command('outbox').description('publish from your own transactions');
+  const outbox = program
+    .command('outbox')
+    .description('publish events by inserting rows in your own database');
 
   outbox
     .command('sql')
-    .description('print the table for your own PostgreSQL')
+    .description('print the SQL that creates the outbox table in your database')
     .action(async () => {
       (await import('./commands/outbox')).outboxSql();
     });
@@ -139,7 +145,7 @@ function addOutbox(program: Command, stopping: AbortSignal): void {
   outbox
     .command('relay')
     .description(
-      'publish its committed rows; needs OUTBOX_DATABASE_URL, POSTBODE_URL, POSTBODE_KEY',
+      'publish the rows of the outbox table; needs OUTBOX_DATABASE_URL, POSTBODE_URL, POSTBODE_KEY',
     )
     .action(async () => {
       await (await import('./commands/outbox')).outboxRelay(stopping);
@@ -147,11 +153,11 @@ function addOutbox(program: Command, stopping: AbortSignal): void {
 }
 
 function addImport(program: Command, stopping: AbortSignal): void {
-  const environment = new Option('--environment <name>', 'where the endpoints go');
+  const environment = new Option('--environment <name>', 'the environment to put the endpoints in');
   program
     .command('import')
-    .description('bring in organizations and endpoints, with the secrets that they have')
-    .argument('[file]', 'JSON Lines or CSV, an endpoint to a row; - is standard input')
+    .description('import organizations and endpoints, with their existing secrets')
+    .argument('[file]', 'JSON Lines or CSV, with one endpoint in each row; - reads standard input')
     .option('--from-svix <url>', "read from Svix's API instead, with the key in SVIX_TOKEN")
     .requiredOption('--product <id>', 'the product that they belong to')
     .addOption(environment.choices(environments).makeOptionMandatory())
@@ -178,11 +184,13 @@ function addTools(program: Command, stopping: AbortSignal): void {
     .description('receive deliveries on this machine, verify them and print them')
     .option('--port <number>', 'where to listen; 0 picks a free port', wholeNumber(0, 65535), 4000)
     .option('--secret <secret...>', "the endpoint's secret; it can also be pasted while listening")
-    .option('--product <id>', 'whose signatures to verify; by default, told from the headers')
+    .option('--product <id>', 'the product whose signatures to verify (default: detected)')
     .option('--status <code>', 'the status to answer with', wholeNumber(200, 599), 200)
     .option('--delay <ms>', 'how long to wait before answering', wholeNumber(0, 600_000), 0)
     .addOption(fetching('--from <url>', 'fetch from this poll URL instead of opening a port'))
-    .addOption(fetching('--forward <url>', 'with --from, where to POST each event, signed'))
+    .addOption(
+      fetching('--forward <url>', 'with --from, send each event to this URL as a signed POST'),
+    )
     .action(async (options: ListenOptions & ForwardOptions) => {
       if ((options.from ?? options.forward) !== undefined) {
         return (await import('./commands/forward')).forward(stopping, options);
@@ -192,7 +200,7 @@ function addTools(program: Command, stopping: AbortSignal): void {
 
   program
     .command('doctor')
-    .description('check the settings, database, worker and mail, and say how to mend each')
+    .description('check the settings, database, worker and mail, and say how to fix any problem')
     .action(async () => {
       await (await import('./commands/doctor')).doctor(stopping);
     });

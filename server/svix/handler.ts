@@ -105,7 +105,7 @@ export async function createSvixHandler(ctx: Context, isReady: Check): Promise<H
     `${API_ROOT}/health`,
     answering(async () => {
       if (await passes(isReady)) return noContent;
-      throw new Refusal('unavailable', 'The database is away, or not migrated.');
+      throw new Refusal('unavailable', 'The database cannot be reached, or has not been migrated.');
     }),
   );
   app.all(
