@@ -5,7 +5,8 @@ import { findTypeFaults, wordFault } from './event-type';
 import { wireName, type EventTypeEntry } from './product-file';
 import type { TypeSetting } from './product-file-rules';
 import { withoutLinks } from './product-words';
-import { followRef, isObject, selfContained, visitSchemas, type Schema } from './schema-parts';
+import { isObject } from '@/lib/values/is-object';
+import { followRef, selfContained, visitSchemas, type Schema } from './schema-parts';
 
 const METHODS = ['post', 'put', 'patch', 'get', 'delete'];
 

@@ -31,7 +31,6 @@ export {
   planName,
   typeDescription,
   typesInHistory,
-  unknownType,
 } from './product-words';
 export { productById, type EventType, type Noun, type Product, type Products } from './product';
 export { sampleCommand } from './sample-command';

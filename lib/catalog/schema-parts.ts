@@ -1,6 +1,7 @@
 // Finding one's way in a JSON Schema, without compiling it.
 
 import { unescape } from 'node:querystring';
+import { isObject } from '@/lib/values/is-object';
 
 export type Schema = Readonly<Record<string, unknown>>;
 type SchemaPath = readonly (string | number)[];
@@ -16,10 +17,6 @@ const NAMING = new Set([
   ...['properties', 'patternProperties', 'dependentSchemas', 'dependencies'],
   ...['$defs', 'definitions'],
 ]);
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** Visits a schema and every schema within it. It follows no reference. */
 export function visitSchemas(

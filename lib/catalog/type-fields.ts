@@ -3,7 +3,8 @@
 import type { EventType } from './product';
 import { mayLeave } from './product-file-rules';
 import { withoutLinks } from './product-words';
-import { followRef, isObject, withDefinitions, type Schema } from './schema-parts';
+import { isObject } from '@/lib/values/is-object';
+import { followRef, withDefinitions, type Schema } from './schema-parts';
 
 /** Deeper levels come along with the first while they fit in these. */
 const ROWS = 60;

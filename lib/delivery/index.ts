@@ -70,7 +70,6 @@ export {
   countArrived,
   ERASED_DATA,
   findWithdrawn,
-  holdsWithdrawnSql,
   isWhollyWithdrawnSql,
   isWithdrawnSql,
   markWithdrawn,

@@ -5,7 +5,7 @@ export { advanceOperation } from './advance-operation';
 export type { Started } from './operation';
 export { getOperation, listRecentOperations, type OperationView } from './read-operations';
 export { recoverEndpoint, type RecoveryStarted } from './recover/recover-endpoint';
-export { replayEndpoint, type ReplayStarted } from './replay/replay-endpoint';
+export { replayEndpoint } from './replay/replay-endpoint';
 export { selectionInput } from './selection';
 export { eraseEvents, eraseEventsInput } from './withdraw/erase-events';
 export { withdrawEvents, type Withdrawn } from './withdraw/withdraw-events';

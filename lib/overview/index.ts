@@ -9,6 +9,6 @@ export {
   type TroubledEndpoint,
 } from './get-overview';
 export { getTraffic, type FailureGroup, type Traffic } from './get-traffic';
-export { listFailures, type Failures } from './list-failures';
+export { listFailures } from './list-failures';
 export { readQueueHealth, type QueueHealth } from './read-queue-health';
 export { countEndpointsByState, countPendingDeliveries, type StateCount } from './read-gauges';

@@ -1,5 +1,6 @@
 import type { KeyActor } from '@/lib/access';
 import { findMember, sliceMembers } from '@/lib/values/exact-json';
+import { isObject } from '@/lib/values/is-object';
 import { productById } from '@/lib/catalog';
 import type { JsonDocument } from './publish-input';
 import { toStorable } from '@/lib/values/parse-input';
@@ -24,10 +25,6 @@ export interface RefusedEvent {
 }
 
 type Note = Prisma.RefusedPublishCreateManyInput;
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 function toLabel(value: unknown): string | null {
   return typeof value === 'string' || typeof value === 'number' ? toReference(String(value)) : null;

@@ -6,6 +6,7 @@ import { holdRequest } from '@/lib/access';
 import { hashToken } from '@/lib/platform/encryption';
 import { idempotencyKeyInput } from '@/lib/publishing';
 import type { FromForm } from '@/lib/values/edit';
+import { isObject } from '@/lib/values/is-object';
 import { parseInput } from '@/lib/values/parse-input';
 import { Refusal } from '@/lib/values/refusal';
 import { bearerToken, readJson } from '../http/request';
@@ -35,9 +36,7 @@ function byName([first]: [string, unknown], [second]: [string, unknown]): number
 /** The same for the same members in another order, as some languages shuffle them. */
 function fingerprintOf(input: unknown): string {
   const inOrder = (_name: string, value: unknown): unknown =>
-    typeof value === 'object' && value !== null && !Array.isArray(value)
-      ? Object.fromEntries(Object.entries(value).sort(byName))
-      : value;
+    isObject(value) ? Object.fromEntries(Object.entries(value).sort(byName)) : value;
   return hashToken(JSON.stringify(input, inOrder));
 }
 
