@@ -10,6 +10,7 @@ export const auditActions = [
   'endpoint_replayed',
   'missed_dismissed',
   'secret_rotated',
+  'headers_read',
   'secret_read',
   'overlap_ended',
   'answer_erased',

@@ -41,16 +41,22 @@ export async function readSecret(ctx: Context, actor: Actor, id: string): Promis
   return STANDARD_SECRET_PREFIX + Buffer.from(key).toString('base64');
 }
 
-/** The custom headers, without those that usually hold a credential. */
+/**
+ * The custom headers, without those that usually hold a credential. Any other may hold one too, so
+ * each reading is in the audit log.
+ */
 export async function readPlainHeaders(
   ctx: Context,
   actor: Actor,
   id: string,
 ): Promise<Record<string, string>> {
-  const { headers } = openSettings(ctx, await reachCredentials(ctx, actor, id), undefined);
-  return Object.fromEntries(
-    Object.entries(headers).filter(([name]) => !CREDENTIAL_HEADER.test(canonicalName(name))),
+  const endpoint = await reachCredentials(ctx, actor, id);
+  const { headers } = openSettings(ctx, endpoint, undefined);
+  const plain = Object.entries(headers).filter(
+    ([name]) => !CREDENTIAL_HEADER.test(canonicalName(name)),
   );
+  if (plain.length > 0) await recordEndpointChange(ctx, ctx.db, actor, endpoint, 'headers_read');
+  return Object.fromEntries(plain);
 }
 
 const amendInput = updateEndpointInput.extend({

@@ -337,6 +337,8 @@ describe('endpoints', () => {
       headers: {},
       sensitive: ['Authorization', 'x-a'],
     });
+    const where = { action: 'headers_read', organization: { externalId: app.id } };
+    expect(await world.ctx.db.auditEntry.count({ where })).toBe(1);
 
     const moved = await world.addReceiver();
     await endpoint.patch(app.id, id, { url: moved.origin });
