@@ -1,17 +1,26 @@
-// The attempts at single events, by time. No index has that order, as every delivery would pay for
-// it. So a list of one endpoint's attempts reads the deliveries that are kept of that endpoint.
+// The attempts at single events, by time, as Svix's API lists and counts them.
 import { reachOrganization, type Actor } from '@/lib/access';
 import { productById, type Product } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
-import { Prisma, type Row } from '@/lib/platform/database/database';
+import { Prisma, type Queryable, type Row } from '@/lib/platform/database/database';
 import { groupBy } from '@/lib/values/group-by';
 import type { Stretch } from '@/lib/values/page';
 import type { AttemptRef } from '@/lib/values/svix-ids';
+import { addMs, latest } from '@/lib/values/time';
 import type { OrganizationRef } from '@/lib/values/vocabulary';
 import { andIf, visibleEndpointIds } from '../visible-rows';
+import {
+  attemptsByTimeSql,
+  attemptsOfDeliveriesSql,
+  firstRowsSql,
+  narrowToPage,
+  type AttemptSearch,
+} from './attempt-rows';
 import type { MessageFilter } from './list-messages';
 
 const { raw, sql } = Prisma;
+
+const SUCCESS_CLASS = 200;
 
 export interface AttemptFilter extends Omit<MessageFilter, 'triedAt'> {
   endpointId?: string;
@@ -50,30 +59,64 @@ function askedNumbers({ retryDelaysSeconds }: Product, attempts: PastAttempt[]):
   return asked;
 }
 
-/** A FROM clause with its conditions. */
-function attemptsSql(
+function toSearch(
   actor: Actor,
   organization: Row.Organization,
   filter: AttemptFilter,
-): Prisma.Sql {
-  const { endpointId, eventId, attempt, types, channel, succeeded, statusClass, after, before } =
-    filter;
-  const endpoints = visibleEndpointIds(actor, {
-    product: organization.productId,
-    organization: organization.externalId,
-  });
-  return sql`
-    FROM deliveries delivery, LATERAL (SELECT * FROM attempts WHERE delivery_id = delivery.id OFFSET 0) attempt
-    WHERE event_id IS NOT NULL AND endpoint_id = ANY(ARRAY(${endpoints}))
-      ${andIf(endpointId, sql`endpoint_id = ${endpointId}::uuid`)}
-      ${andIf(eventId, sql`event_id = ${eventId}`)}
-      ${andIf(attempt, sql`delivery.id = ${attempt?.deliveryId}::uuid AND number = ${attempt?.number}`)}
+): AttemptSearch {
+  const { endpointId, attempt, types, channel, succeeded, statusClass, after, before } = filter;
+  return {
+    organizationId: organization.id,
+    endpoints: visibleEndpointIds(actor, {
+      product: organization.productId,
+      organization: organization.externalId,
+      endpoint: endpointId,
+    }),
+    conditions: sql`
+      ${andIf(attempt, sql`number = ${attempt?.number}`)}
       ${andIf(types, sql`type = ANY(${types}::text[])`)}
       ${andIf(channel, sql`(SELECT ${channel} = ANY(channels) FROM events WHERE id = event_id LIMIT 1)`)}
       ${andIf(succeeded, sql`(cause IS NULL) = ${succeeded}`)}
-      ${andIf(statusClass, sql`coalesce(attempt.status, 0) / 100 * 100 = ${statusClass}`)}
-      ${andIf(after, sql`started_at > ${after} AND coalesce(ended_at >= ${after}, true)`)}
-      ${andIf(before, sql`started_at < ${before}`)}`;
+      ${andIf(statusClass, sql`coalesce(status, 0) / 100 * 100 = ${statusClass}`)}`,
+    from: after && addMs(after, 1),
+    to: before && addMs(before, -1),
+    isForFailures: succeeded === false || (statusClass ?? 0) > SUCCESS_CLASS,
+  };
+}
+
+/** Null if the filter names no event or delivery. */
+function namedAttemptsSql(
+  search: AttemptSearch,
+  { eventId, attempt }: AttemptFilter,
+): Prisma.Sql | null {
+  if (eventId === undefined && attempt === undefined) return null;
+  const isNamed = sql`true
+    ${andIf(eventId, sql`event_id = ${eventId}`)}
+    ${andIf(attempt, sql`id = ${attempt?.deliveryId}::uuid`)}`;
+  return attemptsOfDeliveriesSql(search, isNamed);
+}
+
+/** Null if that attempt is no longer kept. */
+async function startBeyond(
+  db: Queryable,
+  search: AttemptSearch,
+  { deliveryId, number }: AttemptRef,
+  ascending: boolean,
+): Promise<AttemptSearch | null> {
+  const last = await db.attempt.findFirst({
+    where: { deliveryId, number, organizationId: search.organizationId },
+    select: { startedAt: true },
+  });
+  if (last === null) return null;
+
+  const { startedAt } = last;
+  const { from = null, to = startedAt } = search;
+  const conditions = sql`${search.conditions}
+    AND (started_at, delivery_id, number) ${raw(ascending ? '>' : '<')}
+      (${startedAt}::timestamptz, ${deliveryId}::uuid, ${number}::int)`;
+  return ascending
+    ? { ...search, conditions, from: latest(startedAt, from) }
+    : { ...search, conditions, to: to < startedAt ? to : startedAt };
 }
 
 export async function listAttempts(
@@ -81,21 +124,22 @@ export async function listAttempts(
   actor: Actor,
   ref: OrganizationRef,
   filter: AttemptFilter,
-  { beyond, ascending, count }: Stretch<AttemptRef>,
+  { beyond, ...page }: Stretch<AttemptRef>,
 ): Promise<MessageAttempt[]> {
   const organization = await reachOrganization(ctx, actor, ref, 'read');
-  const order = raw(ascending ? 'ASC' : 'DESC');
-  const isBeyond = sql`(started_at, delivery_id, number) ${raw(ascending ? '>' : '<')} (
-    SELECT started_at, delivery_id, number FROM attempts
-    WHERE delivery_id = ${beyond?.deliveryId}::uuid AND number = ${beyond?.number} LIMIT 1
-  )`;
+  const all = toSearch(actor, organization, filter);
+  const search = beyond === null ? all : await startBeyond(ctx.db, all, beyond, page.ascending);
+  if (search === null) return [];
+
+  const found =
+    namedAttemptsSql(search, filter) ??
+    attemptsByTimeSql(await narrowToPage(ctx.db, search, page), page);
   const rows = await ctx.db.$queryRaw<AttemptRow[]>`
     SELECT delivery_id AS "deliveryId", number, started_at AS "startedAt", duration_ms AS "durationMs",
-      attempt.status, cause, error, response, endpoint_id AS "endpointId", event_id AS "eventId",
+      status, cause, error, response, endpoint_id AS "endpointId", event_id AS "eventId",
       (SELECT url_origin FROM endpoints WHERE id = endpoint_id) AS origin,
-      delivery.id IN (SELECT delivery_id FROM replayed_events WHERE event_id = delivery.event_id) AS "isReplay"
-    ${attemptsSql(actor, organization, filter)} ${andIf(beyond, isBeyond)}
-    ORDER BY started_at ${order}, delivery_id ${order}, number ${order} LIMIT ${count}`;
+      delivery_id IN (SELECT delivery_id FROM replayed_events WHERE event_id = found.event_id) AS "isReplay"
+    FROM (${found}) found ${firstRowsSql(page)}`;
 
   const past = await ctx.db.attempt.findMany({
     where: {
@@ -124,8 +168,9 @@ export async function countAttempts(
   filter: AttemptFilter,
 ): Promise<AttemptCounts> {
   const organization = await reachOrganization(ctx, actor, ref, 'read');
+  const search = toSearch(actor, organization, filter);
   const [counts] = await ctx.db.$queryRaw<[AttemptCounts]>`
     SELECT count(*) FILTER (WHERE cause IS NULL)::int AS succeeded, count(cause)::int AS failed
-    ${attemptsSql(actor, organization, filter)}`;
+    FROM (${namedAttemptsSql(search, filter) ?? attemptsByTimeSql(search)}) found`;
   return counts;
 }
