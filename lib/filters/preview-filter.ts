@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { reachOrganization, scopeOf, type Actor } from '@/lib/access';
-import { productById, typesInHistory, type Product } from '@/lib/catalog';
+import { productById, type Product } from '@/lib/catalog';
 import type { Context } from '@/lib/context';
 import { ERASED_DATA } from '@/lib/delivery';
+import type { Queryable } from '@/lib/platform/database/database';
 import { parseInput } from '@/lib/values/parse-input';
 import { takesType } from '@/lib/values/type-choice';
-import { environments, type OrganizationRef } from '@/lib/values/vocabulary';
+import { environments, type Environment, type OrganizationRef } from '@/lib/values/vocabulary';
 import { findDoubts, type Doubt } from './doubts';
 import { EventFields } from './event-fields';
 import { channelsInput, filterInput } from './filter-input';
@@ -48,6 +49,27 @@ function doubtsAbout(
   );
 }
 
+/** A product with `svixApi` need not declare its types, so this hops through the index for them. */
+async function readPublishedTypes(
+  db: Queryable,
+  organizationId: number,
+  environment: Environment | undefined,
+): Promise<string[]> {
+  const rows = await db.$queryRaw<{ type: string }[]>`
+    WITH RECURSIVE types (type) AS (
+      SELECT ''::text
+      UNION ALL
+      SELECT next.type FROM types, LATERAL (
+        SELECT type FROM events
+        WHERE organization_id = ${organizationId} AND environment = ${environment}::environment
+          AND type > types.type
+        ORDER BY type LIMIT 1
+      ) next
+    )
+    SELECT type FROM types WHERE type <> ''`;
+  return rows.map(({ type }) => type);
+}
+
 /** Tries a filter and channels on the organization's newest events, and changes nothing. */
 export async function previewFilter(
   ctx: Context,
@@ -60,7 +82,8 @@ export async function previewFilter(
   const product = productById(ctx.products, organization.productId);
   const environment = scopeOf(actor).environment ?? wanted.environment ?? product.environments[0];
   const choices = wanted.event_types ?? [];
-  const types = typesInHistory(product).filter((type) => takesType(choices, type));
+  const published = await readPublishedTypes(ctx.db, organization.id, environment);
+  const types = published.filter((type) => takesType(choices, type));
 
   // With `type =`, the planner could walk the primary key instead, and hope for an early match.
   const events = await ctx.db.$queryRaw<JudgedEvent[]>`

@@ -13,7 +13,7 @@ import {
 import { jsonAnswer, noContent, type Answer } from '../http/answer';
 import { applicationOf, readQuery, type Call, type Operation } from './call';
 import { endpointsOf, pickEndpoint } from './endpoints';
-import { invalid } from './errors';
+import { invalidIterator } from './errors';
 import { answerList, historyQuery, idOf } from './lists';
 import { findMessage, statusInput, toStatus } from './messages';
 
@@ -46,7 +46,7 @@ function toAttempt(
 
 function readIterator(iterator: string): AttemptRef {
   const attempt = fromAttemptId(iterator);
-  if (attempt === null) throw invalid(['query', 'iterator'], 'iterator: is not one of this list');
+  if (attempt === null) throw invalidIterator();
   return attempt;
 }
 

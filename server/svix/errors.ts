@@ -19,6 +19,10 @@ export function invalid(place: string[], msg: string): SvixError {
   return new SvixError(jsonAnswer(422, { detail: [{ loc: place, msg, type: 'value_error' }] }));
 }
 
+export function invalidIterator(): SvixError {
+  return invalid(['query', 'iterator'], 'iterator: is not one of this list');
+}
+
 const svixCodes: Partial<Record<RefusalCode, [status: number, code: string]>> = {
   unauthorized: [401, 'authentication_failed'],
   forbidden: [403, 'insufficient access'],

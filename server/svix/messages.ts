@@ -9,7 +9,7 @@ import {
   type TriedDelivery,
 } from '@/lib/history';
 import { eraseEvents } from '@/lib/operations';
-import { timeOfEventId } from '@/lib/values/ids';
+import { isEventId, timeOfEventId } from '@/lib/values/ids';
 import type { Stretch } from '@/lib/values/page';
 import { bodyOfData, isJsonObject } from '@/lib/values/raw-body';
 import { fromMessageId, toMessageId } from '@/lib/values/svix-ids';
@@ -19,6 +19,7 @@ import { RawJson } from '../http/write-json';
 import { findApplication } from './applications';
 import { applicationOf, readQuery, type Call, type Operation } from './call';
 import { endpointsOf, findEndpoint, toEndpoint } from './endpoints';
+import { invalidIterator } from './errors';
 import { answerList, contentQuery, historyQuery, idOf, pageQuery, stretchOf } from './lists';
 
 const statusNumbers = { success: 0, pending: 1, fail: 2, sending: 3 };
@@ -75,6 +76,7 @@ function readMessages(
 ): Promise<MessageView[]> {
   const filter = { types, channel, after, before, triedAt };
   const beyond = stretch.beyond && fromMessageId(stretch.beyond);
+  if (beyond !== null && !isEventId(beyond)) throw invalidIterator();
   return listMessages(call.ctx, call.actor, applicationOf(call), filter, { ...stretch, beyond });
 }
 

@@ -154,6 +154,15 @@ describe('a message', () => {
     expect(JSON.stringify(hits)).toContain(fromMessageId(id));
   });
 
+  it('of a type that is not declared is tried by the preview of a filter', async () => {
+    const { id: app } = await addApp();
+    await send(app, { eventType: 'never.declared' });
+    await send(app, { eventType: 'nor.this', payload: { total: 1 } });
+    const filter = { total: 5 };
+    const { json } = await api.own.post(`/organizations/${app}/filter-preview`, { filter });
+    expect(json).toMatchObject({ tried: 2, passed: 1, doubts: [] });
+  });
+
   it('of a type that is not declared is found in its summary', async () => {
     const rival = await api.client('rival');
     const { id: app } = await addApp(clientOf(rival.token));
@@ -231,6 +240,7 @@ it('lists messages newest first, in both directions and by each filter', async (
   expect([page.data, page.done]).toEqual([sent.slice(2, 4), false]);
   expect(await places({ limit: 1, iterator: page.prevIterator })).toEqual([1]);
   expect(await places({ eventTypes: ['a', 'c'] })).toEqual([1, 2, 4]);
+  expect(await refusalOf(list({ iterator: 'x' }))).toEqual(invalidAt('query', 'iterator'));
   expect(await places({ channel: 'eu' })).toEqual([0, 3]);
   expect(await places({ before: sent[2].timestamp })).toEqual([3, 4]);
   expect(await places({ after: sent[4].timestamp, limit: 2 })).toEqual([2, 3]);

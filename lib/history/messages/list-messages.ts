@@ -76,7 +76,7 @@ export async function listMessages(
         SELECT id FROM events
         WHERE organization_id = stream.owner AND environment = stream.state
           -- With "type =", the planner could walk the primary key instead.
-          AND type = ANY(ARRAY[stream.type])
+          AND type >= stream.type AND type <= stream.type
           ${andIf(beyond, sql`id ${raw(ascending ? '>' : '<')} ${beyond}`)}
           ${andIf(after, sql`id >= ${after && eventIdFloor(new Date(after.getTime() + 1))}`)}
           ${andIf(before, sql`id < ${before && eventIdFloor(before)}`)}
