@@ -59,7 +59,7 @@ export function wordOperatorMail(
 ): MailWording {
   const t = translatorFor(locale);
   const facts = { host: mail.host, time: utcMinute(mail.since), reason: mail.proxyFault ?? '' };
-  const topic = mail.proxyFault ? 'security.proxyDown' : 'mail.networkDown';
+  const topic = mail.proxyFault ? 'mail.proxyDown' : 'mail.networkDown';
   return {
     locale,
     subject: t(`${topic}.subject`, facts),
