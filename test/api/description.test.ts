@@ -63,14 +63,15 @@ test('the JSON Schema for product files is open to all', async () => {
 });
 
 test('the manual names every call, error and outcome', () => {
-  const manual = readFileSync('docs/reference/api.md', 'utf8').replace(/ +/g, ' ');
+  const read = (page: string) => readFileSync(`docs/reference/${page}`, 'utf8').replace(/ +/g, ' ');
+  const manual = read('api.md');
   for (const route of routes) {
     expect(manual).toContain(`\`${route.method} ${route.path}\``);
     for (const [status, codes] of refusalsOf(route)) {
       for (const code of codes) expect(manual).toContain(`| ${status} | \`${code}\` |`);
     }
   }
-  for (const outcome of outcomes) expect(manual).toContain(`| \`${outcome}\` |`);
+  for (const outcome of outcomes) expect(read('outcomes.md')).toContain(`| \`${outcome}\` |`);
 });
 
 describeInBrowser('the reference page', () => {

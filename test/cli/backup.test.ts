@@ -1,4 +1,4 @@
-// The procedures of docs/guides/deploying.md, performed.
+// The procedures of docs/guides/backups.md, performed.
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';

@@ -11,7 +11,7 @@ import { temporaryFolder } from '../support/temporary-folder';
 import { freshWorld, START } from '../support/world';
 
 const page = readFileSync('docs/guides/products.md', 'utf8');
-const productText = /```json\n(.*?)```/s.exec(page)![1]!;
+const productText = /```json file=\S+\n(.*?)```/s.exec(page)![1]!;
 
 async function folderWith(text: string) {
   const folder = await temporaryFolder();
