@@ -1,4 +1,4 @@
-// The shop in docs/guides/products.md is read from that page, so the page cannot drift from what works.
+// The shop in docs/guides/products.md is read from that page, so it cannot drift from what works.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
@@ -97,10 +97,11 @@ test('the shop retries on its own schedule, and then pauses', async () => {
   expect((await client.get(`/endpoints/${id}`)).json.status).toBe('paused');
 });
 
-test('the shop meets the JSON Schema, and its faults are worded as the page shows', async () => {
+test('the shop meets the JSON Schema, and its faults are worded as the reference shows', async () => {
   expect(new Ajv2020().validate(productFileJsonSchema(), JSON.parse(productText))).toBe(true);
 
-  const shown = page.match(/(?<=^my-products\/)bloemhuis\.json: .*/gm)!;
+  const reference = readFileSync('docs/reference/product-file.md', 'utf8');
+  const shown = reference.match(/(?<=^products\/)bloemhuis\.json: .*/gm)!;
   const mistakes = [
     productText.replace('retentionDays', 'retentionDay'),
     productText.replace('59.95', '"59.95"'),
