@@ -44,7 +44,7 @@ export async function openSite() {
     env: {
       POSTBODE_PRODUCTS: join(folder, 'products'),
       POSTBODE_ALLOWED_ORIGINS: `${server.origin},http://127.0.0.1:${listenPort}`,
-      POSTBODE_METRICS_TOKEN: 'the token for metrics',
+      POSTBODE_METRICS_TOKEN: 'metrics-token',
     },
   });
   const key = await app.createKey('kennmarq');
