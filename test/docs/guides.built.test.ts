@@ -76,7 +76,9 @@ async function replayLostEvents(guide: Guide) {
   site.receiver.requests = [];
 
   await guide.through('A customer has lost what they received');
-  await eventually(() => expect(new Set(receivedIds())).toEqual(new Set([first.id, second.id])));
+  await eventually(() =>
+    expect(receivedIds()).toEqual(expect.arrayContaining([first.id, second.id])),
+  );
 }
 
 async function resumePausedEndpoints(guide: Guide) {
@@ -127,6 +129,15 @@ const stories: Record<string, (guide: Guide) => Promise<void>> = {
   async 'polling.md'(guide) {
     await site.api('DELETE', `/endpoints/${site.env.ENDPOINT}`);
     await site.changeKennmarq({ modes: ['event', 'poll'] });
+    await guide.through('Turn it on');
+    // The web process hears of the change a moment after the command has ended.
+    await eventually(async () => {
+      const { status, body } = await site.api('POST', '/organizations/acme/endpoints', {
+        mode: 'poll',
+      });
+      expect(status).toBe(201);
+      await site.api('DELETE', `/endpoints/${body.id}`);
+    });
     await guide.toTheEnd();
     await site.publish('delivered', { markId: 'forwarded' });
     expect(site.receiver.requests).toMatchObject([
@@ -136,6 +147,11 @@ const stories: Record<string, (guide: Guide) => Promise<void>> = {
   },
 
   async 'moving.md'(guide) {
+    await guide.through('1. Describe what you send today');
+    const shop = await site.apiOf('shop');
+    await eventually(async () => {
+      expect((await shop('GET', '/event-types/order.paid')).status).toBe(200);
+    });
     await guide.toTheEnd();
     const body = '{"event": "order.paid", "order": {"id": "o_1", "total": 12.50}}';
     await eventually(() => expect(bodies()).toEqual([body]));

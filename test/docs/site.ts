@@ -79,6 +79,7 @@ export async function openSite() {
     settings,
     env,
     api,
+    apiOf: async (product: string) => apiClient(app.url, await app.createKey(product)),
     receiver,
     ports: { web: app.web.port, receiver: Number(new URL(server.origin).port) },
     /** For the first guide, whose receiver is `postbode listen`. */
