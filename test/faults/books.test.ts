@@ -33,6 +33,15 @@ const notesOf = (mode: Mode, steps: string) => ({
   acknowledged,
 });
 
+it.each([
+  [10_000, 0],
+  [30_000, 1],
+])('excuses a repeat only if the crash, at %i, came before it', (from, offences) => {
+  const repeats = [{ id: '1', takenAt: 0, at: 20_000 }];
+  const evidence = { endpoints: [{ name: 'x', repeats }], crashes: [{ from, to: from + 5000 }] };
+  expect(books.repeatsWithoutCrash(evidence as Evidence)).toHaveLength(offences);
+});
+
 describe('the checks of order', () => {
   it.each([
     ['event', '1? 3 1 1 2', 0, 0],

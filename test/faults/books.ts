@@ -125,6 +125,13 @@ function crashAt({ crashes }: Evidence, time: number) {
   );
 }
 
+/** A result may wait for a lock or a silent connection for any time, and be lost in a later crash. */
+function causeOf(evidence: Evidence, { takenAt, at }: { takenAt: number; at: number }) {
+  return (
+    crashAt(evidence, takenAt) ?? evidence.crashes.find(({ from }) => takenAt < from && from < at)
+  );
+}
+
 export function repeatsBefore(evidence: Evidence, time: number) {
   return allRepeats(evidence)
     .filter(({ takenAt }) => takenAt < time)
@@ -133,13 +140,13 @@ export function repeatsBefore(evidence: Evidence, time: number) {
 
 export function repeatsWithoutCrash(evidence: Evidence) {
   return allRepeats(evidence)
-    .filter(({ takenAt }) => crashAt(evidence, takenAt) === undefined)
+    .filter((repeat) => causeOf(evidence, repeat) === undefined)
     .map(({ name, id, takenAt }) => `${name}: ${id}, taken at ${new Date(takenAt).toISOString()}`);
 }
 
 /** For each crash, its repeats in all and at the endpoint that had most. */
 export function repeatsByCrash(evidence: Evidence) {
-  const byCrash = groupBy(allRepeats(evidence), ({ takenAt }) => crashAt(evidence, takenAt));
+  const byCrash = groupBy(allRepeats(evidence), (repeat) => causeOf(evidence, repeat));
   return evidence.crashes.map((crash) => {
     const byEndpoint = groupBy(byCrash.get(crash) ?? [], ({ name }) => name);
     const counts = [...byEndpoint.values()].map(({ length }) => length);

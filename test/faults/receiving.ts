@@ -45,8 +45,8 @@ export function emptyNotes() {
     /** Null stands for an answer of 200. */
     mishaps: new Set<Mishap | null>(),
     alteredOrUnsigned: [] as string[],
-    /** Requests that nobody asked for, each with the time at which its body had last been taken. */
-    repeats: [] as { id: string; takenAt: number }[],
+    /** Requests that nobody asked for, each with its time and that at which it had last been taken. */
+    repeats: [] as { id: string; at: number; takenAt: number }[],
     /** The numbers of the events for which a replay was asked. */
     replayed: new Set<number>(),
     /** The time of the last request at each version of the URL. */
@@ -117,7 +117,7 @@ export function noteRequest(endpoint: DrillEndpoint, request: Request) {
   if (seen.resendsOpen > 0) {
     seen.resendsOpen -= 1;
   } else if (seen.taken > 0 && !isReplayed(endpoint, seen)) {
-    endpoint.repeats.push({ id, takenAt: seen.takenAt });
+    endpoint.repeats.push({ id, at: Date.now(), takenAt: seen.takenAt });
   }
 }
 
