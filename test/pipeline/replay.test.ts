@@ -156,8 +156,9 @@ describe('Replay', () => {
     const { organization, endpoint } = await world.setUp('korzen', { ordered: true });
     const publish = (id: string) =>
       world.publish(organization, { data: { request_id: id, class: 'bot' } });
-    await publish('first');
+    const first = await publish('first');
     await advanceOperation(world.ctx, (await replay(endpoint)).operationId!);
+    expect(await world.outcomesAt(endpoint, [first])).toEqual(['waiting']);
     await publish('second');
     await world.workThrough([60, 60]);
 
