@@ -12,8 +12,8 @@ import { Worklist } from './worklist';
 
 /** A statement for each attempt would take more time than sending does. */
 const GATHER_MS = 50;
-/** A failure holds its lane until it is recorded. */
-const GATHER_FAILURES_MS = 5;
+/** A failure holds its lane until it is recorded, and an ordered delivery the next of its key. */
+const GATHER_BRIEFLY_MS = 5;
 const LANES_PER_STATEMENT = 500;
 const TRANSACTIONS_AT_ONCE = 2;
 /** After the shared statement has left a lane out this often, it gets a transaction of its own. */
@@ -52,9 +52,10 @@ export class Recorder {
   note(lane: Lane): void {
     if (this.apart.has(lane)) return;
     // At an ordered endpoint, what is next waits for this record.
-    const isStarved = lane.turns.isOn && lane.ready.length === 0 && lane.heads.new === null;
+    const mayStarve = lane.turns.isOn && lane.ready.length === 0 && lane.heads.new === null;
+    const isStarved = mayStarve && !lane.isBusy;
     const isUrgent = !this.gathers || isStarved || lane.ended.length >= MAX_IN_HAND / 3;
-    const gatherMs = lane.unrecordedFailures > 0 ? GATHER_FAILURES_MS : GATHER_MS;
+    const gatherMs = lane.unrecordedFailures > 0 || mayStarve ? GATHER_BRIEFLY_MS : GATHER_MS;
     this.together.add(lane, isUrgent ? 0 : gatherMs);
   }
 
@@ -105,7 +106,7 @@ export class Recorder {
           alerted: row.alerted,
         });
       } else if (misses < MAX_MISSES) {
-        this.together.add(lane, GATHER_FAILURES_MS * misses);
+        this.together.add(lane, GATHER_BRIEFLY_MS * misses);
       } else {
         this.setApart(lane);
       }

@@ -44,7 +44,7 @@ export interface TurnAnswer {
 /** The one that has the turn, or else the next: the held lines sort last, and live traffic first. */
 function firstOfGroupSql(endpointId: Prisma.Sql, group: Prisma.Sql): Prisma.Sql {
   return sql`(
-    SELECT id, line, event_id FROM pending_deliveries
+    SELECT id, line, event_id, ctid AS address FROM pending_deliveries
     WHERE endpoint_id = ${endpointId} AND order_group = ${group}
     ORDER BY line, order_number, id LIMIT 1
   )`;
@@ -105,7 +105,7 @@ export function releaseTurns(
     ${askedSql(requests)},
     ${sweptSql},
     next AS MATERIALIZED (
-      SELECT asked.id AS endpoint_id, first.id FROM asked
+      SELECT asked.id AS endpoint_id, first.address FROM asked
       CROSS JOIN LATERAL (
         SELECT unnest(groups) AS order_group
         UNION
@@ -121,8 +121,8 @@ export function releaseTurns(
     ),
     released AS (
       UPDATE pending_deliveries SET line = ${servedLineSql}, due_at = ${now}
-      WHERE id = ANY(ARRAY(
-        SELECT id FROM pending_deliveries WHERE id = ANY(ARRAY(SELECT id FROM next))
+      WHERE ctid = ANY(ARRAY(
+        SELECT ctid FROM pending_deliveries WHERE ctid = ANY(ARRAY(SELECT address FROM next))
         FOR NO KEY UPDATE SKIP LOCKED
       ))
       RETURNING endpoint_id, line
