@@ -127,7 +127,7 @@ const variablesSchema = z.object({
       'must be a URL such as http://user:pass@proxy.internal:3128, with any # / ? % in a password percent-encoded',
     )
     .optional(),
-  POSTBODE_METRICS_TOKEN: z.string().optional(),
+  POSTBODE_METRICS_TOKEN: z.string().regex(/^\S+$/, 'must have no spaces').optional(),
   POSTBODE_WORKER_PORT: port.optional(),
   SMTP_URL: serverUrl(['smtp:', 'smtps:'], 'smtps://user:pass@host:465').optional(),
   MAIL_FROM: z
