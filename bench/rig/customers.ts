@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { readSettings } from '@/lib/config';
 import { systemActor } from '@/lib/access/actor';
+import { createLogger } from '@/lib/platform/logger';
 import { closeContext, createContext, type Replacements } from '@/lib/runtime';
 import type { Context } from '@/lib/context';
 import { createEndpoint } from '@/lib/endpoints/create-endpoint';
@@ -66,7 +67,8 @@ export async function withContext<Result>(
 ): Promise<Result> {
   const allowedOrigins = new Set(rig.receiver.origins);
   const config = { ...readSettings({}), databaseUrl, secret: SECRET, allowedOrigins };
-  const ctx = createContext(config, 'cli', replacements);
+  const log = createLogger('cli', 'error');
+  const ctx = createContext(config, 'cli', { log, ...replacements });
   await ctx.queue.boss.start();
   try {
     return await use(ctx);

@@ -49,8 +49,8 @@ export function intakeKey({ productId, externalId }: OrganizationRef): string {
 
 /**
  * The id of the organization that a row names with "productId" and "externalId", which may also be
- * its uid. As a subquery it
- * always goes by the index, where a join would read a table of some thousands of rows whole.
+ * its uid. As a subquery it always goes by the index, where a join would read a table of some
+ * thousands of rows whole.
  */
 export const organizationIdSql = Prisma.sql`coalesce(
   (SELECT id FROM organizations WHERE product_id = "productId" AND external_id = "externalId"),

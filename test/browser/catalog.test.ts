@@ -112,8 +112,8 @@ describeInBrowser('a large catalog', () => {
     await dialog.getByRole('searchbox').press('Enter');
     await dialog.getByRole('checkbox', { name: /^stock\.part0/ }).uncheck();
     await see(dialog, '71 of 72 chosen');
-    await dialog.getByRole('checkbox', { name: /^stock All/ }).check();
-    await dialog.getByRole('checkbox', { name: /^stock All/ }).uncheck();
+    await dialog.getByRole('checkbox', { name: /^stock Every/ }).check();
+    await dialog.getByRole('checkbox', { name: /^stock Every/ }).uncheck();
     await dialog.getByRole('searchbox').fill('part69');
     await dialog.getByRole('checkbox', { name: /^stock\.part69/ }).check();
     await expectAccessible(owner);
