@@ -2,6 +2,7 @@
 import type { Context } from '@/lib/context';
 import { createEndpoint } from '@/lib/endpoints';
 import { messageOf } from '@/lib/platform/read-error';
+import { HOUR } from '@/lib/values/time';
 import { poll } from '@/sdk/src/client';
 import type { Customer } from './set-up';
 
@@ -14,7 +15,15 @@ export async function addReader(
   if (customer === undefined) return async () => {};
 
   const settings = { mode: 'poll', description: 'Back office, behind a firewall' };
-  const { id, secret } = await createEndpoint(ctx, customer.owner, customer.organization, settings);
+  // Set-up lists the newest first, and a visitor should meet an ordinary endpoint before this one.
+  const earlier = new Date(ctx.clock.now().getTime() - HOUR);
+  const back = { ...ctx, clock: { now: () => earlier } };
+  const { id, secret } = await createEndpoint(
+    back,
+    customer.owner,
+    customer.organization,
+    settings,
+  );
   return (origin, signal) => {
     const url = `${origin}/api/v1/poll/${id}`;
     // A visitor may delete the endpoint, or revoke its secret.
