@@ -4,6 +4,8 @@ import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 import { recordSqlPlugin } from './scripts/sql/recording-plugin.ts';
 
+/** Its process carries all requests and statements, so other tests would make attempts time out. */
+const drillTest = 'test/faults/drill.test.ts';
 const faultTests = ['test/faults/**/*.test.ts'];
 /** Tests that run the built processes. Only a run that includes one of them builds. */
 const builtTests = ['test/{cli,browser}/**/*.test.ts', 'test/**/*.built.test.ts'];
@@ -21,7 +23,7 @@ const onBuild = {
 
 /** In the order in which they start: the longest files first, so that none runs alone at the end. */
 const projects = [
-  { ...onBuild, name: 'faults', include: faultTests },
+  { ...onBuild, name: 'faults', include: faultTests, exclude: [drillTest] },
   { ...onBuild, name: 'built', include: builtTests, exclude: faultTests },
   { ...onSource, name: 'isolated', include: isolatedTests, isolate: true },
   {
@@ -30,6 +32,7 @@ const projects = [
     include: ['test/**/*.test.{ts,tsx}'],
     exclude: [...faultTests, ...builtTests, ...isolatedTests],
   },
+  { ...onBuild, name: 'drill', include: [drillTest], sequence: { groupOrder: 1 } },
 ] satisfies TestProjectInlineConfiguration['test'][];
 
 class LongestFirst extends BaseSequencer {
