@@ -2,6 +2,7 @@
 // the one that stands for it: a replay can overtake its first delivery, and an attempt can succeed
 // after its delivery was replaced. The other goes on as it was, but its failure loses nothing.
 import { Prisma } from '@/lib/platform/database/database';
+import { eventIdsSql } from './carried-events';
 
 const { sql } = Prisma;
 
@@ -14,7 +15,7 @@ export function noteArrivalsSql(deliveries: Prisma.Sql): Prisma.Sql {
     WITH arrival AS MATERIALIZED (
       SELECT arrived.id, arrived.endpoint_id, carried_id
       FROM (${deliveries}) arrived,
-        unnest(coalesce(arrived.batch_event_ids, ARRAY[arrived.event_id])) carried_id
+        unnest(${eventIdsSql('arrived')}) carried_id
       WHERE (
         SELECT (
           SELECT status <> 'delivered' AND NOT is_repeat FROM deliveries

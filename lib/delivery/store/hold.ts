@@ -3,6 +3,7 @@
 // look at the others, and cannot race with the ending of the one before.
 import { Prisma, type RawSql } from '@/lib/platform/database/database';
 import type { Line } from '../lines';
+import { eventIdsSql } from './carried-events';
 
 const { sql, raw } = Prisma;
 
@@ -42,7 +43,7 @@ export function joinTurnSql(deliveries: string): Prisma.Sql {
         coalesce(first.number, ${numberOfTimeSql(`${deliveries}.window_from`)}) AS order_number
       FROM endpoints LEFT JOIN LATERAL (
         SELECT ordering_key, ${eventNumberSql} AS number FROM events
-        WHERE id = ANY(coalesce(${own}.batch_event_ids, ARRAY[${own}.event_id]))
+        WHERE id = ANY(${eventIdsSql(deliveries)})
         ORDER BY 2 LIMIT 1
       ) first ON true
       WHERE endpoints.id = ${own}.endpoint_id AND ordered AND ${own}.kind <> 'test' LIMIT 1

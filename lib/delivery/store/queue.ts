@@ -5,6 +5,7 @@ import { jsonRows } from '@/lib/platform/database/json-rows';
 import type { DeliveryDraft } from '../draft';
 import type { Line } from '../lines';
 import type { Decision } from '../outcome';
+import { eventIdsSql } from './carried-events';
 import { joinTurnSql, numberOfEventSql, turnValuesSql } from './hold';
 import { announceSql, newsOf, type News } from './news';
 
@@ -140,7 +141,7 @@ export async function queueDeliveries(
     ),
     link AS (
       SELECT id, endpoint_id, organization_id, linked_id
-      FROM queued, unnest(coalesce(batch_event_ids, ARRAY[event_id])) linked_id
+      FROM queued, unnest(${eventIdsSql('queued')}) linked_id
       WHERE linked_id IS NOT NULL ${exceptBesideSql(drafts)}
     ),
     no_longer_waiting AS (

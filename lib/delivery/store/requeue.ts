@@ -2,6 +2,7 @@
 import type { Context } from '@/lib/context';
 import type { RawSql } from '@/lib/platform/database/database';
 import { placeAt, type Place } from '../lines';
+import { eventIdsSql } from './carried-events';
 import { deliveryColumnsSql } from './end';
 import { joinTurnSql, turnValuesSql } from './hold';
 import { announce, announceSql, newsOf } from './news';
@@ -46,7 +47,7 @@ export async function sendAgain(
         ${turnValuesSql(line)}, ${now}::timestamptz,
         coalesce(octet_length(body), (
           SELECT sum(octet_length(data)) FROM events
-          WHERE id = ANY(coalesce(batch_event_ids, ARRAY[event_id]))
+          WHERE id = ANY(${eventIdsSql('removed')})
         ), 0)
       FROM removed ${joinTurnSql('removed')}
     )

@@ -2,6 +2,7 @@
 // on the marks are the truth: whatever sends, counts or shows an event asks them. The transitions
 // in `withdraw.ts` only bring the queue in line with them, which is called settling.
 import { Prisma, type RawSql, type Row } from '@/lib/platform/database/database';
+import { eventIdsSql } from './carried-events';
 
 const { sql } = Prisma;
 
@@ -13,10 +14,6 @@ export const withdrawalCountSql = sql`(SELECT count FROM withdrawal_counter LIMI
 
 export function isWithdrawnSql(eventId: Prisma.Sql): Prisma.Sql {
   return sql`((SELECT true FROM withdrawals mark WHERE mark.event_id = ${eventId} LIMIT 1) IS TRUE)`;
-}
-
-function eventIdsSql(delivery: string): Prisma.Sql {
-  return Prisma.raw(`coalesce(${delivery}.batch_event_ids, ARRAY[${delivery}.event_id])`);
 }
 
 /** Of the delivery that a statement has so named. It costs nothing until something is withdrawn. */
